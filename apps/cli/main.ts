@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { CommanderError } from "commander";
+import { messageOf, TercetError } from "../../core/common/errors.ts";
+import { createProgram } from "./program.ts";
+import { EXIT, printable, printNote } from "./terminal.ts";
+
+// A reader that closes the pipe early, as `head` does, is no failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+try {
+  const program = await createProgram(process.argv[2]);
+  await program.parseAsync(process.argv);
+} catch (error) {
+  const shownHelp = error instanceof CommanderError && error.exitCode === 0;
+  process.exitCode = shownHelp ? EXIT.passed : EXIT.couldNotRun;
+  if (error instanceof TercetError) printNote(`error: ${printable(error.message)}`);
+  else if (!(error instanceof CommanderError)) {
+    printNote(
+      `error: ${printable(messageOf(error))}\nThis is a bug in Tercet. Set TERCET_DEBUG=1 to see where.`,
+    );
+  }
+  if (process.env.TERCET_DEBUG) console.error(error);
+}

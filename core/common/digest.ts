@@ -1,0 +1,28 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import canonicalize from "canonicalize";
+
+const utf8 = new TextEncoder();
+
+/** SHA-256 in lowercase hex, through Web Crypto: the choice for anything larger than a few kilobytes. */
+export async function sha256Hex(data: Uint8Array | string): Promise<string> {
+  const bytes = typeof data === "string" ? utf8.encode(data) : data;
+  return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as BufferSource)));
+}
+
+/** SHA-256 in lowercase hex, without a promise: the choice for short keys. */
+export function sha256HexSync(data: Uint8Array | string): string {
+  return bytesToHex(sha256(typeof data === "string" ? utf8.encode(data) : data));
+}
+
+/** The RFC 8785 form of a JSON value. */
+export function canonicalJson(value: unknown): string {
+  const text = canonicalize(value);
+  if (text === undefined) throw new TypeError("Only a JSON value has a canonical form.");
+  return text;
+}
+
+/** The content digest of a JSON value: SHA-256 of its RFC 8785 form, in lowercase hex. */
+export function contentDigest(value: unknown): Promise<string> {
+  return sha256Hex(canonicalJson(value));
+}

@@ -1,0 +1,58 @@
+import * as v from "valibot";
+import { messageOf, TercetError } from "./errors.ts";
+import { didYouMean } from "./near-miss.ts";
+
+const MOST_ISSUES_SHOWN = 5;
+const LONGEST_VALUE_SHOWN = 60;
+
+/**
+ * Checks a value against a schema at a boundary.
+ *
+ * @param name What to call the value in an error, such as "The request" or a file's name.
+ * @throws TercetError with `code`, naming each faulty field.
+ */
+export function parseAs<Schema extends v.GenericSchema>(
+  schema: Schema,
+  value: unknown,
+  name: string,
+  code = "invalid_input",
+): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, value);
+  if (result.success) return result.output;
+  const shown = result.issues.slice(0, MOST_ISSUES_SHOWN).map((issue) => describeIssue(issue, schema));
+  const hidden = result.issues.length - shown.length;
+  throw new TercetError(
+    code,
+    `${name} is not valid. ${shown.join(" ")}${hidden ? ` (${hidden} more.)` : ""}`,
+  );
+}
+
+/** `JSON.parse` with an error that names the text. */
+export function parseJson(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new TercetError("broken_json", `${name} is not JSON (${messageOf(cause)}). Mend its syntax.`, {
+      kind: "malformed",
+      cause,
+    });
+  }
+}
+
+function describeIssue(issue: v.BaseIssue<unknown>, root: v.GenericSchema): string {
+  const path = v.getDotPath(issue);
+  const field = path === null ? "It" : `"${shorten(path)}"`;
+  if (issue.path?.at(-1)?.origin === "key" && issue.type.endsWith("object")) {
+    if (issue.expected !== "never") return `${field} is missing.`;
+    const known = issue.path.length === 1 && "entries" in root ? Object.keys(root.entries as object) : [];
+    return `${field} is not a known field.${didYouMean(String(issue.input), known)}`;
+  }
+  // valibot's own messages start with "Invalid"; any other was written for the user.
+  if (!issue.message.startsWith("Invalid")) return `${field} ${issue.message.replace(/\.?$/, ".")}`;
+  const measure = /length/.test(issue.type) ? "of length " : "";
+  return `${field} must be ${measure}${issue.expected ?? `a valid ${issue.type}`}, not ${shorten(issue.received)}.`;
+}
+
+function shorten(text: string): string {
+  return text.length > LONGEST_VALUE_SHOWN ? `${text.slice(0, LONGEST_VALUE_SHOWN)}…` : text;
+}

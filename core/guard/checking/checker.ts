@@ -1,0 +1,73 @@
+import type { ModelInfo } from "../../models/pair-classifier.ts";
+
+export type Tier = "lite" | "edge" | "full";
+
+/** An answer and the texts to check it against. */
+export interface CheckRequest {
+  readonly response: string;
+  readonly sources: readonly string[];
+  /** The question, which bare answers such as "Yes." are read with. */
+  readonly prompt?: string | undefined;
+  /** Check only the claims that start at or after this offset; the text before it is their context. */
+  readonly from?: number | undefined;
+  /** Split compound sentences into atomic claims. Defaults to true. */
+  readonly atomic?: boolean | undefined;
+}
+
+/** The source sentence closest to a claim. */
+export interface SourceMatch {
+  readonly text: string;
+  /** Its position among the sentences of all sources. */
+  readonly index: number;
+  /** Which of the request's sources holds it. */
+  readonly source: number;
+}
+
+export interface CheckedClaim {
+  /** `response.slice(start, end)`. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  /** The calibrated probability that the sources do not support the claim. */
+  readonly divergence: number;
+  /** The calibrated probability that they contradict it; never above `divergence`. */
+  readonly contradiction: number;
+  readonly match: SourceMatch | null;
+  /** One less the best entailment; null where no model read the claim. */
+  readonly nliDivergence: number | null;
+  /** The share of the claim's names that the sources hold; 1 when it has none. */
+  readonly entityMatch: number;
+  /** Whether the sources hold all of the claim's numbers; null when it has none. */
+  readonly numericalMatch: boolean | null;
+  /** Whether the claim and its closest sentence differ in negation. */
+  readonly negationFlip: boolean;
+  /** The share of the claim's content, weighted by rarity, that the sources hold. */
+  readonly traceability: number;
+}
+
+export interface Assessment {
+  /** `foreign_language`: the answer or its sources are in a language that cannot be judged. */
+  readonly status: "checked" | "no_claims" | "foreign_language";
+  readonly claims: readonly CheckedClaim[];
+  /** The calibrated probability that some part of the answer is unsupported; 0 with no claims. */
+  readonly unsupported: number;
+  /** The calibrated probability that some part is contradicted; never above `unsupported`. */
+  readonly contradicted: number;
+  /** The tokens that the model read. */
+  readonly tokens: number;
+}
+
+/**
+ * Turns answers into probabilities. It holds no policy: thresholds, profiles, retrieval and caching
+ * belong to its callers.
+ */
+export interface Checker {
+  readonly tier: Tier;
+  readonly model: ModelInfo | null;
+  /** False when the probabilities were fitted for another model or precision. */
+  readonly calibrated: boolean;
+  /** The fitted default: reject an answer whose `unsupported` is above this. */
+  readonly rejectAbove: number;
+  /** Assesses each request, in order, with their inference coalesced. Results never depend on the batch. */
+  check(requests: readonly CheckRequest[], signal?: AbortSignal): Promise<Assessment[]>;
+}

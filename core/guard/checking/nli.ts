@@ -1,0 +1,23 @@
+import type { ModelInfo } from "../../models/pair-classifier.ts";
+
+export interface NliPair {
+  readonly premise: string;
+  readonly hypothesis: string;
+}
+
+/** Probabilities that sum to 1. A two-class model gives all its doubt to `neutral`. */
+export interface NliScores {
+  readonly entailment: number;
+  readonly neutral: number;
+  readonly contradiction: number;
+  /** The tokens that the model read for this pair. */
+  readonly tokens: number;
+}
+
+/** Natural-language inference over text: what a scorer backend provides. */
+export interface Nli {
+  readonly info: ModelInfo;
+  countTokens(text: string): number;
+  /** Scores each pair, in order. The two texts together must fit `info.maxPairTokens`. */
+  infer(pairs: readonly NliPair[], signal?: AbortSignal): Promise<NliScores[]>;
+}

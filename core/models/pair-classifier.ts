@@ -1,0 +1,32 @@
+export type Precision = "float32" | "float16" | "int8";
+
+/** Which model made a result. A calibration belongs to one digest and precision. */
+export interface ModelInfo {
+  /** The hub name, or the last part of a folder's path. */
+  readonly name: string;
+  /** SHA-256 of the publisher's weights. */
+  readonly digest: string;
+  readonly precision: Precision;
+  /** What runs it, such as `native-cpu` or `wasm`. */
+  readonly runtime: string;
+  /** The label of each logit, from the model's config, in lower case. */
+  readonly labels: readonly string[];
+  /** The most tokens that the two texts of a pair may hold together, special tokens aside. */
+  readonly maxPairTokens: number;
+}
+
+/** Two tokenised texts, without special tokens. */
+export type TokenPair = readonly [first: ArrayLike<number>, second: ArrayLike<number>];
+
+/** A cross-encoder, such as an NLI model or a reranker, on any runtime. */
+export interface PairClassifier {
+  readonly info: ModelInfo;
+  /** Token ids, without special tokens. A literal `[SEP]` in the text stays text. */
+  tokenize(text: string): number[];
+  /**
+   * The logits of each pair, in order. They never depend on the other pairs of the call. A pair
+   * over `maxPairTokens` is refused, never cut.
+   */
+  classify(pairs: readonly TokenPair[], signal?: AbortSignal): Promise<Float32Array[]>;
+  dispose(): Promise<void>;
+}

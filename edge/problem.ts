@@ -1,0 +1,37 @@
+import { type ErrorKind, TercetError } from "../core/common/errors.ts";
+import type { Problem } from "../schemas/problem.ts";
+
+const HTTP_STATUS: Record<ErrorKind, [status: number, title: string]> = {
+  malformed: [400, "Bad Request"],
+  unauthenticated: [401, "Unauthorized"],
+  forbidden: [403, "Forbidden"],
+  not_found: [404, "Not Found"],
+  conflict: [409, "Conflict"],
+  too_large: [413, "Content Too Large"],
+  invalid: [422, "Unprocessable Content"],
+  unavailable: [503, "Service Unavailable"],
+};
+
+const INTERNAL: Problem = {
+  type: "about:blank",
+  title: "Internal Server Error",
+  status: 500,
+  code: "internal_error",
+  detail: "The server failed on this request. Its log has the cause.",
+};
+
+/** Describes anything thrown. Only a `TercetError`'s message is meant for the caller. */
+export function toProblem(error: unknown): Problem {
+  if (!(error instanceof TercetError)) return INTERNAL;
+  const [status, title] = HTTP_STATUS[error.kind];
+  return { type: "about:blank", title, status, code: error.code, detail: error.message };
+}
+
+export function problemResponse(error: unknown): Response {
+  const problem = toProblem(error);
+  if (problem === INTERNAL) console.error(error);
+  return new Response(JSON.stringify(problem), {
+    status: problem.status,
+    headers: { "content-type": "application/problem+json" },
+  });
+}

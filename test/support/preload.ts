@@ -1,0 +1,4 @@
+import { afterAll } from "bun:test";
+import { removeScratchFolders } from "./cli.ts";
+
+afterAll(removeScratchFolders);
