@@ -1,0 +1,13 @@
+import * as v from "valibot";
+import { CountSchema } from "./fields.ts";
+
+/** The byte accounting by which a run's encoded input was admitted. */
+export const InputAdmissionSchema = v.strictObject({
+  largest_batch: CountSchema,
+  timesteps: CountSchema,
+  channels: CountSchema,
+  required_bytes: CountSchema,
+  limit_bytes: CountSchema,
+});
+
+export type InputAdmission = v.InferOutput<typeof InputAdmissionSchema>;

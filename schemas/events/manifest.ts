@@ -1,0 +1,49 @@
+import * as v from "valibot";
+import {
+  CountSchema,
+  GroupNameSchema,
+  MOST_CLASSES,
+  MOST_SAMPLES,
+  Sha256Schema,
+  SplitNameSchema,
+} from "./fields.ts";
+
+export const MANIFEST_SCHEMA = "svc.event-dataset.v1";
+export const DATASET_NAMES = ["nmnist", "shd", "dvs_cifar10", "custom"] as const;
+export type DatasetName = (typeof DATASET_NAMES)[number];
+
+const LEAVES_ROOT = /(^|\/)\.{0,2}(\/|$)|[\\\0]|^[A-Za-z]:\//;
+
+const RelativePathSchema = v.pipe(
+  v.string(),
+  v.maxLength(1024),
+  v.check((path) => !LEAVES_ROOT.test(path), "must be a path inside the dataset, with / between its parts"),
+);
+
+const ManifestFileSchema = v.strictObject({
+  path: RelativePathSchema,
+  bytes: CountSchema,
+  sha256: Sha256Schema,
+});
+
+const ManifestSampleSchema = v.strictObject({
+  split: SplitNameSchema,
+  file: RelativePathSchema,
+  /** The recording's row in its file; 0 where a file holds one recording. */
+  index: CountSchema,
+  label: v.pipe(CountSchema, v.maxValue(MOST_CLASSES - 1)),
+  group: GroupNameSchema,
+});
+
+/** One snapshot of a dataset: every file by relative name and digest, every recording by label and group. */
+export const ManifestSchema = v.strictObject({
+  schema: v.literal(MANIFEST_SCHEMA),
+  dataset: v.picklist(DATASET_NAMES),
+  version: v.pipe(v.string(), v.minLength(1), v.maxLength(200)),
+  files: v.pipe(v.array(ManifestFileSchema), v.minLength(1), v.maxLength(MOST_SAMPLES)),
+  samples: v.pipe(v.array(ManifestSampleSchema), v.minLength(1), v.maxLength(MOST_SAMPLES)),
+});
+
+export type Manifest = v.InferOutput<typeof ManifestSchema>;
+export type ManifestFile = v.InferOutput<typeof ManifestFileSchema>;
+export type ManifestSample = v.InferOutput<typeof ManifestSampleSchema>;

@@ -1,0 +1,27 @@
+import * as v from "valibot";
+import { CountSchema, GroupNameSchema, Sha256Schema, SplitNameSchema } from "./fields.ts";
+
+export const SPLIT_SCHEMA = "svc.event-dataset-split.v1";
+const MOST_PARTS = 32;
+
+export const FractionsSchema = v.pipe(
+  v.record(SplitNameSchema, v.pipe(v.number(), v.gtValue(0), v.maxValue(1))),
+  v.minEntries(2, "must name at least two parts"),
+  v.maxEntries(MOST_PARTS, `must name at most ${MOST_PARTS} parts`),
+);
+
+/** A partition of one published split into named parts, by whole groups. */
+export const SplitSchema = v.strictObject({
+  schema: v.literal(SPLIT_SCHEMA),
+  manifest_digest: Sha256Schema,
+  source_split: SplitNameSchema,
+  seed: v.pipe(v.number(), v.safeInteger()),
+  /** The share of the recordings that each part was meant to get. */
+  fractions: FractionsSchema,
+  /** For each part, the positions of its recordings in the manifest's `samples`. */
+  assignment: v.record(SplitNameSchema, v.array(CountSchema)),
+  /** For each part, the names of its groups. */
+  groups: v.record(SplitNameSchema, v.array(GroupNameSchema)),
+});
+
+export type Split = v.InferOutput<typeof SplitSchema>;
