@@ -12,6 +12,8 @@ export interface NliScores {
   readonly contradiction: number;
   /** The tokens that the model read for this pair. */
   readonly tokens: number;
+  /** The last layer's state of the first token, where the backend can give it. */
+  readonly state?: Float32Array | undefined;
 }
 
 /** Natural-language inference over text: what a scorer backend provides. */

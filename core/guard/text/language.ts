@@ -1,0 +1,41 @@
+// The models and the word lists are English. This tells English from the rest by script and by
+// function words; it does not name the language.
+import { STOP_WORDS } from "./lexicon.ts";
+import { wordSet } from "./word-set.ts";
+
+/** Frequent words of other languages in Latin script, none of them a usual English word. */
+const FOREIGN_WORDS = wordSet(`der das und ist nicht ein eine einen einem einer von mit auf für dem den wurde sind
+  werden sich auch im zu zum zur bei nach aus ich sie wir es über hat liegt
+  le les des du une est et dans pour que qui sur avec pas au aux ce cette sont été il elle nous vous à se
+  la de en el los las del una por para con su sus fue está son como más pero muy tiene y
+  di della delle dei che è nel nella sono gli alla più anche stato stata
+  os da dos não uma em foi são com na é mais tem um
+  het een van niet zijn voor op dat werd naar ook heeft
+  och är att det som på av för inte ett og er til ikke af har
+  jest się nie w z że przez oraz je jsou byl și în este cu din
+  ve bir bu için ile olarak dan yang dengan untuk ini itu dari adalah tidak ja oli että ei az egy és là của và`);
+
+const SAMPLE_LENGTH = 3000;
+
+/** Whether a text is, for the most part, not English. A few foreign names or quotations do not make it so. */
+export function isForeign(text: string): boolean {
+  const words = text.slice(0, SAMPLE_LENGTH).match(/[\p{L}\p{M}]+/gu) ?? [];
+  let letters = 0;
+  let otherScript = 0;
+  let english = 0;
+  let foreign = 0;
+  let accented = 0;
+  for (const [index, word] of words.entries()) {
+    letters += word.length;
+    const lower = word.toLowerCase();
+    if (word.length > 1 && STOP_WORDS.has(lower)) english++;
+    else if (FOREIGN_WORDS.has(lower)) foreign += word === lower || index === 0 ? 1 : 0;
+    else if (/[^a-z]/.test(lower)) {
+      if (!/\p{Script=Latin}/u.test(word)) otherScript += word.length;
+      else if (word === lower) accented++;
+    }
+  }
+  if (otherScript > letters * 0.3 && english < words.length * 0.2) return true;
+  const signs = foreign + accented;
+  return signs >= 2 && signs > 1.5 * english && signs >= words.length * 0.1;
+}

@@ -1,0 +1,37 @@
+import type { Quantity } from "./quantities.ts";
+
+const EXACT = 1e-9;
+/** A round number may stand for one this far off, as a share of it: 1,200 for 1,234, but not 100 for 140. */
+const ROUNDING = 0.05;
+const HEDGED = 0.12;
+/** "Over 100" is honest for up to this many times 100. */
+const BOUND_REACH = 2;
+
+/** Whether the quantity that a source `gives` bears out the one that is `claimed`. */
+export function bearsOut(given: Quantity, claimed: Quantity): boolean {
+  if (given.kind === claimed.kind) {
+    if (given.kind === "clock") return (given.value - claimed.value) % (given.step || claimed.step || 1440) === 0;
+    return isCloseEnough(given.value, claimed.value, claimed.step, claimed.hedge);
+  }
+  if (claimed.kind === "month") return given.kind === "date" && Math.floor(given.value / 100) === claimed.value;
+  // A bare number leaves its unit to the context: "aged 30" and "30 years old", or a table's column.
+  if (given.kind !== "count" && claimed.kind !== "count") return false;
+  const other = given.kind === "count" ? claimed : given;
+  if (other.kind === "month") return false;
+  if (other.kind === "clock") return other.value % 720 === (other === given ? claimed : given).value * 60;
+  if (other.kind === "date") return other === given && given.value % 100 === claimed.value;
+  if (other === given && given.kind === "percent") return false;
+  return isCloseEnough(given.written, claimed.written, claimed.value === claimed.written ? claimed.step : 0, claimed.hedge);
+}
+
+function isCloseEnough(given: number, claimed: number, step: number, hedge: Quantity["hedge"]): boolean {
+  const gap = Math.abs(given - claimed);
+  const size = Math.abs(given);
+  if (gap <= EXACT * size) return true;
+  if (hedge === "over") return given > claimed && given <= claimed * BOUND_REACH;
+  if (hedge === "under") return given < claimed && given >= claimed / BOUND_REACH;
+  if (hedge === "about") return gap <= Math.max(step / 2, 0.02 * size) && gap <= HEDGED * size;
+  // Whole numbers under 100 are counted, not rounded: 20 people are not 21.
+  if (Number.isInteger(given) && size < 100) return false;
+  return gap <= (step / 2) * (1 + EXACT) && gap <= ROUNDING * size;
+}
