@@ -1,0 +1,142 @@
+import * as v from "valibot";
+
+const Probability = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+export const TierSchema = v.picklist(["lite", "edge", "full"]);
+
+export const TaskSchema = v.picklist(["qa", "summarization", "dialogue", "data_to_text", "fact_check"]);
+export type Task = v.InferOutput<typeof TaskSchema>;
+
+/** What `/v1/review` and `/v1/verify` take. A null counts as absent. */
+export const ReviewRequestSchema = v.strictObject({
+  /** The answer to check. */
+  response: v.string(),
+  /** What it should rest on. Without it, the knowledge base is searched. */
+  source: v.nullish(v.union([v.string(), v.array(v.string())], "must be a string or a list of strings")),
+  /** The question that was asked. */
+  prompt: v.nullish(v.string()),
+  /** Cached results are never shared between sessions. */
+  session_id: v.nullish(v.pipe(v.string(), v.maxLength(256))),
+  /** Check only the claims from this offset of `response` on; the text before it is their context. */
+  from: v.nullish(Count),
+});
+export type ReviewRequest = v.InferOutput<typeof ReviewRequestSchema>;
+
+/** A claim and the source sentence closest to it. */
+const AttributionSchema = v.object({
+  claim: v.string(),
+  claim_index: Count,
+  /** `response.slice(start, end)` is the claim. */
+  start: Count,
+  end: Count,
+  /** Empty, with an index of -1, where nothing in the sources bears on the claim. */
+  source_sentence: v.string(),
+  /** The sentence's position among the sentences of all sources. */
+  source_index: v.number(),
+  /** The retrieved document that holds the sentence. */
+  doc_id: v.optional(v.string()),
+  /** The probability that the sources do not support the claim. */
+  divergence: Probability,
+  supported: v.boolean(),
+});
+export type ClaimAttribution = v.InferOutput<typeof AttributionSchema>;
+
+/** A piece of a knowledge base that a search found. */
+const PassageSchema = v.object({ doc_id: v.string(), text: v.string(), score: v.number() });
+export type Passage = v.InferOutput<typeof PassageSchema>;
+
+const EvidenceSchema = v.object({
+  /** What the answer was checked against. */
+  basis: v.picklist(["source", "knowledge", "prompt", "none"]),
+  claims: v.array(v.string()),
+  attributions: v.array(AttributionSchema),
+  per_claim_divergences: v.array(Probability),
+  /** The share of the claims that are supported; 1 when there are none. */
+  claim_coverage: Probability,
+  /** The tokens that the NLI model read. */
+  token_count: Count,
+  estimated_cost_usd: v.number(),
+  /** Present when the knowledge base was searched. */
+  retrieval: v.optional(v.object({ confidence: Probability, passages: v.array(PassageSchema) })),
+  /** Present under bidirectional scoring: the divergence each way, and the base score they give. */
+  bidirectional: v.optional(
+    v.object({ forward: Probability, backward: v.nullable(Probability), base: Probability }),
+  ),
+  /** Present when the LLM judge gave a verdict; `weight` is its share of `h_factual`. */
+  judge: v.optional(v.object({ supported: v.boolean(), confidence: Probability, weight: Probability })),
+});
+export type ScoringEvidence = v.InferOutput<typeof EvidenceSchema>;
+
+const decision = {
+  approved: v.boolean(),
+  outcome: v.picklist(["supported", "unsupported", "no_claims", "abstained"]),
+  tier: TierSchema,
+  /** Null on `lite`. */
+  model: v.nullable(v.string()),
+  /** False when the probabilities were fitted for another model or precision. */
+  calibrated: v.boolean(),
+  /** What a person should know about this result, such as why it is an abstention. */
+  notes: v.array(v.string()),
+};
+
+const ReviewResultSchema = v.object({
+  ...decision,
+  coherence: Probability,
+  /** The least coherence that is approved. */
+  threshold: Probability,
+  /** The probability that the answer is contradicted. */
+  h_logical: Probability,
+  /** The probability that the answer is unsupported. */
+  h_factual: Probability,
+  /** Approved, but worth a look: a close call, a doubtful claim, or a check that could not be made. */
+  warning: v.boolean(),
+  task: TaskSchema,
+  evidence: EvidenceSchema,
+});
+export type ReviewResult = v.InferOutput<typeof ReviewResultSchema>;
+
+const VerifiedClaimSchema = v.object({
+  claim: v.string(),
+  start: Count,
+  end: Count,
+  matched_source: v.string(),
+  /** One less the best entailment; null where no model read the claim. */
+  nli_divergence: v.nullable(Probability),
+  /** The share of the claim's names that the sources hold. */
+  entity_match: Probability,
+  /** Null when the claim has no numbers. */
+  numerical_match: v.nullable(v.boolean()),
+  negation_flip: v.boolean(),
+  /** The share of the claim's content that the sources hold. */
+  traceability: Probability,
+  verdict: v.picklist(["supported", "contradicted", "fabricated", "unverifiable"]),
+  /** The probability that the verdict is on the right side: supported, or not. */
+  confidence: Probability,
+});
+export type VerifiedClaim = v.InferOutput<typeof VerifiedClaimSchema>;
+
+const VerifyResultSchema = v.object({
+  ...decision,
+  /** The answer's coherence. */
+  overall_score: Probability,
+  /** The mean confidence of the verdicts. */
+  confidence: Probability,
+  supported: Count,
+  contradicted: Count,
+  fabricated: Count,
+  unverifiable: Count,
+  /** The share of the claims that are supported. */
+  coverage: Probability,
+  claims: v.array(VerifiedClaimSchema),
+});
+export type VerifyResult = v.InferOutput<typeof VerifyResultSchema>;
+
+/** Each item is checked on its own, so that a bad one fails alone. */
+export const BatchRequestSchema = v.strictObject({ items: v.array(v.unknown()) });
+
+const BatchResultSchema = v.object({
+  results: v.array(v.object({ index: Count, ...ReviewResultSchema.entries })),
+  errors: v.array(v.object({ index: Count, code: v.string(), detail: v.string() })),
+});
+export type BatchResult = v.InferOutput<typeof BatchResultSchema>;
