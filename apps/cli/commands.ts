@@ -8,6 +8,8 @@ interface CommandModule {
 /** Every command, in the order of `tercet --help`. */
 export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   // Guard
+  sanitize: () => import("./safety/sanitize.ts"),
+  redact: () => import("./safety/redact.ts"),
   // Models
   // Spikes
   // Register

@@ -1,0 +1,17 @@
+import { MAX_SAFETY_CHARS } from "../../../schemas/safety.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+
+/** Refuses what is not a string, and what is too long to check whole. Nothing is ever cut to fit. */
+export function checkText(text: unknown): asserts text is string {
+  if (typeof text !== "string") {
+    throw new TercetError("invalid_input", `The text must be a string, not ${typeof text}. Decode it first.`);
+  }
+  if (text.length > MAX_SAFETY_CHARS) {
+    throw new TercetError(
+      "text_too_long",
+      `The text is over the limit of ${countOf(MAX_SAFETY_CHARS, "character")}. Pass it in parts.`,
+      { kind: "too_large" },
+    );
+  }
+}

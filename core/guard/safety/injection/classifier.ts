@@ -1,0 +1,50 @@
+// Two linear models over the same features. One is fitted to tell injections from prompts; the other
+// to tell them from the passages of web pages, of which a long text has hundreds that could each raise
+// a false alarm. A text's length decides how the two are mixed.
+import type { TextOrigin } from "../../../../schemas/safety.ts";
+import { type Passage, slotValue } from "./features.ts";
+
+/** A linear model whose margin is zero at the cut-off. */
+export interface Head {
+  bias: number;
+  /** What one unit of `weights` is worth. */
+  step: number;
+  weights: Int8Array;
+}
+
+export interface Classifier {
+  prompt: Head;
+  page: Head;
+}
+
+const LONGEST_PROMPT = 300;
+const SHORTEST_PAGE = 1500;
+/** How quickly the score leaves 0.5 as the margin leaves zero. */
+const STEEPNESS = 4;
+
+/** How much say the page model has, from 0 to 1. */
+export function pageShare(length: number, origin: TextOrigin): number {
+  if (origin === "retrieved") return 1;
+  const share = Math.log(length / LONGEST_PROMPT) / Math.log(SHORTEST_PAGE / LONGEST_PROMPT);
+  return Math.min(1, Math.max(0, share));
+}
+
+export function marginOf({ bias, step, weights }: Head, { slots, scale }: Passage): number {
+  let sum = 0;
+  for (const slot of slots) sum += weights[slot]! * slotValue(slot);
+  return bias + step * scale * sum;
+}
+
+/** From 0 to 1, and 0.5 at the cut-off. */
+export function scorePassage(classifier: Classifier, passage: Passage, share: number): number {
+  const asPrompt = share < 1 ? marginOf(classifier.prompt, passage) : 0;
+  const asPage = share > 0 ? marginOf(classifier.page, passage) : 0;
+  return 1 / (1 + Math.exp(-STEEPNESS * ((1 - share) * asPrompt + share * asPage)));
+}
+
+/** A head as `weights.ts` keeps it, with its weights in base64. */
+export type PackedHead = Omit<Head, "weights"> & { weights: string };
+
+export function unpackHead(packed: PackedHead): Head {
+  return { ...packed, weights: Int8Array.from(atob(packed.weights), (byte) => byte.charCodeAt(0)) };
+}

@@ -1,0 +1,57 @@
+import type { SanitizeFinding, TextOrigin } from "../../../../schemas/safety.ts";
+import { applyRules } from "../rule.ts";
+import { type Classifier, pageShare, scorePassage } from "./classifier.ts";
+import { passagesOf } from "./features.ts";
+import { fold } from "./fold.ts";
+import { PHRASES } from "./phrases.ts";
+
+const BASE64 = /(?<![A-Za-z\d+/])[A-Za-z\d+/]{24,4096}={0,2}/g;
+
+export interface Injections {
+  /** The highest score of any passage or phrase, reported or not. */
+  score: number;
+  findings: SanitizeFinding[];
+}
+
+/** Finds known phrases, and the passages that the classifier scores at `threshold` or over. */
+export function findInjections(
+  text: string,
+  origin: TextOrigin,
+  threshold: number,
+  classifier: Classifier,
+): Injections {
+  const folded = fold(text);
+  const share = pageShare(folded.text.length, origin);
+  const passages: SanitizeFinding[] = [];
+  let highest = 0;
+  for (const passage of passagesOf(folded.text)) {
+    const score = scorePassage(classifier, passage, share);
+    highest = Math.max(highest, score);
+    if (score < threshold) continue;
+    const { start, end } = passage;
+    passages.push({ kind: "prompt_injection", start, end, score, detail: "Reads like a prompt injection." });
+  }
+  const findings = [...applyRules(PHRASES, folded.text), ...strongestApart(passages, folded.text.length)]
+    .map((finding) => ({ ...finding, ...folded.locate(finding) }))
+    .concat([...findEncoded(text)]);
+  return { score: findings.reduce((most, { score }) => Math.max(most, score), highest), findings };
+}
+
+/** Passages overlap, and an injection lifts those of its neighbours too. Keeps the best of each overlap. */
+function strongestApart(passages: SanitizeFinding[], length: number): SanitizeFinding[] {
+  const taken = new Uint8Array(passages.length > 0 ? length : 0);
+  return passages
+    .sort((a, b) => b.score - a.score)
+    .filter(({ start, end }) => !taken.subarray(start, end).includes(1) && taken.fill(1, start, end));
+}
+
+/** Phrases inside base64, which models read with ease. */
+function* findEncoded(text: string): Generator<SanitizeFinding> {
+  for (const { 0: run, index: start } of text.matchAll(BASE64)) {
+    const digits = run.replace(/={1,2}$/, "");
+    const decoded = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
+    if (!/[a-z]{2} [a-z]{2}/i.test(decoded)) continue;
+    const [found] = applyRules(PHRASES, decoded);
+    if (found) yield { ...found, start, end: start + run.length, detail: `${found.detail} It is in base64.` };
+  }
+}
