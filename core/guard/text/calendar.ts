@@ -29,14 +29,20 @@ export function readCalendar(text: string): Quantity[] {
 
 function readMatch(text: string, match: RegExpExecArray): [kind: string, value: number, step?: number][] {
   const part = match.groups!;
-  const date = (month: number, day: string | undefined): [string, number] => ["date", 100 * month + Number(day)];
+  const date = (month: number, day: string | undefined): [string, number] => [
+    "date",
+    100 * month + Number(day),
+  ];
   if (part.isoYear) return [date(Number(part.isoMonth), part.isoDay), ["count", Number(part.isoYear)]];
   if (part.slashYear) {
     // Month first, as in the United States, unless that cannot be.
     const [month, day] = Number(part.first) > 12 ? [part.second, part.first] : [part.first, part.second];
     return [date(Number(month), day), ["count", Number(part.slashYear)]];
   }
-  if (part.monthAfter) return part.monthAfter === "may" && !/^ \d/.test(following(text, match)) ? [] : [date(monthNumber(part.monthAfter), part.dayBefore)];
+  if (part.monthAfter)
+    return part.monthAfter === "may" && !/^ \d/.test(following(text, match))
+      ? []
+      : [date(monthNumber(part.monthAfter), part.dayBefore)];
   if (part.day) return [date(monthNumber(part.month!), part.day)];
   if (part.month) return isMonthName(text, match) ? [["month", monthNumber(part.month)]] : [];
   if (part.named) return [["clock", /night/i.test(part.named) ? 0 : 720]];
@@ -57,7 +63,9 @@ function monthNumber(name: string): number {
 function isMonthName(text: string, match: RegExpExecArray): boolean {
   if (!/^(?:\w{3}|march|august)$/i.test(match[0])) return true;
   const before = text.slice(Math.max(0, match.index - 8), match.index);
-  return /^[.,]? \d{4}/.test(following(text, match)) || /\b(?:in|since|until|last|next|early|late) $/i.test(before);
+  return (
+    /^[.,]? \d{4}/.test(following(text, match)) || /\b(?:in|since|until|last|next|early|late) $/i.test(before)
+  );
 }
 
 function following(text: string, match: RegExpExecArray): string {

@@ -4,7 +4,8 @@ import { STOP_WORDS } from "./lexicon.ts";
 import { wordSet } from "./word-set.ts";
 
 /** Frequent words of other languages in Latin script, none of them a usual English word. */
-const FOREIGN_WORDS = wordSet(`der das und ist nicht ein eine einen einem einer von mit auf für dem den wurde sind
+const FOREIGN_WORDS =
+  wordSet(`der das und ist nicht ein eine einen einem einer von mit auf für dem den wurde sind
   werden sich auch im zu zum zur bei nach aus ich sie wir es über hat liegt
   le les des du une est et dans pour que qui sur avec pas au aux ce cette sont été il elle nous vous à se
   la de en el los las del una por para con su sus fue está son como más pero muy tiene y

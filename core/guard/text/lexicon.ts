@@ -57,7 +57,8 @@ export const IRREGULAR_VERBS = `become became|begin began begun|break broke brok
   .map((forms) => forms.trim().split(" "));
 
 /** Groups of words, set against the group after the slash. */
-export const OPPOSITES = `increase rise grow gain raise boost climb improve expand higher up/decrease fall decline drop
+export const OPPOSITES =
+  `increase rise grow gain raise boost climb improve expand higher up/decrease fall decline drop
   reduce lower shrink cut worsen down|more greater larger bigger/less fewer smaller|most maximum highest largest/least
   minimum lowest smallest|high/low|large big/small|long/short|strong/weak|fast quick/slow|early earlier/late later|
   before/after|above/below|first/last|begin start/end finish stop|open/close|win/lose|profit/loss|buy/sell|
@@ -68,5 +69,5 @@ export const OPPOSITES = `increase rise grow gain raise boost climb improve expa
   north northern/south southern|east eastern/west western|man male boy/woman female girl|father/mother|
   son/daughter|brother/sister|husband/wife|always/never|same similar/different|import/export|arrive/leave|
   optional/mandatory require|temporary/permanent|indoor inside/outdoor outside|true/false|free/paid`
-  .split("|")
-  .map((pair) => pair.split("/").map((side) => side.trim().split(/\s+/)));
+    .split("|")
+    .map((pair) => pair.split("/").map((side) => side.trim().split(/\s+/)));

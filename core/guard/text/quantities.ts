@@ -45,7 +45,9 @@ const NUMBER = new RegExp(
   "giu",
 );
 const SCALE = /^(?:[ -]?(dozen|hundred|thousand|[mb]illion|trillion|[mbt]n)|([kmb]))(?![\p{L}\d])/iu;
-const UNIT_NAMES = [...UNITS.keys()].sort((a, b) => b.length - a.length).map((name) => name.replace("$", "\\$"));
+const UNIT_NAMES = [...UNITS.keys()]
+  .sort((a, b) => b.length - a.length)
+  .map((name) => name.replace("$", "\\$"));
 const UNIT = new RegExp(`^ ?-? ?(${UNIT_NAMES.join("|")})(?![\\p{L}\\d])`, "iu");
 const CURRENCY_BEFORE = /([$€£¥₹]|\b(?:usd|eur|gbp|jpy|inr)) ?$/i;
 const RANGE_LINK = /^ ?(?:[-–—]|to|and|or) ?$/;
@@ -69,11 +71,14 @@ export function readQuantities(text: string): Quantity[] {
   let next = 0;
   for (const match of text.matchAll(NUMBER)) {
     while (next < calendar.length && calendar[next]!.end <= match.index) next++;
-    if (match.index >= (calendar[next]?.start ?? text.length) || match.index < (readings.at(-1)?.end ?? 0)) continue;
+    if (match.index >= (calendar[next]?.start ?? text.length) || match.index < (readings.at(-1)?.end ?? 0))
+      continue;
     const reading = readNumber(text, match);
     if (reading) readings.push(reading);
   }
-  const amounts = readings.map((reading, index) => toQuantity(text, completeRange(text, reading, readings[index + 1])));
+  const amounts = readings.map((reading, index) =>
+    toQuantity(text, completeRange(text, reading, readings[index + 1])),
+  );
   return [...calendar, ...amounts].sort((a, b) => a.start - b.start);
 }
 
@@ -82,21 +87,27 @@ function readNumber(text: string, match: RegExpExecArray): Reading | undefined {
   const start = match.index;
   const before = text.slice(Math.max(0, start - CONTEXT), start);
   let end = start + match[0].length;
-  const take = (pattern: RegExp, accept: (found: RegExpExecArray) => boolean = () => true): string | undefined => {
+  const take = (
+    pattern: RegExp,
+    accept: (found: RegExpExecArray) => boolean = () => true,
+  ): string | undefined => {
     const found = pattern.exec(text.slice(end, end + CONTEXT));
     if (!found || !accept(found)) return undefined;
     end += found[0].length;
     return (found[1] ?? found[2] ?? found[0]).toLowerCase();
   };
   if (ordinal || (digits && take(/^(?:st|nd|rd|th)\b/i))) {
-    const number = ordinal ? ORDINALS.indexOf(ordinal.toLowerCase()) + 2 : Number(digits!.replace(/[, ]/g, ""));
+    const number = ordinal
+      ? ORDINALS.indexOf(ordinal.toLowerCase()) + 2
+      : Number(digits!.replace(/[, ]/g, ""));
     return { start, end, number, step: 0, scale: 1, unit: undefined, isOrdinal: true };
   }
   const currency = CURRENCY_BEFORE.exec(before)?.[1]?.toLowerCase();
   let scale = 1;
   // A lower-case "m" is metres unless it follows money.
   const isScale = (found: RegExpExecArray): boolean => found[2] !== "m" || currency !== undefined;
-  for (let word = take(SCALE, isScale); word && scale < 1e12; word = take(SCALE, isScale)) scale *= SCALES[word]!;
+  for (let word = take(SCALE, isScale); word && scale < 1e12; word = take(SCALE, isScale))
+    scale *= SCALES[word]!;
   const unit = UNITS.get(currency ?? take(UNIT) ?? "");
   // "One" alone is more often a pronoun than a count.
   if (spelt?.toLowerCase() === "one" && scale === 1 && !unit) return undefined;
@@ -116,18 +127,23 @@ function speltValue(spelt: string): number {
   if (words.at(-1) === "a") return words.length > 1 ? 0.5 : 1;
   return words.reduce((sum, word) => {
     if (word === "hundred") return sum * 100;
-    return sum + (TENS.includes(word) ? 20 + 10 * TENS.indexOf(word) : Math.max(0, SMALL_NUMBERS.indexOf(word)));
+    return (
+      sum + (TENS.includes(word) ? 20 + 10 * TENS.indexOf(word) : Math.max(0, SMALL_NUMBERS.indexOf(word)))
+    );
   }, 0);
 }
 
 function stepOf(numeral: string): number {
   const point = numeral.indexOf(".");
-  return point >= 0 ? 10 ** (point + 1 - numeral.length) : 10 ** (numeral.length - numeral.replace(/0+$/, "").length);
+  return point >= 0
+    ? 10 ** (point + 1 - numeral.length)
+    : 10 ** (numeral.length - numeral.replace(/0+$/, "").length);
 }
 
 /** In "4 to 7%" and "$3-5 million" the first number shares what follows the second. */
 function completeRange(text: string, reading: Reading, next: Reading | undefined): Reading {
-  if (!next || reading.scale !== 1 || next.start - reading.end > 6 || reading.number > next.number) return reading;
+  if (!next || reading.scale !== 1 || next.start - reading.end > 6 || reading.number > next.number)
+    return reading;
   if (!RANGE_LINK.test(text.slice(reading.end, next.start).replace(/[$€£¥₹]/, ""))) return reading;
   return { ...reading, scale: next.scale, unit: reading.unit ?? next.unit };
 }

@@ -10,10 +10,12 @@ const BOUND_REACH = 2;
 /** Whether the quantity that a source `gives` bears out the one that is `claimed`. */
 export function bearsOut(given: Quantity, claimed: Quantity): boolean {
   if (given.kind === claimed.kind) {
-    if (given.kind === "clock") return (given.value - claimed.value) % (given.step || claimed.step || 1440) === 0;
+    if (given.kind === "clock")
+      return (given.value - claimed.value) % (given.step || claimed.step || 1440) === 0;
     return isCloseEnough(given.value, claimed.value, claimed.step, claimed.hedge);
   }
-  if (claimed.kind === "month") return given.kind === "date" && Math.floor(given.value / 100) === claimed.value;
+  if (claimed.kind === "month")
+    return given.kind === "date" && Math.floor(given.value / 100) === claimed.value;
   // A bare number leaves its unit to the context: "aged 30" and "30 years old", or a table's column.
   if (given.kind !== "count" && claimed.kind !== "count") return false;
   const other = given.kind === "count" ? claimed : given;
@@ -21,7 +23,12 @@ export function bearsOut(given: Quantity, claimed: Quantity): boolean {
   if (other.kind === "clock") return other.value % 720 === (other === given ? claimed : given).value * 60;
   if (other.kind === "date") return other === given && given.value % 100 === claimed.value;
   if (other === given && given.kind === "percent") return false;
-  return isCloseEnough(given.written, claimed.written, claimed.value === claimed.written ? claimed.step : 0, claimed.hedge);
+  return isCloseEnough(
+    given.written,
+    claimed.written,
+    claimed.value === claimed.written ? claimed.step : 0,
+    claimed.hedge,
+  );
 }
 
 function isCloseEnough(given: number, claimed: number, step: number, hedge: Quantity["hedge"]): boolean {

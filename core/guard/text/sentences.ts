@@ -10,7 +10,7 @@ export interface Span {
 
 /** A full stop after one of these never ends a sentence. */
 const TITLES = wordSet(`mr mrs ms mx dr prof sen rep gov gen col lt sgt capt cpl maj adm rev hon pres
-  supt det insp mt vs v e.g i.e cf approx ca viz`);
+  supt det insp mt vs v e.g i.e cf approx viz reps sens`);
 
 /** A full stop after one of these ends a sentence only before a usual opening word. */
 const ABBREVIATIONS = wordSet(`st jr sr inc ltd co corp bros dept univ ave blvd rd ste etc al fig figs vol
@@ -50,14 +50,18 @@ export function trimSpan(text: string, start: number, end: number): Span {
 }
 
 function isWrapped(before: string, after: string): boolean {
-  if (/^[ \t]*\p{Ll}/u.test(after)) return /[\p{L}\d,;)][ \t\r]*$/u.test(before) && !/^[^:]{1,16}:/.test(after);
-  return /(?:,|\b(?:the|an|of|in|to|and|by|for|with|from))[ \t\r]*$/.test(before) && /^[ \t]*[\p{L}$]/u.test(after);
+  if (/^[ \t]*\p{Ll}/u.test(after))
+    return /[\p{L}\d,;)][ \t\r]*$/u.test(before) && !/^[^:]{1,16}:/.test(after);
+  return (
+    /(?:,|\b(?:the|an|of|in|to|and|by|for|with|from))[ \t\r]*$/.test(before) && /^[ \t]*[\p{L}$]/u.test(after)
+  );
 }
 
 function endsSentence(before: string, mark: string, after: string): boolean {
   if (/[。！？]/.test(mark) || after === "") return true;
   // Scraped pages lose the space: "in the 18th century.It was".
-  if (!/^\s/.test(after)) return /\p{Ll}{3}$/u.test(before) && /^\p{Lu}\p{Ll}*[ ,]/u.test(after) && startsWithOpener(after);
+  if (!/^\s/.test(after))
+    return /\p{Ll}{3}$/u.test(before) && /^\p{Lu}\p{Ll}*[ ,]/u.test(after) && startsWithOpener(after);
   const next = after.trimStart();
   const continuesInLowerCase = /^\p{Ll}/u.test(next);
   if (/^[,;:]/.test(next) || (continuesInLowerCase && /["'”’)]$|\.\.|…/.test(mark))) return false;

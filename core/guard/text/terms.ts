@@ -59,7 +59,8 @@ function analyse(word: string): WordForm {
   const folded = [...word.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "")].join("");
   if (/n['’]t$/.test(folded)) return { plain: "not", term: "not", isContent: false, isNegation: true };
   const plain = folded.replace(/['’](?:s|d|ll|re|ve|m)$|,/g, "");
-  const term = plain.length > LONGEST_STEMMED ? plain : stemmer(americanSpelling(BASE_FORMS.get(plain) ?? plain));
+  const term =
+    plain.length > LONGEST_STEMMED ? plain : stemmer(americanSpelling(BASE_FORMS.get(plain) ?? plain));
   return { plain, term, isContent: !STOP_WORDS.has(plain), isNegation: NEGATIONS.has(plain) };
 }
 

@@ -1,0 +1,106 @@
+import { type Span, trimSpan } from "../../text/sentences.ts";
+import { contentTerms } from "../../text/terms.ts";
+import { hasFiniteVerb, holdsSubordinateClause, splitSubject, startsWithVerb } from "./grammar.ts";
+import { withoutFormatting, withoutFraming } from "./plain-statement.ts";
+
+export interface Clause extends Span {
+  /** What it asserts, as a sentence that can stand alone. */
+  readonly statement: string;
+}
+
+const JOINT =
+  /; +(?:however, |and |but )?|,? (?:and|but)(?: yet)? |, (?:while|whereas|although|though|yet|however,?) /g;
+const CONDITION =
+  /^(?:if|when|unless|once|while|although|though|because|since|after|before|to)\b|\b(?:if|unless|not only|both|between|either|neither)\b/i;
+const LOOKAHEAD = 160;
+const FEWEST_TERMS = 2;
+/** A run of text longer than this is no sentence. It becomes several claims, so that none is cut. */
+const LONGEST_CLAIM = 480;
+
+/** The atomic claims of a sentence: its independent clauses, and verb phrases that share a subject. */
+export function splitClauses(response: string, sentence: Span): Clause[] {
+  return inPieces(response, sentence).flatMap((piece) => splitPiece(response, piece));
+}
+
+/** A sentence as one claim, or as several where it is too long for one. */
+export function wholeSentence(response: string, sentence: Span): Clause[] {
+  return inPieces(response, sentence).map((piece) => ({
+    ...piece,
+    statement: plain(response.slice(piece.start, piece.end)),
+  }));
+}
+
+function splitPiece(response: string, piece: Span): Clause[] {
+  const text = response.slice(piece.start, piece.end);
+  const clauses: Clause[] = [];
+  let start = 0;
+  let sharedSubject = "";
+  for (const joint of text.matchAll(JOINT)) {
+    const next = joint.index + joint[0].length;
+    const left = sharedSubject + plain(text.slice(start, joint.index));
+    const subject = subjectAfter(left, joint[0], withoutFormatting(text.slice(next, next + LOOKAHEAD)));
+    if (subject === undefined || isInsideBrackets(text.slice(0, joint.index))) continue;
+    clauses.push({ start: piece.start + start, end: piece.start + joint.index, statement: left });
+    [start, sharedSubject] = [next, subject];
+  }
+  return [
+    ...clauses,
+    { start: piece.start + start, end: piece.end, statement: sharedSubject + plain(text.slice(start)) },
+  ];
+}
+
+/** What to put before the right half to make it a sentence; undefined where the halves belong together. */
+function subjectAfter(left: string, joint: string, right: string): string | undefined {
+  const isContrast = !joint.includes("and");
+  if (contentTerms(right).length < FEWEST_TERMS) return undefined;
+  if (left === "") return "";
+  if (!hasFiniteVerb(left) || CONDITION.test(left)) return undefined;
+  if (joint.startsWith(";")) return hasFiniteVerb(right) ? "" : undefined;
+  // After "said that" or "which", a plain "and" most likely continues that inner clause.
+  const mayContinueInner = !isContrast && holdsSubordinateClause(left);
+  if (!startsWithVerb(right)) {
+    const opensWithPronoun = /^(?:it|he|she|they|there|i|we|you)\b/i.test(right);
+    if (opensWithPronoun && (joint.startsWith(",") || !mayContinueInner)) return "";
+    // Without a comma before "and", or with others before it, the next noun may only end a list.
+    const mayEndList = !isContrast && (!joint.startsWith(",") || /,[^,]{0,40}$/.test(left));
+    return !mayEndList && splitSubject(right) ? "" : undefined;
+  }
+  const parts = splitSubject(left);
+  if (!parts || mayContinueInner) return undefined;
+  // "was designed by A and built by B" shares its "was" too; "and fried chicken" is no verb phrase.
+  const passive = /^(?:is|are|was|were) (?:\w+ly )?(?:\w+ed|born|built|made|known|\w+en) /.exec(
+    parts.predicate,
+  );
+  if (
+    passive &&
+    /^(?!died|lived|opened|moved)(?:\w+ed|built|made) (?:by|in|at|on|with|as|for|to) /.test(right)
+  ) {
+    return `${parts.subject} ${passive[0].split(" ")[0]} `;
+  }
+  const mayBeAdjective =
+    /^\w+ed (?!(?:the|an?|his|her|its|their|to|in|on|at|by|for|with|as|from|that)\b|[\dA-Z$])/.test(right);
+  return mayBeAdjective ? undefined : `${parts.subject} `;
+}
+
+function isInsideBrackets(before: string): boolean {
+  const count = (pattern: RegExp): number => before.match(pattern)?.length ?? 0;
+  return count(/[(“]/g) > count(/[)”]/g) || count(/"/g) % 2 === 1;
+}
+
+function inPieces(response: string, { start, end }: Span): Span[] {
+  const pieces: Span[] = [];
+  let from = start;
+  while (end - from > LONGEST_CLAIM) {
+    const head = response.slice(from, from + LONGEST_CLAIM);
+    const cut = ["; ", ", ", " "]
+      .map((mark) => head.lastIndexOf(mark) + 1)
+      .find((at) => at > LONGEST_CLAIM / 3);
+    pieces.push(trimSpan(response, from, from + (cut ?? LONGEST_CLAIM)));
+    from += cut ?? LONGEST_CLAIM;
+  }
+  return [...pieces, trimSpan(response, from, end)];
+}
+
+function plain(text: string): string {
+  return withoutFraming(withoutFormatting(text));
+}

@@ -1,0 +1,64 @@
+// What a sentence asserts, without its formatting, its citations and its framing. A model that is
+// asked whether a source entails "Passage 2 says that…" can only answer that it does not know.
+
+/** How answers refer to what they were given. */
+export const MATERIAL =
+  "(?:(?:the|these|this|those|your|both|all|all three|any of the|none of the|neither) )?" +
+  "(?:(?:given|provided|above|available|supplied|retrieved|following|first|second|third|other|structured) ){0,2}" +
+  "(?:passages?|context|documents?|documentation|articles?|texts?|sources?|excerpts?|information|data|json|search results)" +
+  "(?: #?\\d{1,2}(?:(?:,|,? and| &|-) ?(?:passage )?\\d{1,2}){0,5})?(?: (?:provided|given|above|available))?\\b";
+
+const SAYS =
+  "(?:state|say|mention|note|explain|suggest|indicate|add|report|show|confirm|highlight|emphasi[sz]e|reiterate|recommend|advise|describe|specifie|clarifie)s?";
+
+const FORMATTING: [RegExp, string][] = [
+  [/!?\[([^\][]{1,300})\]\([^()\s]{1,500}\)/g, "$1"],
+  [
+    / ?(?:\[\^?(?:(?:source|doc|passage|ref)\w{0,5}:? ?)?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^【】]{1,40}】)/gi,
+    "",
+  ],
+  [
+    /\*{1,3}(?=\S)|(?<=\S)\*{1,3}|`+|~~|(?<![\p{L}\d])_{1,2}|_{1,2}(?![\p{L}\d])|<\/?(?:b|i|em|strong|p|br|li|ul|ol) ?\/?>/gu,
+    "",
+  ],
+  [/\p{Extended_Pictographic}\ufe0f?/gu, ""],
+  [/\s+/g, " "],
+  // Tokenised text: "it 's", "do n't".
+  [/ (?=n't\b|'(?:s|re|ve|ll|d|m)\b|[,.!?;](?: |$))/g, ""],
+];
+
+const CITATIONS = new RegExp(
+  ` ?\\((?:see |from |source: |as (?:per|\\w+ in) |according to )?${MATERIAL}\\)| ?\\(source:[^()]{1,80}\\)` +
+    `|,? (?:according to|as per|based on|as (?:\\w+ )?(?:in|by)) ${MATERIAL}(?=[,.:]|$)`,
+  "gi",
+);
+
+const FRAMING = new RegExp(
+  "^(?:" +
+    `(?:based (?:solely |only )?on|according to|as per|per|from|in|as (?:\\w+ )?(?:in|by)) ${MATERIAL}(?: (?:in|from) ${MATERIAL})?(?: format)?[,:]` +
+    `|${MATERIAL} (?:also |further |\\w+ly )?${SAYS}(?: that\\b|:| (?=\\w+ing\\b))|it also ${SAYS} that\\b` +
+    "|(?:it(?: is|'s) (?:also )?(?:important|worth|essential) (?:to note|noting|to mention|mentioning)|(?:please )?note|keep in mind|it (?:can|may) be (?:concluded|inferred|said)|i (?:have |'ve )?(?:know|think|believe|heard|read))(?: that\\b|:)" +
+    "|(?:the )?(?:short )?answer(?: is)?:|a:,?|summary:|tl;dr:?|did you know(?: that)?" +
+    "|(?:additionally|in addition|furthermore|moreover|however|also|overall|therefore|thus|so|finally|lastly|firstly|secondly|first|second|third|next|then|meanwhile|instead|alternatively|similarly|on the other hand|in contrast|for (?:example|instance)|in (?:summary|conclusion|short|general|fact)|to summari[sz]e|unfortunately|fortunately|interestingly|actually|specifically|sure|certainly|of course|absolutely|yes|no|well|okay|ok|hi|hello|sorry|i'm sorry|i am sorry|i apologi[sz]e|great question|thanks for asking)[,!]" +
+    "|(?:yeah|yea|yep|oh|wow|haha|lol|and|but)\\b[,!]?" +
+    ") ?",
+  "i",
+);
+const MOST_FRAMES = 5;
+
+/** The text without Markdown, citation marks or repeated white space. */
+export function withoutFormatting(text: string): string {
+  return FORMATTING.reduce(
+    (plain, [pattern, replacement]) => plain.replace(pattern, replacement),
+    text,
+  ).trim();
+}
+
+/** The text without the phrases that only introduce it or point at its source. */
+export function withoutFraming(text: string): string {
+  let statement = text.replace(CITATIONS, "");
+  for (let frames = 0; frames < MOST_FRAMES && FRAMING.test(statement); frames++) {
+    statement = statement.replace(FRAMING, "");
+  }
+  return statement.trim();
+}

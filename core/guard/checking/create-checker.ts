@@ -1,0 +1,72 @@
+import type { Calibration } from "../../../schemas/calibration.ts";
+import { TercetError } from "../../common/errors.ts";
+import { chooseCalibration } from "../calibration/choose-calibration.ts";
+import type { Assessment, CheckedClaim, Checker, Tier } from "./checker.ts";
+import { pool, probabilityOf } from "./fuse.ts";
+import type { Nli } from "./nli.ts";
+import { createObserver, type Observation, type ObservedClaim } from "./observe.ts";
+
+export interface CheckerOptions {
+  readonly tier: Tier;
+  /** Required on `edge` and `full`. */
+  readonly nli?: Nli | undefined;
+  /** Used in place of the shipped numbers. */
+  readonly calibration?: Calibration | undefined;
+}
+
+export function createChecker({ tier, nli: given, calibration: own }: CheckerOptions): Checker {
+  const nli = tier === "lite" ? undefined : given;
+  if (tier !== "lite" && !nli) {
+    throw new TercetError(
+      "model_required",
+      `The ${tier} tier needs an NLI model. Load one, or use the lite tier.`,
+    );
+  }
+  const { calibration, calibrated } = chooseCalibration(nli?.info, own);
+  const observe = createObserver(nli);
+  return {
+    tier,
+    model: nli?.info ?? null,
+    calibrated,
+    rejectAbove: calibration.reject_above,
+    check: async (requests, signal) =>
+      (await observe(requests, signal)).map((seen) => assess(seen, calibration)),
+  };
+}
+
+function assess({ status, claims: observed }: Observation, calibration: Calibration): Assessment {
+  const claims = observed.map((claim) => checkedClaim(claim, calibration));
+  return {
+    status,
+    claims,
+    unsupported: pool(
+      claims.map((claim) => claim.divergence),
+      calibration.pooling,
+    ),
+    contradicted: pool(
+      claims.map((claim) => claim.contradiction),
+      calibration.pooling,
+    ),
+    tokens: observed.reduce((sum, { inference }) => sum + (inference?.tokens ?? 0), 0),
+  };
+}
+
+function checkedClaim(observed: ObservedClaim, calibration: Calibration): CheckedClaim {
+  const { traceability, entities, numbers, negation, nli } = observed.signals;
+  const divergence = probabilityOf(calibration.unsupported, observed);
+  return {
+    text: observed.text,
+    start: observed.start,
+    end: observed.end,
+    divergence,
+    contradiction: divergence * probabilityOf(calibration.contradicted, observed),
+    match: observed.match,
+    nliDivergence: nli?.unentailed ?? null,
+    entityMatch: 1 - entities.names_missing_share,
+    numericalMatch: observed.hasNumbers
+      ? numbers.number_missing + numbers.small_count_missing + numbers.number_replaced === 0
+      : null,
+    negationFlip: negation.negation_flip + negation.field_denied > 0,
+    traceability: 1 - traceability.missing_share,
+  };
+}

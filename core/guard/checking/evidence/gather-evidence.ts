@@ -1,0 +1,98 @@
+import { type Reading, readSentence } from "../../text/reading.ts";
+import type { SourceIndex } from "../source/source-index.ts";
+import { findScope } from "./find-scope.ts";
+import { holds, type Need, needsOf } from "./needs.ts";
+
+/** A passage in a claim's scope. */
+export interface Candidate {
+  readonly id: number;
+  readonly reading: Reading;
+  /** Which of the claim's needs it holds, by index. */
+  readonly held: readonly number[];
+}
+
+/** A claim, and what the sources have to say about it. */
+export interface Evidence {
+  readonly index: SourceIndex;
+  readonly claim: Reading;
+  readonly needs: readonly Need[];
+  /** The passages that bear on the claim, in order. */
+  readonly scope: readonly Candidate[];
+  /** The few passages that together hold most of its needs, most useful first. The first is the closest. */
+  readonly cover: readonly Candidate[];
+  /** The cover and the context around it, most useful first, up to the size of a window. */
+  readonly window: readonly Candidate[];
+}
+
+// Lengths are in characters; a window is about 140 words.
+const WINDOW_LENGTH = 800;
+const COVERED_WINDOW_LENGTH = 600;
+const COVER_LENGTH = 260;
+/** A passage joins the cover when it adds this share of the claim's worth. */
+const COVER_SHARE = 0.1;
+/** What a need still counts for once it is covered: a second mention may be the one that disagrees. */
+const REPEAT_WORTH = 0.2;
+const NEIGHBOUR_BONUS = 1.25;
+
+export function gatherEvidence(index: SourceIndex, statement: string): Evidence {
+  const claim = readSentence(statement);
+  const needs = needsOf(claim);
+  const scope = findScope(index, needs).map((id): Candidate => {
+    const reading = index.reading(id);
+    return { id, reading, held: needs.flatMap((need, at) => (holds(reading, need) ? at : [])) };
+  });
+  return { index, claim, needs, scope, ...chooseWindow(scope, needs) };
+}
+
+/** Greedy set cover, by the weight and the rarity of what each passage adds. */
+function chooseWindow(
+  scope: readonly Candidate[],
+  needs: readonly Need[],
+): Pick<Evidence, "cover" | "window"> {
+  const mentions = needs.map(() => 0);
+  for (const { held } of scope) for (const need of held) mentions[need]!++;
+  const worth = needs.map(({ weight }, need) => weight / Math.sqrt(mentions[need] || 1));
+  const total = worth.reduce((sum, value) => sum + value, 0) || 1;
+  const covered = new Set<number>();
+  const chosen = new Set<number>();
+  const cover: Candidate[] = [];
+  const window: Candidate[] = [];
+
+  const gainOf = ({ id, held, reading }: Candidate): number => {
+    let gain = 0;
+    for (const need of held) {
+      if (window.length === 0) gain += worth[need]! + needs[need]!.weight;
+      else gain += worth[need]! * (covered.has(need) ? REPEAT_WORTH : 1);
+    }
+    // What comes just before the closest passage says who "he" is.
+    if (id + 1 === window[0]?.id) gain += total * 0.06;
+    if (chosen.has(id - 1) || chosen.has(id + 1)) gain = gain * NEIGHBOUR_BONUS + total * 0.02;
+    return gain / (100 + reading.text.length) ** 0.25;
+  };
+
+  let [length, coverLength] = [0, 0];
+  for (;;) {
+    // A claim whose words are all found needs little context; a paraphrase may need a lot.
+    const isCovered = needs.every(({ kind }, need) => covered.has(need) || kind === "paraphrase");
+    const room = (isCovered ? COVERED_WINDOW_LENGTH : WINDOW_LENGTH) - length;
+    let best = window.length === 0 ? scope[0] : undefined;
+    let bestGain = 0;
+    for (const candidate of scope) {
+      const gain =
+        chosen.has(candidate.id) || (length > 0 && candidate.reading.text.length > room)
+          ? 0
+          : gainOf(candidate);
+      if (gain > bestGain) [best, bestGain] = [candidate, gain];
+    }
+    if (!best) return { cover, window };
+    const added = best.held.reduce((sum, need) => sum + (covered.has(need) ? 0 : worth[need]!), 0);
+    if (cover.length === 0 || (added >= COVER_SHARE * total && coverLength < COVER_LENGTH)) {
+      cover.push(best);
+      coverLength += best.reading.text.length;
+    }
+    window.push(best);
+    chosen.add(best.id);
+    for (const need of best.held) covered.add(need);
+    length += best.reading.text.length;
+  }
+}

@@ -1,0 +1,71 @@
+// A claim's needs are the things in it that a source must hold: its words, names and quantities.
+import { PARAPHRASE_WORDS } from "../../text/lexicon.ts";
+import type { Quantity } from "../../text/quantities.ts";
+import type { Reading } from "../../text/reading.ts";
+import { bearsOut } from "../../text/same-quantity.ts";
+import { contentTerms, type Word } from "../../text/terms.ts";
+
+export interface Need {
+  readonly kind: "word" | "paraphrase" | "name" | "quantity";
+  readonly weight: number;
+  /** Its first word, and that word's place in the claim. */
+  readonly word: Word;
+  readonly position: number;
+  /** The terms by which a passage may hold it. */
+  readonly forms: readonly string[];
+  readonly quantity?: Quantity;
+}
+
+const WEIGHTS = { paraphrase: 0.25, word: 1, name: 1.5, quantity: 1.5 };
+const PARAPHRASE_TERMS = new Set(contentTerms(PARAPHRASE_WORDS));
+
+export function needsOf({ text, words, quantities }: Reading): Need[] {
+  const needs: Need[] = [];
+  const seen = new Set<string>();
+  const isTitleCase =
+    words.filter((word) => word.isContent && /^\p{Ll}/u.test(word.text)).length === 0 && words.length > 5;
+  for (const [position, word] of words.entries()) {
+    const within = quantities.filter(
+      ({ start, end }) => word.start + word.text.length > start && word.start < end,
+    );
+    for (const quantity of within) {
+      if (needs.some((need) => need.quantity === quantity)) continue;
+      needs.push({
+        kind: "quantity",
+        weight: WEIGHTS.quantity,
+        word,
+        position,
+        forms: [word.term],
+        quantity,
+      });
+    }
+    if (within.length > 0 || !word.isContent || word.isNegation || seen.has(word.term)) continue;
+    seen.add(word.term);
+    const kind =
+      !isTitleCase && isName(text, words, position)
+        ? "name"
+        : PARAPHRASE_TERMS.has(word.term)
+          ? "paraphrase"
+          : "word";
+    const joined = [
+      (words[position - 1]?.plain ?? " ") + word.plain,
+      word.plain + (words[position + 1]?.plain ?? " "),
+    ];
+    needs.push({ kind, weight: WEIGHTS[kind], word, position, forms: [word.term, word.plain, ...joined] });
+  }
+  return needs;
+}
+
+/** Whether a passage holds a need. */
+export function holds(passage: Reading, { quantity, forms }: Need): boolean {
+  if (quantity) return passage.quantities.some((given) => bearsOut(given, quantity));
+  return forms.some((form) => passage.terms.has(form));
+}
+
+function isName(text: string, words: readonly Word[], position: number): boolean {
+  const word = words[position]!;
+  if (!/^\p{Lu}/u.test(word.text)) return false;
+  // The capital of an opening word says nothing, unless the next word has one too.
+  const opens = position === 0 || /[:.!?"“] ?$/.test(text.slice(Math.max(0, word.start - 2), word.start));
+  return !opens || /^.+\p{Lu}/u.test(word.text) || /^\p{Lu}\p{Ll}/u.test(words[position + 1]?.text ?? "");
+}

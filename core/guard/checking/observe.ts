@@ -1,0 +1,115 @@
+// From requests to numbers: the claims of each answer, and every signal's features for each claim.
+// Checking and fitting both go through here, so a calibration sees just what a check will.
+import { isForeign } from "../text/language.ts";
+import type { Span } from "../text/sentences.ts";
+import { contentTerms } from "../text/terms.ts";
+import type { Assessment, CheckRequest, SourceMatch } from "./checker.ts";
+import { extractClaims } from "./claims/extract-claims.ts";
+import { type Evidence, gatherEvidence } from "./evidence/gather-evidence.ts";
+import type { Nli } from "./nli.ts";
+import { type EntityFeatures, entityFeatures } from "./signals/entities.ts";
+import { type Inference, infer, type NliFeatures, nliFeatures } from "./signals/inference.ts";
+import { type NegationFeatures, negationFeatures } from "./signals/negation.ts";
+import { type NumberFeatures, numberFeatures } from "./signals/numbers.ts";
+import { type TraceFeatures, traceFeatures } from "./signals/traceability.ts";
+import { SourceIndex } from "./source/source-index.ts";
+
+/** A claim's features, by the signal that they belong to. */
+export interface Signals {
+  readonly form: Record<"length" | "sums_up" | "claims_in_answer", number>;
+  readonly traceability: TraceFeatures;
+  readonly entities: EntityFeatures;
+  readonly numbers: NumberFeatures;
+  readonly negation: NegationFeatures;
+  readonly nli?: NliFeatures;
+}
+
+export interface ObservedClaim extends Span {
+  readonly text: string;
+  /** What the model and the rules read: the claim as a sentence that stands alone. */
+  readonly statement: string;
+  readonly match: SourceMatch | null;
+  readonly hasNumbers: boolean;
+  readonly signals: Signals;
+  readonly inference?: Inference;
+}
+
+export interface Observation {
+  readonly status: Assessment["status"];
+  readonly claims: readonly ObservedClaim[];
+}
+
+/** Past this many claims, an answer's length no longer softens the doubt about each. */
+const MOST_CLAIMS_COUNTED = 12;
+
+/** Makes the function that observes answers. It keeps the last sources' index, since a stream asks about them again. */
+export function createObserver(
+  nli?: Nli,
+): (requests: readonly CheckRequest[], signal?: AbortSignal) => Promise<Observation[]> {
+  let last: { sources: readonly string[]; index: SourceIndex } | undefined;
+  const indexOf = (sources: readonly string[]): SourceIndex => {
+    const isSame =
+      last?.sources.length === sources.length && last.sources.every((text, at) => text === sources[at]);
+    if (!isSame) last = { sources: [...sources], index: new SourceIndex(sources) };
+    return last!.index;
+  };
+  return async (requests, signal) => {
+    const readings = requests.map((request) => read(request, indexOf));
+    if (!nli) return readings;
+    const inferences = await infer(
+      nli,
+      readings.flatMap(({ evidence }) => evidence),
+      signal,
+    );
+    let next = 0;
+    return readings.map(({ status, claims }) => ({
+      status,
+      claims: claims.map((observed) => {
+        const inference = inferences[next++]!;
+        return { ...observed, inference, signals: { ...observed.signals, nli: nliFeatures(inference) } };
+      }),
+    }));
+  };
+}
+
+function read(
+  { response, sources, prompt, atomic, from = 0 }: CheckRequest,
+  indexOf: (sources: readonly string[]) => SourceIndex,
+): Observation & { evidence: Evidence[] } {
+  const all = extractClaims(response, { prompt, atomic });
+  const wanted = all.filter((claim) => claim.end > from);
+  if (wanted.length === 0) return { status: "no_claims", claims: [], evidence: [] };
+  const index = indexOf(sources);
+  if (isForeign(wanted.map((claim) => claim.statement).join(" ")) || index.isForeign()) {
+    return { status: "foreign_language", claims: [], evidence: [] };
+  }
+  const promptTerms = new Set(contentTerms(prompt ?? ""));
+  const evidence = wanted.map((claim) => gatherEvidence(index, claim.statement));
+  const claims = wanted.map((claim, at): ObservedClaim => {
+    const found = evidence[at]!;
+    const closest = found.cover[0]?.id;
+    return {
+      text: response.slice(claim.start, claim.end),
+      start: claim.start,
+      end: claim.end,
+      statement: claim.statement,
+      match:
+        closest === undefined
+          ? null
+          : { text: index.passages[closest]!.text, index: closest, source: index.sourceOf[closest]! },
+      hasNumbers: found.claim.quantities.length > 0,
+      signals: {
+        form: {
+          length: Math.log1p(found.needs.length),
+          sums_up: Number(claim.sumsUp),
+          claims_in_answer: Math.log(Math.min(all.length, MOST_CLAIMS_COUNTED)),
+        },
+        traceability: traceFeatures(found, promptTerms),
+        entities: entityFeatures(found),
+        numbers: numberFeatures(found),
+        negation: negationFeatures(found),
+      },
+    };
+  });
+  return { status: "checked", claims, evidence };
+}

@@ -1,0 +1,51 @@
+import type { Evidence } from "../evidence/gather-evidence.ts";
+import type { Need } from "../evidence/needs.ts";
+import { heldBy } from "./traceability.ts";
+
+export type EntityFeatures = Record<
+  "names_missing" | "names_missing_share" | "name_replaced" | "names_elsewhere",
+  number
+>;
+
+/** Whether the claim's names are in the sources at all, and in the place that it draws on. */
+export function entityFeatures(evidence: Evidence): EntityFeatures {
+  const { index, claim, needs, scope, window, cover } = evidence;
+  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), heldBy(cover.slice(0, 1))];
+  const names = needs.flatMap((need, at) => (need.kind === "name" ? { need, at } : []));
+  const missing = names.filter(
+    ({ need, at }) =>
+      !inScope.has(at) && index.holding(need.word.term).length === 0 && !isAlias(need, evidence),
+  );
+  const closestHasOther = cover[0]?.reading.words.some(
+    (word, at) => at > 0 && word.isContent && /^\p{Lu}/u.test(word.text) && !claim.terms.has(word.term),
+  );
+  // The closest passage holds the rest of the claim, but with another name.
+  const others = needs.flatMap((need, at) => (need.kind === "word" || need.kind === "quantity" ? at : []));
+  const holdsTheRest =
+    others.length > 0 && others.filter((at) => inClosest.has(at)).length >= 0.75 * others.length;
+  return {
+    names_missing: Math.log1p(missing.length),
+    names_missing_share: missing.length / (names.length || 1),
+    name_replaced: Number(Boolean(closestHasOther) && holdsTheRest && missing.length > 0),
+    names_elsewhere: Math.log1p(names.filter(({ at }) => !inWindow.has(at)).length - missing.length),
+  };
+}
+
+/** "US" for "United States", "California" for "CA", "Australian" for "Australia". */
+function isAlias({ word }: Need, { scope }: Evidence): boolean {
+  const isAcronym = /^\p{Lu}{2,5}$/u.test(word.text);
+  const stem = word.plain.slice(0, Math.max(4, word.plain.length - 3));
+  return scope.some(({ reading }) => {
+    const capitals = reading.words.filter((other) => /^\p{Lu}/u.test(other.text));
+    if (isAcronym)
+      return capitals
+        .map((other) => other.text[0])
+        .join("")
+        .includes(word.text);
+    return capitals.some(
+      ({ text, plain }) =>
+        (stem.length >= 5 && plain.startsWith(stem)) ||
+        (/^\p{Lu}{2}$/u.test(text) && word.plain.startsWith(plain)),
+    );
+  });
+}

@@ -1,0 +1,101 @@
+// Asks the model about each claim: first with its few closest passages, which is short and so
+// cheap, then with the whole window, and only if that first answer left doubt.
+import type { Evidence } from "../evidence/gather-evidence.ts";
+import { writePremise } from "../evidence/premise.ts";
+import type { Nli, NliPair, NliScores } from "../nli.ts";
+
+/** What the model made of one claim. Where one look was enough, both are the same. */
+export interface Inference {
+  readonly close: NliScores;
+  readonly wide: NliScores;
+  /** The tokens read for it; 0 where the model was not asked. */
+  readonly tokens: number;
+}
+
+export type NliFeatures = Record<
+  | "doubt_best"
+  | "doubt_close"
+  | "doubt_wide"
+  | "unentailed"
+  | "contradicted_close"
+  | "contradicted_wide"
+  | "contradiction_odds",
+  number
+>;
+
+const SURE = 0.97;
+const SHORTEST_PREMISE = 24;
+const QUOTED: NliScores = { entailment: 1, neutral: 0, contradiction: 0, tokens: 0 };
+const UNREADABLE: NliScores = { entailment: 0, neutral: 1, contradiction: 0, tokens: 0 };
+const LARGEST_LOGIT = 7;
+
+export async function infer(
+  nli: Nli,
+  claims: readonly Evidence[],
+  signal?: AbortSignal,
+): Promise<Inference[]> {
+  const rooms = claims.map(({ claim }) => nli.info.maxPairTokens - nli.countTokens(claim.text));
+  const pairOf = (at: number, passages: "cover" | "window"): NliPair => {
+    const evidence = claims[at]!;
+    return {
+      premise: writePremise(evidence.index, evidence[passages], nli, rooms[at]!),
+      hypothesis: evidence.claim.text,
+    };
+  };
+  const settled = claims.map((evidence, at) =>
+    isQuoted(evidence)
+      ? QUOTED
+      : evidence.cover.length === 0 || rooms[at]! < SHORTEST_PREMISE
+        ? UNREADABLE
+        : undefined,
+  );
+  const closePairs = settled.map((scores, at) => (scores ? undefined : pairOf(at, "cover")));
+  const close = (await inferSome(nli, closePairs, signal)).map((scores, at) => scores ?? settled[at]!);
+  const widePairs = close.map((scores, at) => {
+    const pair = closePairs[at] && scores.entailment < SURE ? pairOf(at, "window") : undefined;
+    return pair?.premise === closePairs[at]?.premise ? undefined : pair;
+  });
+  const wide = await inferSome(nli, widePairs, signal);
+  return close.map((first, at) => ({
+    close: first,
+    wide: wide[at] ?? first,
+    tokens: first.tokens + (wide[at]?.tokens ?? 0),
+  }));
+}
+
+export function nliFeatures({ close, wide }: Inference): NliFeatures {
+  const best = Math.max(close.entailment, wide.entailment);
+  return {
+    doubt_best: -logit(best),
+    doubt_close: -logit(close.entailment),
+    doubt_wide: -logit(wide.entailment),
+    unentailed: 1 - best,
+    contradicted_close: close.contradiction,
+    contradicted_wide: wide.contradiction,
+    contradiction_odds: logit(Math.min(close.contradiction, wide.contradiction)),
+  };
+}
+
+/** A claim that is a whole source sentence, word for word. A part of one will not do: "It is false that…". */
+function isQuoted({ claim, cover: [closest], index }: Evidence): boolean {
+  const essence = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").replace(/[.!]$/, "");
+  return closest !== undefined && essence(index.passages[closest.id]!.text) === essence(claim.text);
+}
+
+async function inferSome(
+  nli: Nli,
+  pairs: readonly (NliPair | undefined)[],
+  signal?: AbortSignal,
+): Promise<(NliScores | undefined)[]> {
+  const asked = pairs.filter((pair) => pair !== undefined);
+  const scores = asked.length > 0 ? await nli.infer(asked, signal) : [];
+  let next = 0;
+  return pairs.map((pair) => pair && scores[next++]);
+}
+
+function logit(probability: number): number {
+  return Math.max(
+    -LARGEST_LOGIT,
+    Math.min(LARGEST_LOGIT, Math.log(probability / (1 - Math.min(1, probability)))),
+  );
+}

@@ -1,0 +1,120 @@
+import { OPPOSITES } from "../../text/lexicon.ts";
+import type { Reading } from "../../text/reading.ts";
+import { splitWords } from "../../text/terms.ts";
+import type { Evidence } from "../evidence/gather-evidence.ts";
+
+export type NegationFeatures = Record<
+  | "negation_added"
+  | "negation_dropped"
+  | "negation_flip"
+  | "opposite_word"
+  | "field_denied"
+  | "field_unknown",
+  number
+>;
+
+const OPPOSITE_TERMS = new Map<string, string[]>();
+for (const sides of OPPOSITES) {
+  const terms = sides.map((side) => splitWords(side.join(" ")).map((word) => word.term));
+  for (const [side, own] of terms.entries()) {
+    for (const term of own)
+      OPPOSITE_TERMS.set(term, [...(OPPOSITE_TERMS.get(term) ?? []), ...terms[1 - side]!]);
+  }
+}
+const NEGATING_PREFIX = /^(?:un|in|im|ir|il|dis|non)(?=\p{L}{4})/u;
+
+/** Whether the claim denies what its passages state, or states what they deny. */
+export function negationFeatures(evidence: Evidence): NegationFeatures {
+  const { claim, needs, cover } = evidence;
+  const readings = cover.map(({ reading }) => reading);
+  let [added, dropped, agreed] = [0, 0, 0];
+  for (const { word, position } of needs) {
+    const given = readings.flatMap((reading) => polaritiesOf(reading, word.term));
+    if (given.length === 0) continue;
+    if (given.includes(claim.negated[position]!)) agreed += Number(claim.negated[position]);
+    else if (claim.negated[position]) added++;
+    else dropped++;
+  }
+  const closest = cover[0];
+  const denies = (reading: Reading): boolean => reading.words.some((word) => word.isNegation);
+  const isSameStatement = closest !== undefined && closest.held.length >= 0.8 * needs.length;
+  return {
+    negation_added: Number(denies(claim) && agreed === 0 && (added > 0 || !readings.some(denies))),
+    negation_dropped: dropped / Math.max(2, needs.length),
+    negation_flip: Number(
+      isSameStatement && added + dropped > 0 && denies(claim) !== denies(closest.reading),
+    ),
+    opposite_word: Number(hasOpposite(claim, readings)),
+    ...fieldFeatures(evidence),
+  };
+}
+
+function polaritiesOf({ words, negated }: Reading, term: string): boolean[] {
+  return words.flatMap((word, at) => (word.term === term ? negated[at]! : []));
+}
+
+function hasOpposite(claim: Reading, passages: readonly Reading[]): boolean {
+  const given = (term: string): boolean => passages.some((passage) => passage.terms.has(term));
+  const onlyGiven = (term: string): boolean => given(term) && !claim.terms.has(term);
+  const unprefixed = (word: string): string =>
+    NEGATING_PREFIX.test(word) ? word.replace(NEGATING_PREFIX, "") : "";
+  return (
+    claim.words.some(
+      ({ term }, at) =>
+        !claim.negated[at] &&
+        !given(term) &&
+        (OPPOSITE_TERMS.get(term)?.some(onlyGiven) || onlyGiven(unprefixed(term))),
+    ) ||
+    passages.some(({ words }) =>
+      words.some(
+        ({ term }) => !claim.terms.has(term) && claim.terms.has(unprefixed(term)) && !given(unprefixed(term)),
+      ),
+    )
+  );
+}
+
+/** The yes-or-no fields that the claim speaks of, against what it says of them. */
+function fieldFeatures({
+  index,
+  claim,
+  scope,
+}: Evidence): Pick<NegationFeatures, "field_denied" | "field_unknown"> {
+  const verdicts = new Map<string, "agrees" | "denied" | "unknown">();
+  for (const { id } of scope) {
+    const { flag } = index.passages[id]!;
+    const at = flag ? mentionOf(claim, flag.name) : -1;
+    // With several records, one that agrees is enough.
+    if (!flag || at < 0 || verdicts.get(flag.name) === "agrees") continue;
+    const isAsserted = !claim.negated[at] && !isDeniedAfter(claim, at);
+    verdicts.set(
+      flag.name,
+      flag.value === null ? "unknown" : flag.value === isAsserted ? "agrees" : "denied",
+    );
+  }
+  const found = [...verdicts.values()];
+  const admitsDoubt = /\b(?:information|unknown|unclear|specif|mention|known whether)/i.test(claim.text);
+  return {
+    field_denied: Number(found.includes("denied") && !admitsDoubt),
+    field_unknown: Number(found.includes("unknown") && !admitsDoubt),
+  };
+}
+
+/** Where a claim names a field: by its last content word, or by all its words written as one. */
+function mentionOf({ words }: Reading, name: string): number {
+  const parts = splitWords(name);
+  const head = parts.at(-1)?.isContent ? parts.at(-1)!.term : undefined;
+  const joined = parts.map((part) => part.plain).join("");
+  return words.findIndex(({ text, plain, term }, at) => {
+    if (plain + (words[at + 1]?.plain ?? " ") === joined) return true;
+    const isName = at > 0 && /^\p{Lu}\p{Ll}+$/u.test(text);
+    return !isName && (plain === joined || term === head) && words[at + 1]?.plain !== "of";
+  });
+}
+
+/** "Parking is not available" denies what came before the negation. */
+function isDeniedAfter({ text, words }: Reading, at: number): boolean {
+  const rest = text
+    .slice(words[at]!.start)
+    .split(/\b(?:but|while|although|however|which|and (?:it|they|there|is|does))\b|;/)[0]!;
+  return /^(?:(?! (?:is|are) ).){0,70} (?:is|are)(?: not|n['’]t| unavailable)/.test(rest);
+}

@@ -1,0 +1,40 @@
+import type { Quantity } from "../../text/quantities.ts";
+import { bearsOut } from "../../text/same-quantity.ts";
+import type { Evidence } from "../evidence/gather-evidence.ts";
+import { heldBy } from "./traceability.ts";
+
+export type NumberFeatures = Record<
+  "number_missing" | "small_count_missing" | "number_replaced" | "numbers_elsewhere",
+  number
+>;
+
+/** Whether the claim's quantities are in the sources, and whether the sources give others in their place. */
+export function numberFeatures({ claim, needs, scope, window, cover }: Evidence): NumberFeatures {
+  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), heldBy(cover.slice(0, 1))];
+  const numbers = needs.flatMap(({ quantity }, at) => (quantity ? { quantity, at } : []));
+  const missing = numbers.filter(({ at }) => !inScope.has(at));
+  const rivals = (cover[0]?.reading.quantities ?? []).filter(
+    (given) => !claim.quantities.some((own) => bearsOut(given, own)),
+  );
+  const words = needs.flatMap((need, at) => (need.kind === "word" || need.kind === "name" ? at : []));
+  const isSameStatement = words.filter((at) => inClosest.has(at)).length >= 0.6 * words.length;
+  const isReplaced = ({ quantity, at }: (typeof numbers)[number]): boolean =>
+    !inClosest.has(at) &&
+    rivals.some((rival) => isRival(rival, quantity) || (!inScope.has(at) && rival.kind !== "count"));
+  return {
+    number_missing: Number(missing.some(({ quantity }) => !isSmallCount(quantity))),
+    small_count_missing: Number(missing.some(({ quantity }) => isSmallCount(quantity))),
+    number_replaced: Number(isSameStatement && numbers.some(isReplaced)),
+    numbers_elsewhere: Math.log1p(numbers.filter(({ at }) => !inWindow.has(at)).length - missing.length),
+  };
+}
+
+/** An answer can count "three reasons" for itself. */
+function isSmallCount({ kind, value }: Quantity): boolean {
+  return (kind === "count" || kind === "ordinal") && Number.isInteger(value) && value <= 7;
+}
+
+function isRival(given: Quantity, claimed: Quantity): boolean {
+  const isYear = ({ kind, step }: Quantity): boolean => kind === "count" && step === 0;
+  return given.kind === claimed.kind && isYear(given) === isYear(claimed);
+}

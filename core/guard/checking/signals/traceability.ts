@@ -1,0 +1,129 @@
+// How much of a claim's wording can be traced to the sources, and how it was put together.
+import { ABSOLUTES, PERSONAL_PRONOUNS } from "../../text/lexicon.ts";
+import type { Candidate, Evidence } from "../evidence/gather-evidence.ts";
+import type { Need } from "../evidence/needs.ts";
+
+/** A word that is missing but for its ending ("ambiance", "ambience") counts this much as missing. */
+const VARIANT_MISSING = 0.3;
+const VARIANT_PREFIX = 4;
+
+export type TraceFeatures = Record<
+  | "missing_share"
+  | "missing_words"
+  | "missing_run"
+  | "any_missing"
+  | "window_gap"
+  | "cover_gap"
+  | "closest_gap"
+  | "new_pairs"
+  | "splices"
+  | "swapped_word"
+  | "new_absolute"
+  | "new_first_person"
+  | "only_in_prompt",
+  number
+>;
+
+/** The needs that these passages hold, by index. */
+export function heldBy(passages: readonly Candidate[]): Set<number> {
+  const held = new Set<number>();
+  for (const passage of passages) for (const need of passage.held) held.add(need);
+  return held;
+}
+
+export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<string>): TraceFeatures {
+  const { claim, needs, scope, cover, window } = evidence;
+  const total = needs.reduce((sum, need) => sum + need.weight, 0) || 1;
+  const inScope = heldBy(scope);
+  const variants = needs.map((need, at) => !inScope.has(at) && hasVariant(need, window));
+  const gap = (held: Set<number>): number =>
+    needs.reduce(
+      (sum, need, at) => sum + (held.has(at) ? 0 : need.weight * (variants[at] ? VARIANT_MISSING : 1)),
+      0,
+    ) / total;
+
+  const missing = needs.filter((need, at) => !inScope.has(at) && !variants[at] && need.kind !== "paraphrase");
+  const fromPrompt = missing.filter((need) => promptTerms.has(need.word.term));
+  const inWindow = (term: string): boolean => window.some(({ reading }) => reading.terms.has(term));
+  const plainWords = claim.words.map((word) => word.plain);
+  return {
+    missing_share: gap(inScope),
+    missing_words: Math.log1p(missing.length),
+    missing_run: Math.log1p(Math.max(0, longestRun(needs, missing) - 1)),
+    any_missing: Number(missing.length > 0),
+    window_gap: gap(heldBy(window)),
+    cover_gap: gap(heldBy(cover)),
+    closest_gap: gap(heldBy(cover.slice(0, 1))),
+    new_pairs: newPairs(evidence),
+    splices: splices(evidence),
+    swapped_word: Number(hasSwappedWord(evidence)),
+    new_absolute: Number(claim.words.some((word) => ABSOLUTES.has(word.plain) && !inWindow(word.term))),
+    new_first_person: Number(
+      claim.words.some((word, at) => PERSONAL_PRONOUNS.has(plainWords[at]!) && !inWindow(word.term)),
+    ),
+    only_in_prompt: fromPrompt.length / (missing.length || 1),
+  };
+}
+
+function hasVariant({ kind, word }: Need, passages: readonly Candidate[]): boolean {
+  if (kind === "quantity" || word.term.length < VARIANT_PREFIX) return false;
+  const prefix = word.plain.slice(0, Math.max(VARIANT_PREFIX, Math.min(6, word.plain.length - 4)));
+  return passages.some(({ reading }) => reading.words.some((other) => other.plain.startsWith(prefix)));
+}
+
+function longestRun(needs: readonly Need[], missing: readonly Need[]): number {
+  let [run, longest] = [0, 0];
+  for (const need of needs) {
+    if (need.kind !== "paraphrase") run = missing.includes(need) ? run + 1 : 0;
+    longest = Math.max(longest, run);
+  }
+  return longest;
+}
+
+/** The share of neighbouring words, both found in the sources, that no one passage holds together. */
+function newPairs({ needs, scope }: Evidence): number {
+  const found = [...heldBy(scope)].filter((at) => needs[at]!.kind !== "paraphrase").sort((a, b) => a - b);
+  let apart = 0;
+  for (let at = 1; at < found.length; at++) {
+    if (!scope.some(({ held }) => held.includes(found[at - 1]!) && held.includes(found[at]!))) apart++;
+  }
+  return apart / Math.max(3, found.length - 1);
+}
+
+/** Joins between stretches copied from different places: each may have changed who did what. */
+function splices({ claim, window }: Evidence): number {
+  const terms = claim.words.map((word) => word.term);
+  let joins = 0;
+  let previous: { id: number; end: number } | undefined;
+  for (let from = 0; from < terms.length; ) {
+    let best = { id: -1, start: 0, length: 0 };
+    for (const { id, reading } of window) {
+      for (let start = 0; start < reading.words.length; start++) {
+        let length = 0;
+        while (from + length < terms.length && reading.words[start + length]?.term === terms[from + length])
+          length++;
+        if (length > best.length) best = { id, start, length };
+      }
+    }
+    if (best.length >= 3 && previous && previous.id !== best.id) joins++;
+    previous = best.length >= 3 ? { id: best.id, end: best.start + best.length } : undefined;
+    from += Math.max(1, best.length);
+  }
+  return Math.min(joins, 2);
+}
+
+/** Whether the closest passage has another word in just the place of one that it lacks. */
+function hasSwappedWord({ claim, needs, cover: [closest] }: Evidence): boolean {
+  if (!closest) return false;
+  const given = closest.reading.words;
+  const claimed = new Set(claim.words.map((word) => word.term));
+  return needs.some(({ kind, position }, need) => {
+    if (kind === "paraphrase" || closest.held.includes(need)) return false;
+    return given.some((word, at) => {
+      if (!word.isContent || claimed.has(word.term)) return false;
+      const agrees = (offset: number): boolean =>
+        given[at + offset]?.term === claim.words[position + offset]?.term;
+      return (agrees(-1) && agrees(1)) || (position >= 3 && [-1, -2, -3].every(agrees));
+    });
+  });
+}

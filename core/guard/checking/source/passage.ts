@@ -1,0 +1,15 @@
+/** A yes-or-no field of a structured source. */
+export interface Flag {
+  /** The words of its key that tell it from its neighbours. */
+  readonly name: string;
+  /** Null where the source leaves it open. */
+  readonly value: boolean | null;
+}
+
+/** One sentence of a source, or one fact of a structured source put into words. */
+export interface Passage {
+  readonly text: string;
+  /** Who speaks it, or which field holds it, where the sentence itself does not say. */
+  readonly label?: string | undefined;
+  readonly flag?: Flag | undefined;
+}

@@ -1,0 +1,38 @@
+import { splitSentences } from "../../text/sentences.ts";
+import type { Passage } from "./passage.ts";
+
+/** Longer runs are divided, so that a window can hold several. */
+const LONGEST_PASSAGE = 440;
+const SPEAKER =
+  /^(?!(?:[Pp]assage|[Dd]ocument|[Ss]ource|Note)\b)(\p{Lu}[\p{L}.'’-]{0,20}(?: [\p{Lu}\d][\p{L}.'’-]{0,20}){0,2}): /u;
+const NUMBERING = /^(?:(?:passage|document|source) ?\d{1,3} ?: ?|[-*•] |#{1,6} )/i;
+
+/** The sentences of running text. In a transcript each keeps its speaker. */
+export function prosePassages(text: string, fieldLabel?: string): Passage[] {
+  const passages: Passage[] = [];
+  let speaker: string | undefined;
+  let previousEnd = 0;
+  for (const { start, end } of splitSentences(text)) {
+    const sentence = text.slice(start, end).replace(NUMBERING, "");
+    const opensLine = start === 0 || text.slice(previousEnd, start).includes("\n");
+    if (opensLine) speaker = SPEAKER.exec(sentence)?.[1];
+    previousEnd = end;
+    if (!/[\p{L}\d]/u.test(sentence)) continue;
+    for (const piece of divide(sentence)) passages.push({ text: piece, label: fieldLabel ?? speaker });
+  }
+  return passages;
+}
+
+function divide(sentence: string): string[] {
+  const pieces: string[] = [];
+  let from = 0;
+  while (sentence.length - from > LONGEST_PASSAGE) {
+    const head = sentence.slice(from, from + Math.min(LONGEST_PASSAGE, (sentence.length - from) * 0.7));
+    const cut =
+      ["; ", ", ", " "].map((mark) => head.lastIndexOf(mark) + 1).find((at) => at > head.length / 2) ??
+      head.length;
+    pieces.push(head.slice(0, cut).trim());
+    from += cut;
+  }
+  return [...pieces, sentence.slice(from).trim()];
+}

@@ -1,0 +1,62 @@
+import { isForeign } from "../../text/language.ts";
+import { type Reading, readSentence } from "../../text/reading.ts";
+import { contentTerms } from "../../text/terms.ts";
+import type { Passage } from "./passage.ts";
+import { readPassages } from "./read-passages.ts";
+
+const LANGUAGE_SAMPLES = 5;
+const PASSAGES_PER_SAMPLE = 12;
+
+/**
+ * The passages of an answer's sources, found by term. Building it is one pass over the text; a
+ * passage is taken apart only when a claim comes near it.
+ */
+export class SourceIndex {
+  readonly passages: Passage[] = [];
+  /** Which source each passage came from. */
+  readonly sourceOf: number[] = [];
+  readonly #postings = new Map<string, number[]>();
+  readonly #readings = new Map<number, Reading>();
+
+  constructor(sources: readonly string[]) {
+    for (const [source, text] of sources.entries()) {
+      for (const passage of readPassages(text)) {
+        const id = this.passages.push(passage) - 1;
+        this.sourceOf.push(source);
+        if (passage.flag?.value === null) continue;
+        for (const term of contentTerms(this.labelled(id))) {
+          const ids = this.#postings.get(term);
+          if (!ids) this.#postings.set(term, [id]);
+          else if (ids.at(-1) !== id) ids.push(id);
+        }
+      }
+    }
+  }
+
+  /** The passages that hold a term, in order. */
+  holding(term: string): readonly number[] {
+    return this.#postings.get(term) ?? [];
+  }
+
+  /** A passage's text, after its label where it does not open with it. */
+  labelled(id: number): string {
+    const { text, label } = this.passages[id]!;
+    return label && !text.startsWith(`${label}:`) ? `${label}: ${text}` : text;
+  }
+
+  reading(id: number): Reading {
+    let reading = this.#readings.get(id);
+    if (!reading) this.#readings.set(id, (reading = readSentence(this.labelled(id))));
+    return reading;
+  }
+
+  /** Whether every sample across the sources is in another language. */
+  isForeign(): boolean {
+    const stride = Math.max(PASSAGES_PER_SAMPLE, Math.ceil(this.passages.length / LANGUAGE_SAMPLES));
+    for (let start = 0; start < this.passages.length; start += stride) {
+      const sample = this.passages.slice(start, start + PASSAGES_PER_SAMPLE).map((passage) => passage.text);
+      if (!isForeign(sample.join(" "))) return false;
+    }
+    return this.passages.length > 0;
+  }
+}
