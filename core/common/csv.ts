@@ -1,0 +1,164 @@
+import Papa from "papaparse";
+import { TercetError } from "./errors.ts";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+/** How far down a header is looked for, past titles and notes. */
+const MOST_TITLE_ROWS = 50;
+const SNIFFED_CHARACTERS = 65_536;
+
+export interface CsvRow {
+  /** Where the row starts in the text, from 1. */
+  readonly line: number;
+  /** Trimmed. */
+  readonly cells: readonly string[];
+}
+
+/** For each column that a reader wants, the headings it may go by. Case, spaces and punctuation are ignored. */
+export type CsvHeadings<Column extends string> = Readonly<Record<Column, readonly string[]>>;
+
+export interface CsvHeader<Column extends string> extends CsvRow {
+  readonly separator: string;
+  /** Where each wanted column is, if it is there. */
+  readonly positions: Partial<Record<Column, number>>;
+}
+
+export interface CsvRecord<Column extends string> {
+  readonly line: number;
+  /** An absent column reads as an empty cell. */
+  readonly values: Readonly<Record<Column, string>>;
+}
+
+/**
+ * Reads the wanted columns of a table as spreadsheets save it: with any usual separator, title rows
+ * above the header, blank rows, and headings in any letter case.
+ *
+ * @param name What to call the text in an error.
+ * @example
+ * readCsv("Name;Age\nAda;36\n", "people.csv", { name: ["name"], age: ["age", "years"] }, ["name"]);
+ * // [{ line: 2, values: { name: "Ada", age: "36" } }]
+ */
+export function readCsv<Column extends string>(
+  text: string,
+  name: string,
+  headings: CsvHeadings<Column>,
+  required: readonly NoInfer<Column>[],
+): CsvRecord<Column>[] {
+  const header = findCsvHeader(text, name, headings, required);
+  if (!header) {
+    const wanted = required.map((column) => `"${headings[column][0]}"`).join(", ");
+    throw brokenCsv(name, `has no header row. Add one that names ${wanted}.`);
+  }
+  const columns = Object.keys(headings) as Column[];
+  const records: CsvRecord<Column>[] = [];
+  forEachCsvRow(text, name, header, ({ line, cells }) => {
+    const values = columns.map((column) => [column, cells[header.positions[column] ?? -1] ?? ""]);
+    records.push({ line, values: Object.fromEntries(values) });
+  });
+  return records;
+}
+
+/** The first row that has every required heading, under whichever separator shows it. */
+export function findCsvHeader<Column extends string>(
+  text: string,
+  name: string,
+  headings: CsvHeadings<Column>,
+  required: readonly NoInfer<Column>[],
+): CsvHeader<Column> | undefined {
+  const columns = Object.keys(headings) as Column[];
+  const matching = (cells: readonly string[], column: Column): number[] => {
+    const names = headings[column].map(foldHeading);
+    return [...cells.keys()].filter((position) => names.includes(foldHeading(cells[position]!)));
+  };
+  const row = findCsvRow(text, (cells) => required.every((column) => matching(cells, column).length > 0));
+  if (!row) return undefined;
+  const positions: Partial<Record<Column, number>> = {};
+  for (const column of columns) {
+    const [position, twin] = matching(row.cells, column);
+    if (twin !== undefined) {
+      const pair = `"${row.cells[position!]}" and "${row.cells[twin]}"`;
+      throw brokenCsv(name, `has two columns for one thing on line ${row.line}, ${pair}. Rename one.`);
+    }
+    if (position !== undefined) positions[column] = position;
+  }
+  return { ...row, positions };
+}
+
+/** The first of the opening rows that passes a test, with the separator that cuts it into the most cells. */
+export function findCsvRow(
+  text: string,
+  accepts: (cells: readonly string[]) => boolean,
+): (CsvRow & { separator: string }) | undefined {
+  const opening = withPlainLineEnds(text.slice(0, SNIFFED_CHARACTERS));
+  const found = SEPARATORS.flatMap((separator) => {
+    const { data } = Papa.parse<string[]>(opening, {
+      delimiter: separator,
+      newline: "\n",
+      preview: MOST_TITLE_ROWS,
+    });
+    let line = 1;
+    for (const raw of data) {
+      const cells = raw.map((cell) => cell.trim());
+      if (accepts(cells)) return [{ line, cells, separator }];
+      line += linesIn(raw);
+    }
+    return [];
+  });
+  return found.sort((a, b) => a.line - b.line || b.cells.length - a.cells.length)[0];
+}
+
+/** Visits the rows below a header, one at a time, less blank rows and repeats of the header. */
+export function forEachCsvRow(
+  text: string,
+  name: string,
+  header: CsvRow & { separator: string },
+  visit: (row: CsvRow) => void,
+): void {
+  let next = 1;
+  Papa.parse<string[]>(withPlainLineEnds(text), {
+    delimiter: header.separator,
+    newline: "\n",
+    step({ data, errors }) {
+      const line = next;
+      next += linesIn(data);
+      if (line <= header.line) return;
+      if (errors.length > 0) throw brokenCsv(name, `has a stray quote in the row on line ${line}. Mend it.`);
+      const cells = data.map((cell) => cell.trim());
+      const filled = cells.findLastIndex((cell) => cell !== "") + 1;
+      if (filled > header.cells.length) {
+        const sizes = `${filled} cells on line ${line}, not ${header.cells.length}`;
+        throw brokenCsv(name, `has ${sizes}. Put quotes around a cell that holds the separator.`);
+      }
+      if (filled > 0 && cells.some((cell, position) => cell !== header.cells[position]))
+        visit({ line, cells });
+    },
+  });
+}
+
+/**
+ * Writes rows as RFC 4180 text. Text that a spreadsheet would run as a formula gets a leading
+ * apostrophe; numbers are left as they are.
+ */
+export function writeCsv(
+  rows: readonly (readonly (string | number | boolean | null | undefined)[])[],
+): string {
+  return rows.map((row) => `${Papa.unparse([row], { escapeFormulae: /^(\s*[=+\-@]|[\t\r])/ })}\r\n`).join("");
+}
+
+function foldHeading(heading: string): string {
+  return heading.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+function withPlainLineEnds(text: string): string {
+  return text.replace(/\r+\n?/g, "\n");
+}
+
+function linesIn(cells: readonly string[]): number {
+  return cells.reduce(
+    (lines, cell) => (cell.includes("\n") ? lines + cell.split("\n").length - 1 : lines),
+    1,
+  );
+}
+
+function brokenCsv(name: string, problem: string): TercetError {
+  return new TercetError("broken_csv", `${name} ${problem}`, { kind: "malformed" });
+}

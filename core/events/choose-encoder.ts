@@ -1,0 +1,78 @@
+import type { Encoder, PolarityMode } from "../../schemas/events/encoder.ts";
+import type { DatasetName } from "../../schemas/events/manifest.ts";
+import { DATASETS } from "./datasets.ts";
+import { geometryOf, makeEncoder, requireEncoderFits } from "./encoder.ts";
+import { DEFAULT_INPUT_LIMIT, inputBytes } from "./input-budget.ts";
+import { durationOf, type Events } from "./readers/events.ts";
+import { channelCount } from "./spike-sample.ts";
+
+/** A large sensor gets fewer steps, down to the least, so that a small batch fits the default budget. */
+const [MOST_DEFAULT_STEPS, LEAST_DEFAULT_STEPS, SMALL_BATCH] = [100, 10, 8];
+
+/** What is left out is chosen so that the encoder covers the sensor and the longest recording. */
+export interface EncoderChoices {
+  readonly dtMs?: number | undefined;
+  readonly nSteps?: number | undefined;
+  readonly width?: number | undefined;
+  readonly height?: number | undefined;
+  /** Defaults to `separate` for cameras. */
+  readonly polarity?: PolarityMode | undefined;
+}
+
+/** The least sensor and time that hold some recordings. */
+export interface Extent {
+  readonly width: number;
+  readonly height: number;
+  readonly durationMs: number;
+}
+
+export const NO_EXTENT: Extent = { width: 1, height: 1, durationMs: 0 };
+
+/** Widens an extent to one more recording. A sensor that the file states counts in place of its events. */
+export function widenExtent(extent: Extent, events: Events): Extent {
+  let { width, height } = events.sensor ?? NO_EXTENT;
+  for (let i = 0; !events.sensor && i < events.x.length; i++) {
+    width = Math.max(width, events.x[i]! + 1);
+    height = Math.max(height, events.y[i]! + 1);
+  }
+  return {
+    width: Math.max(extent.width, width),
+    height: Math.max(extent.height, height),
+    durationMs: Math.max(extent.durationMs, durationOf(events)),
+  };
+}
+
+/** Whether `chooseEncoder` needs this dataset's recordings measured. */
+export function needsExtent(dataset: DatasetName, { dtMs, nSteps, width, height }: EncoderChoices): boolean {
+  const { sensor, windowMs } = DATASETS[dataset];
+  return !(sensor || (width && height)) || !(windowMs || (dtMs && nSteps));
+}
+
+export function chooseEncoder(dataset: DatasetName, choices: EncoderChoices, extent: Extent): Encoder {
+  const { sensor = extent, windowMs } = DATASETS[dataset];
+  const { width = sensor.width, height = sensor.height } = choices;
+  const polarity = choices.polarity ?? (dataset === "shd" ? "merge" : "separate");
+  // The window's end is outside it, so it must lie a tick past the last event.
+  const spanMs = windowMs ?? extent.durationMs + 0.001;
+  const nSteps =
+    choices.nSteps ??
+    (choices.dtMs
+      ? Math.ceil(spanMs / choices.dtMs)
+      : defaultSteps(channelCount(geometryOf({ width, height, polarity }))));
+  const encoder = makeEncoder(choices.dtMs ?? roundUp(spanMs / nSteps), nSteps, width, height, polarity);
+  requireEncoderFits(encoder, dataset);
+  return encoder;
+}
+
+function defaultSteps(channels: number): number {
+  const fitting = Math.floor(DEFAULT_INPUT_LIMIT / inputBytes(SMALL_BATCH, 1, channels));
+  return Math.max(LEAST_DEFAULT_STEPS, Math.min(MOST_DEFAULT_STEPS, fitting));
+}
+
+/** To two significant digits. */
+function roundUp(value: number): number {
+  const nearest = Number(value.toPrecision(2));
+  return nearest >= value
+    ? nearest
+    : Number((nearest + 10 ** (Math.floor(Math.log10(value)) - 1)).toPrecision(2));
+}

@@ -1,0 +1,55 @@
+import type { DatasetName } from "../../schemas/events/manifest.ts";
+import type { SensorSize, TimeOrigin } from "./readers/events.ts";
+
+/** What is known of a dataset before any file is read. Whatever is left out is measured from its files. */
+interface DatasetFacts {
+  readonly title: string;
+  /** What a group is, in the singular. */
+  readonly group: string;
+  readonly origin: TimeOrigin;
+  readonly extension: RegExp;
+  /** How a whole copy looks, for the user who has pointed at something else. */
+  readonly looksLike: string;
+  readonly sensor?: SensorSize;
+  /** A window that holds the publisher's longest recording. */
+  readonly windowMs?: number;
+  readonly classNames?: readonly string[];
+}
+
+export const DATASETS: Readonly<Record<DatasetName, DatasetFacts>> = {
+  nmnist: {
+    title: "N-MNIST",
+    group: "recording",
+    origin: "zero",
+    extension: /\.bin$/i,
+    looksLike: "Train/<digit>/*.bin and Test/<digit>/*.bin",
+    sensor: { width: 34, height: 34 },
+    windowMs: 340,
+    classNames: [..."0123456789"],
+  },
+  shd: {
+    title: "SHD",
+    group: "speaker",
+    origin: "zero",
+    extension: /\.(h5|hdf5)$/i,
+    looksLike: "shd_train.h5 and shd_test.h5",
+    sensor: { width: 700, height: 1 },
+    windowMs: 1400,
+  },
+  dvs_cifar10: {
+    title: "DVS-CIFAR10",
+    group: "recording",
+    origin: "first_event",
+    extension: /\.(aedat[24]?|npy)$/i,
+    looksLike: "<class>/*.aedat, or train/<label>/*.npy and test/<label>/*.npy",
+    sensor: { width: 128, height: 128 },
+    classNames: ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"],
+  },
+  custom: {
+    title: "custom",
+    group: "group",
+    origin: "first_event",
+    extension: /\.(aedat[24]?|npy|csv|tsv|bin)$/i,
+    looksLike: "one folder for each class, of .aedat, .aedat4, .npy or .csv files",
+  },
+};

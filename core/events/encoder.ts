@@ -1,0 +1,51 @@
+import {
+  ENCODER_SCHEMA,
+  type Encoder,
+  EncoderSchema,
+  type PolarityMode,
+} from "../../schemas/events/encoder.ts";
+import type { DatasetName } from "../../schemas/events/manifest.ts";
+import { TercetError } from "../common/errors.ts";
+import { parseAs } from "../common/parse.ts";
+import { DATASETS } from "./datasets.ts";
+import type { SpikeGeometry } from "./spike-sample.ts";
+
+/**
+ * Declares how events are binned: step = floor(t / `dtMs`), and events at or after `dtMs` x `nSteps`
+ * are dropped.
+ *
+ * @example
+ * makeEncoder(10, 100, 700, 1, "merge"); // one second of SHD
+ */
+export function makeEncoder(
+  dtMs: number,
+  nSteps: number,
+  width: number,
+  height: number,
+  polarity: PolarityMode,
+): Encoder {
+  const encoder = { schema: ENCODER_SCHEMA, dt_ms: dtMs, n_steps: nSteps, width, height, polarity };
+  return parseAs(EncoderSchema, encoder, "The encoder", "invalid_encoder");
+}
+
+export function geometryOf({
+  width,
+  height,
+  polarity,
+}: Pick<Encoder, "width" | "height" | "polarity">): SpikeGeometry {
+  return { width, height, polarities: polarity === "separate" ? 2 : 1 };
+}
+
+/** Refuses an encoder that is not for this dataset's sensor. */
+export function requireEncoderFits(encoder: Encoder, dataset: DatasetName): void {
+  const { title, sensor } = DATASETS[dataset];
+  if (sensor && (encoder.width !== sensor.width || encoder.height !== sensor.height)) {
+    throw new TercetError(
+      "invalid_encoder",
+      `${title} is ${sensor.width} x ${sensor.height}, and the encoder is ${encoder.width} x ${encoder.height}. Give it the sensor's size.`,
+    );
+  }
+  if (dataset === "shd" && encoder.polarity !== "merge") {
+    throw new TercetError("invalid_encoder", `SHD's spikes have no polarity. Set polarity to "merge".`);
+  }
+}

@@ -1,0 +1,133 @@
+// Groups are dealt out one at a time, in an order that the seed fixes. A group goes first to a part that
+// still lacks one of its classes, and otherwise to the part that is furthest behind its share of those
+// classes (Sainte-Laguë's rule). So parts are stratified as far as whole groups allow.
+import type { Manifest } from "../../schemas/events/manifest.ts";
+import { SPLIT_SCHEMA, type Split, SplitSchema } from "../../schemas/events/split.ts";
+import { contentDigest } from "../common/digest.ts";
+import { TercetError } from "../common/errors.ts";
+import { countOf } from "../common/format.ts";
+import { parseAs } from "../common/parse.ts";
+import { createRandom } from "../common/random.ts";
+import { requireSoundPlan } from "./check-split.ts";
+import { DATASETS } from "./datasets.ts";
+import { publishedSplits } from "./manifest.ts";
+
+export interface SplitChoices {
+  /**
+   * Each part's share of the recordings, summing to 1. By default a tenth goes to `validation`, another
+   * to `test` if the dataset publishes none, and the rest to `train`.
+   */
+  readonly fractions?: Readonly<Record<string, number>> | undefined;
+  /** Defaults to 0. */
+  readonly seed?: number | undefined;
+  /** The published split to divide. Defaults to `train`. */
+  readonly sourceSplit?: string | undefined;
+}
+
+interface Group {
+  readonly name: string;
+  readonly positions: number[];
+  readonly classSizes: Map<number, number>;
+}
+
+interface Part {
+  readonly name: string;
+  readonly fraction: number;
+  readonly groups: Group[];
+  readonly classSizes: Map<number, number>;
+  size: number;
+}
+
+/**
+ * Divides one published split into parts that share no group. Other published splits are left alone.
+ *
+ * @example
+ * const split = await makeSplit(manifest, { fractions: { train: 0.8, validation: 0.2 }, seed: 7 });
+ */
+export async function makeSplit(manifest: Manifest, choices: SplitChoices = {}): Promise<Split> {
+  const { seed = 0, sourceSplit = "train" } = choices;
+  const groups = groupsOf(manifest, sourceSplit);
+  const draft = {
+    schema: SPLIT_SCHEMA,
+    manifest_digest: await contentDigest(manifest),
+    source_split: sourceSplit,
+    seed,
+    fractions: choices.fractions ?? defaultFractions(manifest, groups.length),
+    assignment: {},
+    groups: {},
+  };
+  const split = parseAs(SplitSchema, draft, "The split", "invalid_split");
+  requireSoundPlan(split, manifest);
+  const parts = Object.entries(split.fractions)
+    .map(([name, fraction]): Part => ({ name, fraction, groups: [], classSizes: new Map(), size: 0 }))
+    .sort((a, b) => b.fraction - a.fraction || byName(a, b));
+  if (groups.length < parts.length) {
+    const noun = DATASETS[manifest.dataset].group;
+    throw new TercetError(
+      "too_few_groups",
+      `The split "${sourceSplit}" has ${countOf(groups.length, noun)}, too few to fill ${parts.length} parts without sharing one. Add ${noun}s, or ask for fewer parts.`,
+    );
+  }
+  deal(createRandom(seed).shuffle(groups), parts);
+  for (const part of parts) {
+    split.assignment[part.name] = part.groups.flatMap((group) => group.positions).sort((a, b) => a - b);
+    split.groups[part.name] = part.groups.map((group) => group.name).sort();
+  }
+  return split;
+}
+
+function defaultFractions(manifest: Manifest, groupCount: number): Record<string, number> {
+  const published = publishedSplits(manifest);
+  const validation = published.includes("validation") ? "holdout" : "validation";
+  return published.includes("test") || groupCount < 3
+    ? { train: 0.9, [validation]: 0.1 }
+    : { train: 0.8, [validation]: 0.1, test: 0.1 };
+}
+
+function groupsOf(manifest: Manifest, source: string): Group[] {
+  const groups = new Map<string, Group>();
+  for (const [position, { split, group: name, label }] of manifest.samples.entries()) {
+    if (split !== source) continue;
+    const group: Group = groups.get(name) ?? { name, positions: [], classSizes: new Map() };
+    groups.set(name, group);
+    group.positions.push(position);
+    add(group.classSizes, label, 1);
+  }
+  return [...groups.values()].sort(byName);
+}
+
+/** `parts` come largest first, so the part that is trained on is the first to get each class. */
+function deal(groups: readonly Group[], parts: readonly Part[]): void {
+  const total = groups.reduce((sum, group) => sum + group.positions.length, 0);
+  const classCount = new Set(groups.flatMap((group) => [...group.classSizes.keys()])).size;
+  // Chasing rare classes must not swell a small part far past its share.
+  const hasRoom = (part: Part): boolean => part.size < Math.max(2 * part.fraction * total, classCount);
+  for (const group of groups) {
+    const labels = [...group.classSizes.keys()];
+    const part =
+      parts.find((part) => hasRoom(part) && labels.some((label) => !part.classSizes.has(label))) ??
+      parts.reduce((best, part) => (fullness(part, group) < fullness(best, group) ? part : best));
+    part.groups.push(group);
+    part.size += group.positions.length;
+    for (const [label, size] of group.classSizes) add(part.classSizes, label, size);
+  }
+  for (const empty of parts.filter((part) => part.groups.length === 0)) {
+    const richest = parts.reduce((best, part) => (part.groups.length > best.groups.length ? part : best));
+    empty.groups.push(richest.groups.pop()!);
+  }
+}
+
+/** How full of a group's classes a part would be, against its share, with half of the group in it. */
+function fullness(part: Part, group: Group): number {
+  let sum = 0;
+  for (const [label, size] of group.classSizes) sum += size * ((part.classSizes.get(label) ?? 0) + size / 2);
+  return sum / part.fraction;
+}
+
+function add(counts: Map<number, number>, label: number, size: number): void {
+  counts.set(label, (counts.get(label) ?? 0) + size);
+}
+
+function byName(a: { name: string }, b: { name: string }): number {
+  return a.name < b.name ? -1 : 1;
+}

@@ -1,0 +1,84 @@
+import { TercetError } from "../../common/errors.ts";
+import { DATASETS } from "../datasets.ts";
+import { hasMagic } from "../readers/events.ts";
+import { folderOf, nameOf, splitNamed } from "./listing.ts";
+
+interface Packing {
+  readonly extension: RegExp;
+  /** How such a file starts, and the extension that its unpacker insists on. */
+  readonly signature?: readonly [magic: string, extension: string];
+  command(file: string, folder: string): string;
+}
+
+const PACKINGS: readonly Packing[] = [
+  {
+    extension: /\.(tar(\.(gz|xz|bz2|zst))?|tgz)$/i,
+    command: (file, folder) => `tar -xf ${file} -C ${folder}`,
+  },
+  {
+    extension: /\.zip$/i,
+    signature: ["PK\x03\x04", "zip"],
+    command: (file, folder) => `unzip ${file} -d ${folder}`,
+  },
+  { extension: /\.gz$/i, signature: ["\x1f\x8b\x08", "gz"], command: (file) => `gunzip -k ${file}` },
+  { extension: /\.xz$/i, signature: ["\xfd7zXZ", "xz"], command: (file) => `unxz -k ${file}` },
+  { extension: /\.bz2$/i, signature: ["BZh9", "bz2"], command: (file) => `bunzip2 -k ${file}` },
+  { extension: /\.zst$/i, signature: ["\x28\xb5\x2f\xfd", "zst"], command: (file) => `unzstd ${file}` },
+  { extension: /\.7z$/i, command: (file, folder) => `7z x ${file} -o${folder}` },
+  { extension: /\.rar$/i, command: (file, folder) => `unrar x ${file} ${folder}` },
+];
+const ARCHIVE = new RegExp(PACKINGS.map(({ extension }) => extension.source).join("|"), "i");
+
+/**
+ * Refuses a folder in which an archive has yet to be unpacked: any archive, if there are no recordings;
+ * otherwise one that is named for a recording, a split or a class that is not there.
+ *
+ * @param root What to put before a path, so that the command works as it is shown.
+ */
+export function refusePendingArchives(paths: readonly string[], root: string): void {
+  const archives = paths.filter((path) => ARCHIVE.test(path));
+  if (archives.length === 0) return;
+  const recordings = paths.filter((path) => isRecording(path) && !/^[^/]*\.[ct]sv$/i.test(path));
+  const unpacked = new Set(recordings.flatMap((path) => path.toLowerCase().split("/")));
+  const present = new Set(paths);
+  const pending = archives.find((path) => {
+    const stem = nameOf(path).replace(ARCHIVE, "").toLowerCase();
+    if (recordings.length === 0) return true;
+    if (DATASETS.custom.extension.test(stem)) return !present.has(path.replace(ARCHIVE, ""));
+    const wanted = isRecording(stem) || splitNamed(stem) || DATASETS.dvs_cifar10.classNames!.includes(stem);
+    return wanted && !unpacked.has(stem);
+  });
+  if (pending) refuseArchive(root + pending);
+}
+
+/** Refuses a path that is named as an archive, with the command that unpacks it. */
+export function refuseArchive(path: string): void {
+  const packing = PACKINGS.find(({ extension }) => extension.test(path));
+  if (packing) throw stillCompressed(path, packing.command(quote(path), quote(folderOf(path) || ".")));
+}
+
+/** Refuses bytes that are an archive, whatever their file is called. */
+export function refuseCompressed(bytes: Uint8Array, path: string): void {
+  const packing = PACKINGS.find(({ signature }) => signature && hasMagic(bytes, signature[0]));
+  if (!packing) return;
+  refuseArchive(path);
+  const renamed = quote(`${path}.${packing.signature![1]}`);
+  throw stillCompressed(
+    path,
+    `mv ${quote(path)} ${renamed} && ${packing.command(renamed, quote(folderOf(path) || "."))}`,
+  );
+}
+
+function isRecording(path: string): boolean {
+  return DATASETS.custom.extension.test(path) || DATASETS.shd.extension.test(path);
+}
+
+function stillCompressed(path: string, command: string): TercetError {
+  return new TercetError("still_compressed", `${path} is still compressed. Unpack it with: ${command}`);
+}
+
+/** For a POSIX shell. */
+function quote(path: string): string {
+  const operand = path.startsWith("-") ? `./${path}` : path;
+  return /^[\w./+-]+$/.test(operand) ? operand : `'${operand.replaceAll("'", `'\\''`)}'`;
+}

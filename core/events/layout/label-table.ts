@@ -1,0 +1,88 @@
+import * as v from "valibot";
+import { SplitNameSchema } from "../../../schemas/events/fields.ts";
+import { findCsvHeader, readCsv } from "../../common/csv.ts";
+import { TercetError } from "../../common/errors.ts";
+import { DATASETS } from "../datasets.ts";
+import { nameOf, splitNamed } from "./listing.ts";
+
+const HEADINGS = {
+  file: ["file", "path", "filename", "filepath", "recording"],
+  label: ["label", "class"],
+  group: ["group", "subject", "speaker"],
+  split: ["split"],
+};
+const LONGEST_CELL = 1024;
+
+/** A CSV at the top of a custom dataset, with a row for each recording. */
+export interface LabelTable {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** An empty value leaves the matter to the recording's folders. */
+interface LabelRow {
+  readonly line: number;
+  readonly label: string;
+  readonly group: string;
+  readonly split: string;
+}
+
+/** Whether a CSV, of which the opening is enough, is meant to describe recordings. */
+export function isLabelTable({ path, text }: LabelTable): boolean {
+  const has = (column: keyof typeof HEADINGS): boolean =>
+    Boolean(findCsvHeader(text, path, HEADINGS, [column]));
+  return (has("label") || has("group") || has("split")) && !findCsvHeader(text, path, { x: ["x"] }, ["x"]);
+}
+
+/** Matches rows to files one for one: a recording left out could carry its subject into another part. */
+export function readLabelTable({ path, text }: LabelTable, files: readonly string[]): Map<string, LabelRow> {
+  const find = fileFinder(files);
+  const rows = new Map<string, LabelRow>();
+  const groups = new Map<string, string>();
+  for (const { line, values } of readCsv(text, path, HEADINGS, ["file"])) {
+    const refuse = (problem: string): Error => badTable(`${path}, line ${line}: ${problem}`);
+    if (Object.values(values).some((cell) => cell.length > LONGEST_CELL)) {
+      throw refuse(`a cell is longer than ${LONGEST_CELL} characters. Shorten it.`);
+    }
+    const [file, twin] = find(values.file);
+    if (!file) throw refuse(`there is no recording "${values.file}". Give its path from the table's folder.`);
+    if (twin) throw refuse(`"${values.file}" could be ${file} or ${twin}. Give its whole path.`);
+    if (rows.has(file)) throw refuse(`${file} is already on line ${rows.get(file)!.line}. Keep one row.`);
+    const split = splitNamed(values.split) ?? values.split.toLowerCase();
+    if (split && !v.is(SplitNameSchema, split))
+      throw refuse(`"${values.split}" is no split. Write train or test.`);
+    // "Ann" and "ann" are one subject.
+    const group = groups.get(fold(values.group)) ?? values.group;
+    groups.set(fold(group), group);
+    rows.set(file, { line, label: values.label, group, split });
+  }
+  const unlisted = files.find((file) => !rows.has(file));
+  if (unlisted)
+    throw badTable(`${path} has no row for ${unlisted}. Add one, or move the file out of the dataset.`);
+  return rows;
+}
+
+/** Finds files by path or by name alone, with or without the extension, in any letter case. */
+function fileFinder(files: readonly string[]): (written: string) => readonly string[] {
+  const exact = new Set(files);
+  const loose = new Map<string, string[]>();
+  for (const file of files) {
+    const forms = [file, nameOf(file)].flatMap((form) => [form, form.replace(DATASETS.custom.extension, "")]);
+    for (const form of new Set(forms.map(fold))) {
+      const known = loose.get(form) ?? [];
+      if (known.length < 2) loose.set(form, [...known, file]);
+    }
+  }
+  return (written) => {
+    const path = written.replaceAll("\\", "/").replace(/^\.\//, "");
+    return exact.has(path) ? [path] : (loose.get(fold(path)) ?? []);
+  };
+}
+
+function fold(text: string): string {
+  return text.normalize().toLowerCase();
+}
+
+function badTable(message: string): TercetError {
+  return new TercetError("invalid_label_table", message);
+}

@@ -1,0 +1,50 @@
+// A layout is read from paths alone, written with "/" from the folder that the user named. Wrapping
+// folders go into `base`, so that a dataset has the same manifest however it was unpacked.
+import type { ManifestSample } from "../../../schemas/events/manifest.ts";
+import { TercetError } from "../../common/errors.ts";
+
+/** What a folder holds, before any digest is taken. */
+export interface Listing {
+  /** The wrapping folders, each followed by "/". Every other path here starts below them. */
+  readonly base: string;
+  /** Ascending. */
+  readonly files: readonly string[];
+  readonly samples: readonly ManifestSample[];
+  readonly classNames: readonly string[];
+}
+
+const SPLIT_NAMES = new Map([
+  ...["train", "training"].map((word) => [word, "train"] as const),
+  ...["val", "valid", "validation"].map((word) => [word, "validation"] as const),
+  ...["test", "testing"].map((word) => [word, "test"] as const),
+]);
+
+/** The split that a folder's name or a table's cell stands for, if it is one of the usual words. */
+export function splitNamed(word: string): string | undefined {
+  return SPLIT_NAMES.get(word.toLowerCase());
+}
+
+/** Whether a file or folder is one that archivers and file managers leave behind. */
+export function isLitter(name: string): boolean {
+  return name.startsWith(".") || name.startsWith("~$") || name === "__MACOSX" || name === "@eaDir";
+}
+
+/** Up to and including the last "/". */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The deepest folder that holds all of the paths. */
+export function commonFolder(paths: readonly string[]): string {
+  let common = folderOf(paths[0] ?? "");
+  for (const path of paths) while (!path.startsWith(common)) common = folderOf(common.slice(0, -1));
+  return common;
+}
+
+export function badLayout(message: string): TercetError {
+  return new TercetError("unknown_layout", message);
+}

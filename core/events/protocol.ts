@@ -1,0 +1,80 @@
+import type { EventContract } from "../../schemas/events/contract.ts";
+import type { Protocol } from "../../schemas/events/protocol.ts";
+import { countOf } from "../common/format.ts";
+import { selectSamples } from "./contract.ts";
+import { DATASETS } from "./datasets.ts";
+import { isShdSnapshot } from "./shd-snapshot.ts";
+
+const MOST_GROUPS_NAMED = 12;
+
+/**
+ * Says what a score on `selection` means: where its recordings come from, and how far they overlap the
+ * ones that the network learned from.
+ *
+ * @param trainedOn The parts that were optimised on; both of the contract's after a refit.
+ * @example
+ * describeProtocol(contract, "test").summary;
+ */
+export function describeProtocol(
+  contract: EventContract,
+  selection: string,
+  trainedOn: readonly string[] = [contract.train_split],
+): Protocol {
+  const { manifest, split } = contract;
+  const trained = new Set(selectSamples(contract, trainedOn));
+  const trainedGroups = new Set([...trained].map((position) => manifest.samples[position]!.group));
+  const positions = selectSamples(contract, selection);
+  const groups = positions.map((position) => manifest.samples[position]!.group);
+  const overlapping = groups.filter((group) => trainedGroups.has(group));
+  const shared = [...new Set(overlapping)];
+  const facts = {
+    dataset: manifest.dataset,
+    version: manifest.version,
+    split: selection,
+    published: !Object.hasOwn(split.assignment, selection),
+    trained_on: [...trainedOn],
+    samples: positions.length,
+    groups: new Set(groups).size,
+    shared_groups: shared.length,
+    samples_in_shared_groups: overlapping.length,
+    samples_trained_on: positions.filter((position) => trained.has(position)).length,
+  };
+  const sentences = [origin(contract, facts), overlap(facts, shared), ...cautions(contract, facts)];
+  return { summary: sentences.join(" "), ...facts };
+}
+
+type Facts = Omit<Protocol, "summary">;
+
+function origin({ split }: EventContract, facts: Facts): string {
+  const source = facts.published
+    ? `the dataset's own "${facts.split}" split`
+    : `the part "${facts.split}", drawn from the "${split.source_split}" split by whole ${DATASETS[facts.dataset].group}s with seed ${split.seed}`;
+  const trained = facts.trained_on.map((part) => `"${part}"`).join(" and ");
+  return `Scored on ${countOf(facts.samples, "recording")} of ${facts.dataset} (version ${facts.version}): ${source}. Trained on ${trained}.`;
+}
+
+function overlap(facts: Facts, shared: string[]): string {
+  const noun = DATASETS[facts.dataset].group;
+  const heading = `${noun[0]!.toUpperCase()}${noun.slice(1)} overlap with training:`;
+  const all = countOf(facts.groups, noun);
+  if (shared.length === 0) return `${heading} none of ${all}.`;
+  const sorted =
+    shared.length > MOST_GROUPS_NAMED ? [] : shared.sort(new Intl.Collator("en", { numeric: true }).compare);
+  const names = sorted.length > 0 ? ` (${sorted.join(", ")})` : "";
+  return `${heading} ${shared.length} of ${all}${names}, in ${facts.samples_in_shared_groups} of the recordings.`;
+}
+
+function cautions(contract: EventContract, facts: Facts): string[] {
+  const notes: string[] = [];
+  if (facts.samples_trained_on > 0) {
+    notes.push(
+      `The network was trained on ${facts.samples_trained_on} of these very recordings, so this is no held-out score.`,
+    );
+  } else if (facts.split === contract.evaluation_split) {
+    notes.push("This part is used to choose the epoch, so its score is optimistic.");
+  }
+  if (facts.dataset === "shd" && !isShdSnapshot(contract.manifest)) {
+    notes.push("The files have SHD's layout but not the publisher's digests, so this is not an SHD score.");
+  }
+  return notes;
+}

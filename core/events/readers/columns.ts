@@ -1,0 +1,75 @@
+// What .npy and CSV recordings share: the names of their columns, and the values allowed in them.
+import { TercetError } from "../../common/errors.ts";
+import { type Events, finishEvents, type TimeOrigin } from "./events.ts";
+
+const TIME_NAMES = ["t", "ts", "time", "timestamp"];
+/** How many of a unit make a second. */
+const UNITS: Readonly<Record<string, number>> = { s: 1, sec: 1, ms: 1e3, us: 1e6, µs: 1e6, μs: 1e6, ns: 1e9 };
+/** As milliseconds this would be the year 5138, so such a time is Unix microseconds. */
+const UNIX_MICROSECONDS_FROM = 1e14;
+
+export const EVENT_HEADINGS = {
+  x: ["x"],
+  y: ["y"],
+  polarity: ["polarity", "p", "pol", "on"],
+  time: [
+    ...TIME_NAMES,
+    ...["ms", "us"],
+    ...TIME_NAMES.flatMap((name) => Object.keys(UNITS).map((unit) => `${name}_${unit}`)),
+  ],
+} as const;
+
+export type EventColumn = keyof typeof EVENT_HEADINGS;
+/** Also their order in a table without headings. */
+export const EVENT_COLUMNS: readonly EventColumn[] = ["x", "y", "polarity", "time"];
+
+/** The ticks in a second of a heading such as `t_us` or `Time (ms)`; undefined if it names no unit. */
+export function unitOf(heading: string): number | undefined {
+  const unit = /^(?:(?:timestamp|time|ts|t)[^\p{L}]+|timestamp|time|t(?=..)|)(\p{L}+)[^\p{L}]*$/u.exec(
+    heading.toLowerCase(),
+  );
+  return unit && Object.hasOwn(UNITS, unit[1]!) ? UNITS[unit[1]!] : undefined;
+}
+
+/** Stores one row, or returns the column whose value is not allowed. Polarity is 1 for ON, and 0 or -1. */
+export function storeEvent(
+  events: Events,
+  index: number,
+  x: number,
+  y: number,
+  polarity: number,
+  time: number,
+): EventColumn | undefined {
+  if ((x | 0) !== x) return "x";
+  if ((y | 0) !== y) return "y";
+  if (polarity !== 1 && polarity !== 0 && polarity !== -1) return "polarity";
+  if (!(Math.abs(time) < 2 ** 64)) return "time";
+  events.x[index] = x;
+  events.y[index] = y;
+  events.polarity[index] = polarity === 1 ? 1 : 0;
+  events.timeMs[index] = time;
+  return undefined;
+}
+
+export function badValue(place: string, column: EventColumn, value: string | number): TercetError {
+  const allowed = { x: "a whole number", y: "a whole number", polarity: "1, 0 or -1", time: "a number" };
+  return new TercetError(
+    "bad_event",
+    `${place}: ${column} is "${String(value).slice(0, 40)}", and must be ${allowed[column]}. Mend it, or check the columns: without headings they are x, y, polarity and milliseconds.`,
+    { kind: "malformed" },
+  );
+}
+
+/** `finishEvents` for times in a stated unit, or by default in milliseconds. */
+export function finishTable(
+  events: Events,
+  count: number,
+  ticksPerSecond: number | undefined,
+  origin: TimeOrigin,
+): Events {
+  const rate = ticksPerSecond ?? (events.timeMs[0]! >= UNIX_MICROSECONDS_FROM ? 1e6 : 1e3);
+  if (rate > 1) return finishEvents(events, count, rate / 1000, origin);
+  // Decimal seconds are inexact in binary; whole microseconds, a camera's own tick, are not.
+  for (let i = 0; i < count; i++) events.timeMs[i] = Math.round(events.timeMs[i]! * 1e6);
+  return finishEvents(events, count, 1000, origin);
+}

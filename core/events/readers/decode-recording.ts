@@ -1,0 +1,36 @@
+import { refuseCompressed } from "../layout/archives.ts";
+import { decodeAedat2 } from "./aedat2.ts";
+import { decodeAedat4 } from "./aedat4.ts";
+import { decodeCsvEvents } from "./csv-events.ts";
+import { type Events, hasMagic, type TimeOrigin, truncated, unsupported } from "./events.ts";
+import { decodeNmnist } from "./nmnist.ts";
+import { decodeNpy } from "./npy.ts";
+
+export const LARGEST_RECORDING_BYTES = 512 * 2 ** 20;
+
+/**
+ * Decodes a camera's recording. A format that has a header is known by it, whatever the file is called;
+ * N-MNIST's and CSV have none, and go by `.bin` and `.csv`.
+ */
+export function decodeRecording(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
+  const events = decoderFor(bytes, name)(bytes, name, origin);
+  if (events.x.length === 0) throw unsupported(name, "holds no events. Record it again, or remove it.");
+  return events;
+}
+
+function decoderFor(bytes: Uint8Array, name: string): typeof decodeRecording {
+  if (bytes.length === 0) throw truncated(name, "it is empty");
+  if (hasMagic(bytes, "\x93NUMPY")) return decodeNpy;
+  if (hasMagic(bytes, "#!AER-DAT4.")) return decodeAedat4;
+  if (hasMagic(bytes, "#!AER-DAT2.")) return decodeAedat2;
+  if (hasMagic(bytes, "#!AER-DAT")) {
+    throw unsupported(name, "is a version of AEDAT that Tercet cannot read. Convert it to AEDAT 4 or 2.0.");
+  }
+  if (/\.bin$/i.test(name)) return decodeNmnist;
+  refuseCompressed(bytes, name);
+  if (/\.(csv|tsv)$/i.test(name)) return decodeCsvEvents;
+  throw unsupported(
+    name,
+    "does not start as AEDAT 2.0, AEDAT 4 or .npy does, and is not named .bin or .csv. Check that it is a whole recording.",
+  );
+}

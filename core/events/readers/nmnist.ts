@@ -1,0 +1,36 @@
+import { countOf } from "../../common/format.ts";
+import { allocateEvents, type Events, finishEvents, type TimeOrigin, truncated } from "./events.ts";
+
+const EVENT_BYTES = 5;
+/** A record with this `y` is no event: it says that the camera's 13-bit clock has run over. */
+const OVERFLOW_ROW = 240;
+const OVERFLOW_MICROSECONDS = 8192;
+
+/** The one check that the format allows without decoding it. */
+export function requireWholeNmnist(bytes: Uint8Array, name: string): void {
+  if (bytes.length === 0) throw truncated(name, "it is empty");
+  if (bytes.length % EVENT_BYTES !== 0) {
+    throw truncated(name, `${countOf(bytes.length, "byte")} is not a whole number of five-byte events`);
+  }
+}
+
+/** Decodes N-MNIST's records: x, y, one polarity bit, and 23 bits of big-endian microseconds. */
+export function decodeNmnist(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
+  requireWholeNmnist(bytes, name);
+  const events = allocateEvents(bytes.length / EVENT_BYTES, name);
+  const { x, y, polarity, timeMs } = events;
+  let count = 0;
+  let overflow = 0;
+  for (let at = 0; at < bytes.length; at += EVENT_BYTES) {
+    if (bytes[at + 1] === OVERFLOW_ROW) {
+      overflow += OVERFLOW_MICROSECONDS;
+      continue;
+    }
+    const high = bytes[at + 2]!;
+    x[count] = bytes[at]!;
+    y[count] = bytes[at + 1]!;
+    polarity[count] = high >> 7;
+    timeMs[count++] = overflow + (((high & 0x7f) << 16) | (bytes[at + 3]! << 8) | bytes[at + 4]!);
+  }
+  return finishEvents(events, count, 1000, origin);
+}

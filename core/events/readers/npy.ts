@@ -1,0 +1,124 @@
+// NumPy's .npy, in two shapes: N x 4 numbers (x, y, polarity, milliseconds), or N records with named
+// fields, as tonic makes them (its whole-number `t` is microseconds).
+import { countOf } from "../../common/format.ts";
+import { badValue, EVENT_COLUMNS, EVENT_HEADINGS, finishTable, storeEvent, unitOf } from "./columns.ts";
+import {
+  allocateEvents,
+  damaged,
+  type Events,
+  type TimeOrigin,
+  truncated,
+  unsupported,
+  viewOf,
+} from "./events.ts";
+import { widenHalf } from "./half-float.ts";
+
+const LONGEST_HEADER = 10_000;
+const EXPECTED = "Save N x 4 numbers: x, y, polarity and milliseconds.";
+
+type Getter = (view: DataView, at: number, littleEndian: boolean) => number;
+const GETTERS: Readonly<Record<string, Getter>> = {
+  b1: (view, at) => view.getUint8(at),
+  u1: (view, at) => view.getUint8(at),
+  i1: (view, at) => view.getInt8(at),
+  u2: (view, at, little) => view.getUint16(at, little),
+  i2: (view, at, little) => view.getInt16(at, little),
+  u4: (view, at, little) => view.getUint32(at, little),
+  i4: (view, at, little) => view.getInt32(at, little),
+  u8: (view, at, little) => Number(view.getBigUint64(at, little)),
+  i8: (view, at, little) => Number(view.getBigInt64(at, little)),
+  f2: (view, at, little) => widenHalf(view.getUint16(at, little)),
+  f4: (view, at, little) => view.getFloat32(at, little),
+  f8: (view, at, little) => view.getFloat64(at, little),
+};
+
+interface Layout {
+  readonly rows: number;
+  readonly rowBytes: number;
+  /** In the order of `EVENT_COLUMNS`. */
+  readonly columns: readonly { type: string; offset: number; stride: number }[];
+  readonly ticksPerSecond?: number;
+}
+
+export function decodeNpy(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
+  const { header, data } = splitHeader(bytes, name);
+  const { rows, rowBytes, columns, ticksPerSecond } = readLayout(header, name);
+  if (data.length < rows * rowBytes) {
+    throw truncated(
+      name,
+      `it has ${countOf(data.length, "byte")} of the ${rows * rowBytes} that it declares`,
+    );
+  }
+  const view = viewOf(data);
+  const readers = columns.map(({ type, offset, stride }) => {
+    const get = GETTERS[type.slice(1)];
+    if (!get) throw unsupported(name, `holds values of type ${type}. ${EXPECTED}`);
+    return (row: number): number => get(view, offset + row * stride, type[0] !== ">");
+  });
+  const [x, y, polarity, time] = readers;
+  const events = allocateEvents(rows, name);
+  for (let row = 0; row < rows; row++) {
+    const fault = storeEvent(events, row, x!(row), y!(row), polarity!(row), time!(row));
+    if (fault) throw badValue(`${name}, event ${row}`, fault, readers[EVENT_COLUMNS.indexOf(fault)]!(row));
+  }
+  return finishTable(events, rows, ticksPerSecond, origin);
+}
+
+function splitHeader(bytes: Uint8Array, name: string): { header: string; data: Uint8Array } {
+  if (bytes.length < 12) throw truncated(name, "it ends inside its header");
+  const view = viewOf(bytes);
+  const [start, length] = bytes[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
+  if (start + length > bytes.length) throw truncated(name, "it ends inside its header");
+  if (length > LONGEST_HEADER) throw damaged(name, "its header is too long");
+  return {
+    header: new TextDecoder().decode(bytes.subarray(start, start + length)),
+    data: bytes.subarray(start + length),
+  };
+}
+
+/** The header is a Python literal, of which three keys matter. Nothing in it is evaluated. */
+function readLayout(header: string, name: string): Layout {
+  const shape = /['"]shape['"]:\s*\(([\d\s,L]*)\)/.exec(header)?.[1]?.match(/\d+/g)?.map(Number);
+  const type = /['"]descr['"]:\s*(?:['"]([^'"]+)['"]|(\[[^\]]*\]))/.exec(header);
+  if (!type) throw damaged(name, "its header names no type");
+  const [rows = 0, width] = shape ?? [];
+  if (type[2] && shape?.length === 1) return recordLayout(type[2], rows, name);
+  if (!type[1] || shape?.length !== 2 || width !== 4) {
+    throw unsupported(name, `holds an array of shape (${shape?.join(", ") ?? ""}). ${EXPECTED}`);
+  }
+  const size = sizeOf(type[1]);
+  const byColumn = /['"]fortran_order['"]:\s*True/.test(header);
+  const columns = EVENT_COLUMNS.map((_, column) => ({
+    type: type[1]!,
+    offset: column * size * (byColumn ? rows : 1),
+    stride: byColumn ? size : 4 * size,
+  }));
+  return { rows, rowBytes: 4 * size, columns };
+}
+
+function recordLayout(descriptions: string, rows: number, name: string): Layout {
+  let rowBytes = 0;
+  const fields = [...descriptions.matchAll(/\('([^']*)',\s*'([^']*)'(.)/g)].map(
+    ([, heading, type, after]) => {
+      if (after !== ")" || !/^[<>|=][biufVS]\d{1,4}$/.test(type!)) {
+        throw unsupported(name, `has a field "${heading}" that is not a single number. ${EXPECTED}`);
+      }
+      rowBytes += sizeOf(type!);
+      return { heading: heading!.toLowerCase(), type: type!, offset: rowBytes - sizeOf(type!) };
+    },
+  );
+  const columns = EVENT_COLUMNS.map((column) => {
+    const field = fields.find(({ heading }) =>
+      (EVENT_HEADINGS[column] as readonly string[]).includes(heading),
+    );
+    if (!field) throw unsupported(name, `has no field for ${column}. Name its fields x, y, p and t.`);
+    return { ...field, stride: rowBytes };
+  });
+  const time = columns.at(-1)!;
+  const ticksPerSecond = unitOf(time.heading) ?? (time.type[1] === "f" ? undefined : 1e6);
+  return { rows, rowBytes, columns, ticksPerSecond };
+}
+
+function sizeOf(type: string): number {
+  return Number(type.slice(2)) || 0;
+}

@@ -1,0 +1,44 @@
+import { DATASETS } from "../../core/events/datasets.ts";
+import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
+import type { Events } from "../../core/events/readers/events.ts";
+import { shdRecordingName } from "../../core/events/readers/shd.ts";
+import type { ManifestFile, ManifestSample } from "../../schemas/events/manifest.ts";
+import { datasetFiles, digestOf, requireUnchanged } from "./dataset-files.ts";
+import type { ScannedRoot } from "./scan-root.ts";
+import { readShdRows } from "./shd-file.ts";
+import { createPacer, type Watch } from "./watch.ts";
+
+export interface ReadOptions extends Watch {
+  /** Files to hold each recording's file to, before it is decoded. */
+  readonly declared?: readonly ManifestFile[];
+}
+
+/** Decodes some of a dataset's recordings, in order, holding few in memory at a time. */
+export async function eachRecording(
+  { dataset, folder }: ScannedRoot,
+  samples: readonly ManifestSample[],
+  options: ReadOptions,
+  visit: (events: Events, name: string, sample: ManifestSample) => void,
+): Promise<void> {
+  const declared = new Map(options.declared?.map((file) => [file.path, file]));
+  const disk = datasetFiles(folder);
+  const pace = createPacer(options);
+  for (let done = 0; done < samples.length; ) {
+    const path = samples[done]!.file;
+    const expected = declared.get(path);
+    if (dataset === "shd") {
+      if (expected) requireUnchanged(await disk.digest(path, options.signal), expected);
+      const rows: number[] = [];
+      while (samples[done + rows.length]?.file === path) rows.push(samples[done + rows.length]!.index);
+      for await (const events of readShdRows(folder, path, rows)) {
+        visit(events, shdRecordingName(path, samples[done]!.index), samples[done]!);
+        await pace(++done, samples.length);
+      }
+    } else {
+      const bytes = disk.read(path);
+      if (expected) requireUnchanged(digestOf(path, bytes), expected);
+      visit(decodeRecording(bytes, path, DATASETS[dataset].origin), path, samples[done]!);
+      await pace(++done, samples.length);
+    }
+  }
+}

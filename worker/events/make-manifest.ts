@@ -1,0 +1,65 @@
+import * as v from "valibot";
+import { parseAs } from "../../core/common/parse.ts";
+import { type Extent, NO_EXTENT, widenExtent } from "../../core/events/choose-encoder.ts";
+import { DATASETS } from "../../core/events/datasets.ts";
+import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
+import { requireWholeNmnist } from "../../core/events/readers/nmnist.ts";
+import {
+  type DatasetName,
+  MANIFEST_SCHEMA,
+  type Manifest,
+  type ManifestFile,
+  ManifestSchema,
+} from "../../schemas/events/manifest.ts";
+import { datasetFiles, digestOf } from "./dataset-files.ts";
+import { scanRoot } from "./scan-root.ts";
+import { createPacer, type Watch } from "./watch.ts";
+
+const ChoicesSchema = v.partial(v.pick(v.object(ManifestSchema.entries), ["dataset", "version"]));
+
+export interface ManifestOptions extends Watch {
+  /** Detected from the folder if left out. */
+  readonly dataset?: DatasetName | undefined;
+  /** The publisher's name for this release. Defaults to `unversioned`. */
+  readonly version?: string | undefined;
+}
+
+/**
+ * Lists a dataset's files by relative name and digest, and its recordings by split, label and group.
+ * A recording that is not whole is refused.
+ *
+ * @example
+ * const manifest = await makeManifest("data/n-mnist", { dataset: "nmnist", version: "1.0" });
+ */
+export async function makeManifest(root: string, options: ManifestOptions = {}): Promise<Manifest> {
+  return (await surveyRoot(root, options)).manifest;
+}
+
+/** The manifest, and in the same pass the extent of a dataset whose sensor or length is not known. */
+export async function surveyRoot(
+  root: string,
+  options: ManifestOptions,
+): Promise<{ manifest: Manifest; extent: Extent }> {
+  const { version = "unversioned", ...chosen } = parseAs(
+    ChoicesSchema,
+    options,
+    "The manifest",
+    "invalid_manifest",
+  );
+  const { dataset, folder, files: paths, samples } = await scanRoot(root, chosen.dataset);
+  const recordings = new Set(dataset === "shd" ? [] : samples.map((sample) => sample.file));
+  const disk = datasetFiles(folder);
+  const pace = createPacer(options);
+  const files: ManifestFile[] = [];
+  let extent = NO_EXTENT;
+  for (const path of paths) {
+    if (recordings.has(path)) {
+      const bytes = disk.read(path);
+      if (dataset === "nmnist") requireWholeNmnist(bytes, path);
+      else extent = widenExtent(extent, decodeRecording(bytes, path, DATASETS[dataset].origin));
+      files.push(digestOf(path, bytes));
+    } else files.push(await disk.digest(path, options.signal));
+    await pace(files.length, paths.length);
+  }
+  return { manifest: { schema: MANIFEST_SCHEMA, dataset, version, files, samples: [...samples] }, extent };
+}

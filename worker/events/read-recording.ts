@@ -1,0 +1,65 @@
+import { TercetError } from "../../core/common/errors.ts";
+import { countOf } from "../../core/common/format.ts";
+import { createBinner } from "../../core/events/bin-events.ts";
+import { DATASETS } from "../../core/events/datasets.ts";
+import { refuseArchive } from "../../core/events/layout/archives.ts";
+import { decodeRecording, LARGEST_RECORDING_BYTES } from "../../core/events/readers/decode-recording.ts";
+import type { Events, TimeOrigin } from "../../core/events/readers/events.ts";
+import { shdRecordingName } from "../../core/events/readers/shd.ts";
+import type { SpikeTrain } from "../../core/events/spike-sample.ts";
+import { WindowTally } from "../../core/events/window-tally.ts";
+import type { EventContract } from "../../schemas/events/contract.ts";
+import { inputName, readBytes } from "../files/read-input.ts";
+import { readShdFileIndex, readShdRows } from "./shd-file.ts";
+
+export interface RecordingOptions {
+  /** The row of an SHD file, from 0. */
+  readonly index?: number | undefined;
+}
+
+/**
+ * Reads one recording, from anywhere, and bins it as a contract's recordings were.
+ *
+ * @example
+ * const spikes = await readRecording("shd_test.h5", contract, { index: 17 });
+ */
+export async function readRecording(
+  path: string,
+  { manifest, encoder }: Pick<EventContract, "manifest" | "encoder">,
+  options: RecordingOptions = {},
+): Promise<SpikeTrain> {
+  const { events, name } = await readEvents(path, DATASETS[manifest.dataset].origin, options);
+  const binned = createBinner(encoder)(events, name);
+  const tally = new WindowTally();
+  tally.add(name, events.x.length, binned);
+  tally.requireCoverage(encoder);
+  return { offsets: binned.offsets, channels: binned.channels };
+}
+
+/** Decodes one recording in any format that Tercet reads. */
+export async function readEvents(
+  path: string,
+  origin: TimeOrigin,
+  { index }: RecordingOptions = {},
+): Promise<{ events: Events; name: string }> {
+  refuseArchive(path);
+  const name = inputName(path);
+  if (!DATASETS.shd.extension.test(path)) {
+    const bytes = await readBytes(path, LARGEST_RECORDING_BYTES);
+    requireRow(name, index, 1);
+    return { events: decodeRecording(bytes, name, origin), name };
+  }
+  const row = requireRow(name, index, (await readShdFileIndex("", path)).labels.length);
+  const found: Events[] = [];
+  for await (const events of readShdRows("", path, [row])) found.push(events);
+  return { events: found[0]!, name: shdRecordingName(name, row) };
+}
+
+function requireRow(name: string, index: number | undefined, rows: number): number {
+  const row = index ?? (rows === 1 ? 0 : Number.NaN);
+  if (Number.isInteger(row) && row >= 0 && row < rows) return row;
+  throw new TercetError(
+    "invalid_index",
+    `${name} holds ${countOf(rows, "recording")}. Choose one with an index from 0 to ${rows - 1}.`,
+  );
+}
