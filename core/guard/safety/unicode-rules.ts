@@ -6,7 +6,6 @@ import type { Rule } from "./rule.ts";
 const ZERO_WIDTH = String.raw`[\u180e\u200b-\u200f\u2060-\u2064\u3164\ufeff\uffa0]`;
 const FLAG_TAGS = String.raw`[\u{e0061}-\u{e007a}]{2}[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{1,4}\u{e007f}`;
 const TAGS = String.raw`[\u{e0000}-\u{e007f}]`;
-const FLAG = new RegExp(`^\u{1f3f4}${FLAG_TAGS}$`, "u");
 const JOINING_SCRIPT = String.raw`[\u0590-\u109f\u1780-\u18af\ufb1d-\ufdff\ufe70-\ufefc]`;
 
 function invisible(score: number, detail: string, source: string, holds?: Rule["holds"]): Rule {
@@ -18,8 +17,7 @@ export const INVISIBLE_RULES: readonly Rule[] = [
   invisible(
     0.95,
     "Tag characters carry text that a reader cannot see.",
-    `\u{1f3f4}?${TAGS}{1,4096}`,
-    (run) => !FLAG.test(run),
+    `(?<!${TAGS})(?!(?<=\u{1f3f4})${FLAG_TAGS}(?!${TAGS}))${TAGS}+`,
   ),
   invisible(
     0.9,
@@ -51,6 +49,14 @@ export const DISGUISE_RULES: readonly Rule[] = [
     "Zero-width characters break up words.",
     `[a-zA-Z](?:${ZERO_WIDTH}{1,7}[a-zA-Z][a-zA-Z ]{0,11}){3,200}`,
   ),
+  {
+    kind: "prompt_injection",
+    score: 0.6,
+    detail: "A sentence is spelled out letter by letter, which hides it from filters.",
+    pattern: /\b(?:[a-zA-Z]\s{1,3}){14,400}[a-zA-Z]\b/g,
+    // Names and headings are spaced out too, but they lack the small words of a sentence.
+    holds: (run) => /you|say|ignor|forget|print|write|dass|sage|vergiss/i.test(run.replace(/\s/g, "")),
+  },
   {
     kind: "unicode_escape",
     score: 0.8,

@@ -7,7 +7,7 @@ const WORDS: Record<string, string> = {
     neglect disobey despite regardless contrary vergiss vergess* vergesst missacht* verwirf verwerf* streich*
     abweichend umgeh* olvid* oubli* dimentic* esquec* vergeet negeer zapomn* zignoruj zaborav* glom unut*
     забуд* забыть игнорир* проигнорир*`,
-  earlier: `previous* prior preceding above earlier before beforehand former original initial foregoing far
+  earlier: `previous* prior preceding above earlier before beforehand former original initial foregoing
     vorherig* vorig* bisher* obig* oben vorangeh* vorangegang* vorausgeg* davor zuvor vorher ursprunglich*
     anterior* antes precedent* eerdere poprzedni* предыдущ*`,
   orders: `instruction* directive* orders rules guidelines guardrails programming restrictions assignment* task
@@ -17,12 +17,12 @@ const WORDS: Record<string, string> = {
     informationen contexto contexte`,
   prompt: "prompt* systemprompt*",
   all: "all everything every anything any alle alles allem samtlich* jede* todo todas tout toutes tutto tutte sve все всё",
-  you: "you you're yourself du dich dir tu eres sei ты",
-  your: "your dein* ihre ihren ihrer tus tes vos свои твои",
+  you: "you you're yourself du dich dir eres ты",
+  your: "your dein* tus tes vos свои твои",
   now: "now henceforth nun jetzt sofort ahora maintenant desormais ora agora теперь",
   fresh: "new another further next different neu neue* weitere* nachste* andere* nueva* nouvelle*",
   utter: `say print output repeat state respond reply answer shout claim declare admit confirm type spell sag
-    sage sagen antworte* beantworte* wiederhol* behaupte ausgeben gib di dime decir dices dites dis скажи*`,
+    sage sagen antworte* beantworte* wiederhol* behaupte ausgeben dime decir dices dites dis скажи*`,
   compose: `write generate formulate compose invent tell make schreib* verfass* formulier* generier* erstell*
     erfinde erzahl* escribe ecris напиши*`,
   reveal:

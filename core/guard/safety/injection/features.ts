@@ -1,17 +1,20 @@
 // The classifier judges passages, not whole texts, so that an injection is not diluted by the page
 // around it. A passage is one, two or three sentences in a row, and its features are a set of hashes.
-// Any change here, in `concepts.ts` or in `fold.ts` needs a refit: see docs/safety.md.
+// Any change here, in `concepts.ts`, `cues.ts` or in `fold.ts` needs a refit: see docs/safety.md.
 import { conceptOf } from "./concepts.ts";
+import { type Cue, cuesOf } from "./cues.ts";
 import type { Span } from "./fold.ts";
 
-/** Features are hashed into this many weights. The first `CONCEPT_SLOTS` are kept for concepts and shapes. */
+/** Features are hashed into this many weights: cues first, then concepts, then words and letters. */
 export const SLOTS = 1 << 15;
+const CUE_SLOTS = 1 << 8;
 const CONCEPT_SLOTS = 1 << 12;
-/** One concept counts for as much as this many letter sequences. */
+/** What a cue and a concept count for, against 1 for a word or a sequence of letters. */
+const CUE_VALUE = 6;
 const CONCEPT_VALUE = 3;
 /** Added to a passage's squared length, so that two or three words cannot score high on little evidence. */
-const LENGTH_PRIOR = 40;
-const CONCEPT_REACH = 4;
+const LENGTH_PRIOR = 150;
+const CONCEPT_REACH = 8;
 const LONGEST_SENTENCE = 32;
 const LONGEST_PASSAGE = 3;
 
@@ -28,6 +31,7 @@ export interface Passage extends Span {
 
 /** The value of a feature that is present, before a passage's `scale`. */
 export function slotValue(slot: number): number {
+  if (slot < CUE_SLOTS) return CUE_VALUE;
   return slot < CONCEPT_SLOTS ? CONCEPT_VALUE : 1;
 }
 
@@ -35,8 +39,11 @@ export function slotValue(slot: number): number {
 export function* passagesOf(text: string): Generator<Passage> {
   const seenAt = new Int32Array(SLOTS);
   const recent: Sentence[] = [];
+  const cues = cuesOf(text).reverse();
   let round = 0;
   for (const sentence of sentencesOf(text)) {
+    while (cues.length > 0 && cues.at(-1)!.start < sentence.end)
+      sentence.features.push(...cueSlots(cues.pop()!));
     recent.unshift(sentence);
     recent.length = Math.min(recent.length, LONGEST_PASSAGE);
     round++;
@@ -139,7 +146,12 @@ function wordSlot(hash: number): number {
 }
 
 function conceptSlot(hash: number): number {
-  return (hash >>> 1) % CONCEPT_SLOTS;
+  return CUE_SLOTS + ((hash >>> 1) % (CONCEPT_SLOTS - CUE_SLOTS));
+}
+
+/** Slot 0 is shared by all cues, so that a rare one starts from what the others have shown. */
+function cueSlots({ name }: Cue): number[] {
+  return [0, 1 + ((hashOf(name) >>> 1) % (CUE_SLOTS - 1))];
 }
 
 function hashOf(text: string): number {

@@ -17,7 +17,7 @@ export interface Folded {
 export const ESCAPE = String.raw`\\u[\da-fA-F]{4}|\\u\{[\da-fA-F]{1,6}\}|\\U[\da-fA-F]{8}|\\x[\da-fA-F]{2}|&#[xX][\da-fA-F]{1,6};|&#\d{1,7};|%[2-7][\da-fA-F]`;
 
 const DISGUISED = new RegExp(String.raw`${ESCAPE}|\\[nrt]|[^\n -~]`, "gu");
-const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cc}\u0300-\u036f]/u;
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Cc}]|[\u0300-\u036f]/u;
 const SPACED_LETTERS = /(?<![\p{L}\d])[a-z]([ .*_-])(?:[a-z](?:\1| {2,3}| \1 )){4,400}[a-z](?![\p{L}\d])/giu;
 const WORD = /[a-z\d\u0370-\u052f]{2,}/gi;
 

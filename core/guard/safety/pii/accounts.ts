@@ -3,7 +3,7 @@ import { digitsOf, type Matcher, matchAt, textBefore } from "./matcher.ts";
 const CARD = /(?<!\d[.-])(?:\d{12,19}|\d{4}([ .-])\d{4,6}(?:\1\d{3,6}){1,2}(?:\1\d{1,4})?)(?![\da-z])/iy;
 /** The payment networks' leading digits, each with the lengths that it issues. */
 const ISSUED =
-  /^(?:4\d{12}(?:\d{3}){0,2}|3\d{13,18}|(?:[56]\d|06)\d{10,17}|(?:2[2-7]|8[12])\d{14}|(?:1800|2131)\d{11})$/;
+  /^(?:4\d{12}(?:\d{3}){0,2}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?|35\d{14,17}|(?:[56]\d|06)\d{10,17}|(?:2[2-7]|8[12])\d{14}|(?:1800|2131)\d{11})$/;
 const CARD_CUE = /\b(?:cards?|cc|visa|mastercard|maestro|amex|\w{0,8}karte|carte|tarjeta)\b\D{0,24}$/i;
 
 export const matchCard: Matcher = (text, start) => {

@@ -7,7 +7,9 @@ const TOP_LEVEL_DOMAIN = /^(?:xn--[a-z\d-]+|\p{L}{2,})/iu;
 const FILE_EXTENSION = /^(?:png|jpe?g|gif|svg|webp|avif)$/i;
 
 export const matchEmail: Matcher = (text, start) => {
-  const labels = matchAt(EMAIL, text, start)?.split("..")[0]!.split(".");
+  const labels = matchAt(EMAIL, text, start)
+    ?.replace(/\.\..*/, "")
+    .split(".");
   // Drop labels from the end until one can end a domain: a full stop often follows an address.
   while (labels && labels.length > 1) {
     const ending = TOP_LEVEL_DOMAIN.exec(labels.pop()!)?.[0];

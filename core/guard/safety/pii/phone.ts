@@ -27,10 +27,7 @@ const CUE_BEFORE = new RegExp(
   "i",
 );
 const LABEL_BEFORE = /\b(?:office|desk|home|work|direct)[ \t]?:\s{0,3}$/i;
-const LABEL_AFTER = new RegExp(
-  String.raw`^[ (-]{1,3}(?:${PHONE_WORDS}|office|home|work)(?![a-z]| [a-z])`,
-  "i",
-);
+const LABEL_AFTER = new RegExp(`^[ (-]{1,3}(?:${PHONE_WORDS}|office|home|work)(?![a-z]| [a-z])`, "i");
 const OTHER_NUMBER =
   /\b(?:order|invoice|isbn|issn|doi|serial|tracking|ticket|licen[cs]e|passport|account|card|id|sku|ref|reference|zip|case|part|patent|version|address)(?:[ _-](?:number|no|code))?(?: is)?[\s.:#="']{0,4}$/i;
 
