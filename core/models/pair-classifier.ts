@@ -18,15 +18,21 @@ export interface ModelInfo {
 /** Two tokenised texts, without special tokens. */
 export type TokenPair = readonly [first: ArrayLike<number>, second: ArrayLike<number>];
 
+export interface Classification {
+  readonly logits: Float32Array;
+  /** The first token's state in the last layer, which the head reads. A user's own graph gives none. */
+  readonly state?: Float32Array;
+}
+
 /** A cross-encoder, such as an NLI model or a reranker, on any runtime. */
 export interface PairClassifier {
   readonly info: ModelInfo;
   /** Token ids, without special tokens. A literal `[SEP]` in the text stays text. */
   tokenize(text: string): number[];
   /**
-   * The logits of each pair, in order. They never depend on the other pairs of the call. A pair
+   * The result of each pair, in order. It never depends on the other pairs of the call. A pair
    * over `maxPairTokens` is refused, never cut.
    */
-  classify(pairs: readonly TokenPair[], signal?: AbortSignal): Promise<Float32Array[]>;
+  classify(pairs: readonly TokenPair[], signal?: AbortSignal): Promise<Classification[]>;
   dispose(): Promise<void>;
 }

@@ -1,0 +1,46 @@
+/** A hub model at one commit, with the size and SHA-256 of each file that we take from it. */
+export interface PinnedModel {
+  readonly name: string;
+  readonly revision: string;
+  readonly files: Readonly<Record<string, { readonly bytes: number; readonly sha256: string }>>;
+}
+
+/** The NLI model of each tier. They are pinned, because a calibration belongs to one set of weights. */
+export const DEFAULT_MODELS = {
+  edge: {
+    name: "cross-encoder/nli-deberta-v3-xsmall",
+    revision: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    files: {
+      "config.json": {
+        bytes: 1053,
+        sha256: "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
+      },
+      "tokenizer.json": {
+        bytes: 8656624,
+        sha256: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+      },
+      "model.safetensors": {
+        bytes: 283353172,
+        sha256: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+      },
+    },
+  },
+  full: {
+    name: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    revision: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    files: {
+      "config.json": {
+        bytes: 1090,
+        sha256: "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57",
+      },
+      "tokenizer.json": {
+        bytes: 8656646,
+        sha256: "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202",
+      },
+      "model.safetensors": {
+        bytes: 368877646,
+        sha256: "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+      },
+    },
+  },
+} as const satisfies Record<string, PinnedModel>;

@@ -1,0 +1,88 @@
+import { TercetError } from "../../common/errors.ts";
+import { labelsOf, maxTokensOf } from "../checkpoint/architecture.ts";
+import type { Checkpoint } from "../checkpoint/checkpoint.ts";
+import type { Precision } from "../pair-classifier.ts";
+import { embeddingLayer, lookUpWords } from "./embeddings.ts";
+import { convolutionLayer, type Encoder, encoderLayer } from "./encoder.ts";
+import { Graph } from "./graph.ts";
+import { classificationHead } from "./head.ts";
+import { tokenCount } from "./layers.ts";
+
+/** Raise this when a change here alters what is built, so that cached graphs are built again. */
+export const GRAPH_VERSION = 1;
+
+export interface GraphOptions {
+  readonly precision: Precision;
+  /**
+   * `embedded` takes one unpadded input, as `embedded`: its word embeddings, `[1, tokens, width]`.
+   * `ids` is the standard form: a padded batch of `input_ids` with its `attention_mask`.
+   * Either also takes `token_type_ids` where the model has token types.
+   */
+  readonly input: "embedded" | "ids";
+  /**
+   * Stops after this many layers and gives every token's state, as `last_hidden_state`. Without it
+   * the graph gives `logits`, and the `embedded` form also the first token's last `state`.
+   */
+  readonly layers?: number;
+  /** The longest input; a shorter one makes DeBERTa's position tables smaller. Defaults to the model's. */
+  readonly maxTokens?: number;
+  /** How those tables are stored. Defaults to the type of the graph's arithmetic. */
+  readonly positionType?: "float32" | "float16";
+}
+
+/** Builds the graph of a BERT, RoBERTa or DeBERTa-v2 encoder from its weights. */
+export async function buildGraph(
+  checkpoint: Checkpoint,
+  options: GraphOptions,
+  afterLayer?: (done: number, total: number) => void | Promise<void>,
+): Promise<Graph> {
+  const { architecture } = checkpoint;
+  const { hidden_size: width, num_hidden_layers, conv_kernel_size } = architecture;
+  const { precision, layers = num_hidden_layers, maxTokens = maxTokensOf(architecture) } = options;
+  if (!(Number.isInteger(layers) && layers >= 0 && layers <= num_hidden_layers)) {
+    throw new TercetError(
+      "invalid_layer",
+      `${checkpoint.name} has no layer ${layers}. Choose from 0 to ${num_hidden_layers}.`,
+    );
+  }
+
+  const graph = new Graph(precision === "float16" ? "float16" : "float32");
+  const standard = options.input === "ids";
+  const batch = standard ? "batch" : 1;
+  const input = standard
+    ? graph.input("input_ids", "int64", [batch, "tokens"])
+    : graph.input("embedded", "float32", [batch, "tokens", width]);
+  const encoder: Encoder = {
+    graph,
+    checkpoint,
+    precision,
+    batch,
+    tokens: tokenCount(graph, input),
+    mask: standard ? graph.input("attention_mask", "int64", [batch, "tokens"]) : undefined,
+    maxTokens,
+    positionType: options.positionType ?? graph.floatType,
+  };
+
+  const classifies = options.layers === undefined;
+  const embedded = embeddingLayer(encoder, standard ? lookUpWords(encoder, input) : graph.cast(input));
+  let hidden = embedded;
+  for (let layer = 0; layer < layers; layer++) {
+    const convolves = layer === 0 && conv_kernel_size > 0;
+    // The head reads the first token alone, so the last layer need not compute the others.
+    hidden = encoderLayer(encoder, layer, hidden, classifies && layer === layers - 1 && !convolves);
+    if (convolves) hidden = convolutionLayer(encoder, embedded, hidden);
+    await afterLayer?.(layer + 1, layers);
+  }
+
+  if (classifies) {
+    const state = graph.op("Flatten", [graph.slice(hidden, 1, 0, 1)]);
+    graph.output("logits", classificationHead(graph, checkpoint, state), [
+      batch,
+      labelsOf(architecture).length,
+    ]);
+    if (!standard) graph.output("state", state, [batch, width]);
+  } else {
+    graph.output("last_hidden_state", hidden, [batch, "tokens", width]);
+  }
+  return graph;
+}

@@ -1,0 +1,89 @@
+import type { Checkpoint, Linear } from "../checkpoint/checkpoint.ts";
+import type { Precision } from "../pair-classifier.ts";
+import type { Graph, Value } from "./graph.ts";
+import { activation, floatDense, layerNorm } from "./layers.ts";
+import { scaled } from "./matrices.ts";
+import { positionScores, scoreScale } from "./relative-positions.ts";
+
+/** Added to a padded key's score. It is within the range of float16. */
+const MASKED = -30_000;
+
+/** What the parts of one graph share while it is built. */
+export interface Encoder {
+  readonly graph: Graph;
+  readonly checkpoint: Checkpoint;
+  readonly precision: Precision;
+  readonly batch: number | string;
+  /** The input's length, as a vector of one number. */
+  readonly tokens: Value;
+  /** 1 for a token and 0 for padding, where the graph takes padded batches. */
+  readonly mask: Value | undefined;
+  readonly maxTokens: number;
+  readonly positionType: "float32" | "float16";
+}
+
+/** One transformer layer over `[batch, tokens, width]`. With `firstOnly` it gives the first token's state alone. */
+export function encoderLayer(encoder: Encoder, index: number, hidden: Value, firstOnly: boolean): Value {
+  const { graph, checkpoint } = encoder;
+  const { hidden_size: width, intermediate_size: inner, hidden_act } = checkpoint.architecture;
+  const layer = `encoder.layer.${index}`;
+  const dense = (input: Value, name: string, inputs: number, outputs: number): Value =>
+    floatDense(graph, input, checkpoint.linear(`${layer}.${name}.dense`, inputs, outputs));
+  const addAndNorm = (update: Value, residual: Value, name: string): Value =>
+    layerNorm(graph, graph.op("Add", [update, residual]), checkpoint, `${layer}.${name}.LayerNorm`);
+
+  const asking = firstOnly ? graph.slice(hidden, 1, 0, 1) : hidden;
+  const context = attention(encoder, layer, asking, hidden);
+  const attended = addAndNorm(dense(context, "attention.output", width, width), asking, "attention.output");
+  const expanded = activation(graph, dense(attended, "intermediate", width, inner), hidden_act);
+  return addAndNorm(dense(expanded, "output", inner, width), attended, "output");
+}
+
+function attention(encoder: Encoder, layer: string, asking: Value, hidden: Value): Value {
+  const { graph, checkpoint, mask } = encoder;
+  const { architecture } = checkpoint;
+  const { hidden_size: width, num_attention_heads: heads, family } = architecture;
+  const projection = (role: string): Linear =>
+    checkpoint.linear(`${layer}.attention.self.${role}${family === "deberta" ? "_proj" : ""}`, width, width);
+  const byHead = (input: Value, linear: Linear): Value =>
+    graph.transpose(
+      graph.op("Reshape", [floatDense(graph, input, linear), graph.integers(0, 0, heads, width / heads)]),
+      0,
+      2,
+      1,
+      3,
+    );
+
+  const queries = byHead(asking, scaled(projection("query"), scoreScale(architecture)));
+  const keys = byHead(hidden, projection("key"));
+  const values = byHead(hidden, projection("value"));
+  const scores = [
+    graph.op("MatMul", [queries, graph.transpose(keys, 0, 1, 3, 2)]),
+    ...positionScores(encoder, layer, queries, keys, asking !== hidden),
+    ...(mask ? [graph.once("padding scores", () => paddingScores(graph, mask))] : []),
+  ].reduce((sum, term) => graph.op("Add", [sum, term]));
+  const context = graph.op("MatMul", [graph.op("Softmax", [scores], { axis: -1 }), values]);
+  return graph.op("Reshape", [graph.transpose(context, 0, 2, 1, 3), graph.integers(0, 0, width)]);
+}
+
+function paddingScores(graph: Graph, mask: Value): Value {
+  const padding = graph.op("Sub", [graph.scalar(1), graph.cast(mask)]);
+  return graph.op("Unsqueeze", [graph.op("Mul", [padding, graph.scalar(MASKED)]), graph.integers(1, 2)]);
+}
+
+/** The convolution over the embeddings that the larger DeBERTa-v2 models add to their first layer. */
+export function convolutionLayer({ graph, checkpoint }: Encoder, embedded: Value, hidden: Value): Value {
+  const {
+    hidden_size: width,
+    conv_kernel_size: size,
+    conv_groups: group,
+    conv_act,
+  } = checkpoint.architecture;
+  const shape = [width, width / group, size];
+  const kernel = graph.floats(checkpoint.tensor("encoder.conv.conv.weight", shape), shape);
+  const bias = graph.floats(checkpoint.tensor("encoder.conv.conv.bias", [width]));
+  const pads = [(size - 1) >> 1, (size - 1) >> 1];
+  const convolved = graph.op("Conv", [graph.transpose(embedded, 0, 2, 1), kernel, bias], { group, pads });
+  const update = activation(graph, graph.transpose(convolved, 0, 2, 1), conv_act);
+  return layerNorm(graph, graph.op("Add", [hidden, update]), checkpoint, "encoder.conv.LayerNorm");
+}

@@ -1,0 +1,29 @@
+import type { WordEncoder } from "./tokenizer.ts";
+import { childOf, NONE, nodeOf, type Trie } from "./trie.ts";
+
+/** BERT's WordPiece: the longest piece that fits, again and again. A word that cannot be spelled is unknown. */
+export function wordPieceEncoder(
+  trie: Trie,
+  unknownId: number,
+  prefix: string,
+  longestWord: number,
+): WordEncoder {
+  const continuation = nodeOf(trie, prefix);
+  return (word, ids) => {
+    const before = ids.length;
+    let spelled = word.length <= longestWord || [...word].length <= longestWord;
+    for (let from = 0; spelled && from < word.length; ) {
+      let longest = NONE;
+      let node = from === 0 ? 0 : continuation;
+      for (let to = from; to < word.length && node !== NONE; ) {
+        node = childOf(trie, node, word.charCodeAt(to++));
+        if (node === NONE || trie.token[node] === NONE) continue;
+        longest = trie.token[node]!;
+        from = to;
+      }
+      ids.push(longest);
+      spelled = longest !== NONE;
+    }
+    if (!spelled) ids.splice(before, ids.length, unknownId);
+  };
+}

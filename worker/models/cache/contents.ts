@@ -1,0 +1,80 @@
+// The cache takes no locks. Each file appears atomically and `contents.json` comes last, so two
+// processes that fill one folder at once only repeat each other's work.
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import * as v from "valibot";
+import { CacheContentsSchema, type FileStamp } from "../../../schemas/model-cache.ts";
+import { writeAtomic } from "../../files/write-atomic.ts";
+
+const CONTENTS = "contents.json";
+const ABANDONED_AFTER_MS = 10 * 60_000;
+
+export type Stamps = Readonly<Record<string, FileStamp>>;
+
+/** A file's digest. The file is read only if its size or time differs from `known`. */
+export async function stampFile(path: string, known?: FileStamp): Promise<FileStamp> {
+  const { size, mtimeMs } = await stat(path);
+  if (known?.bytes === size && known.modified_ms === mtimeMs) return known;
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk);
+  return { bytes: size, modified_ms: mtimeMs, sha256: hash.digest("hex") };
+}
+
+/** Stamps files that lie in `source`, and records them in `folder` unless it knows them already. */
+export async function recordFiles(
+  folder: string,
+  names: readonly string[],
+  known?: Stamps,
+  source = folder,
+): Promise<Stamps> {
+  const files = await stampFiles(source, names, known);
+  if (names.some((name) => files[name] !== known?.[name])) await writeContents(folder, files);
+  return files;
+}
+
+export async function readContents(folder: string): Promise<Stamps | undefined> {
+  try {
+    return v.parse(CacheContentsSchema, JSON.parse(await readFile(join(folder, CONTENTS), "utf8"))).files;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The stamps of a finished folder whose files are all as they were written; otherwise undefined. */
+export async function soundContents(folder: string, { rehash = false } = {}): Promise<Stamps | undefined> {
+  const known = await readContents(folder);
+  if (!known) return undefined;
+  const names = Object.keys(known);
+  const files = await stampFiles(folder, names, rehash ? undefined : known).catch(() => undefined);
+  if (!files || names.length === 0 || names.some((name) => files[name]!.sha256 !== known[name]!.sha256))
+    return undefined;
+  if (names.some((name) => files[name]!.modified_ms !== known[name]!.modified_ms)) {
+    // A copied cache has new times. A read-only one cannot note them, and works all the same.
+    await writeContents(folder, files).catch(() => undefined);
+  }
+  return files;
+}
+
+/** Removes the drafts that a killed process left behind. */
+export async function sweepDrafts(folder: string): Promise<void> {
+  for (const name of await readdir(folder, { recursive: true }).catch(() => [])) {
+    const path = join(folder, name);
+    const modified = name.endsWith(".tmp") ? (await stat(path).catch(() => undefined))?.mtimeMs : undefined;
+    if (modified !== undefined && Date.now() - modified > ABANDONED_AFTER_MS) await rm(path, { force: true });
+  }
+}
+
+async function stampFiles(folder: string, names: readonly string[], known?: Stamps): Promise<Stamps> {
+  return Object.fromEntries(
+    await Promise.all(names.map(async (name) => [name, await stampFile(join(folder, name), known?.[name])])),
+  );
+}
+
+function writeContents(folder: string, files: Stamps): Promise<void> {
+  return writeAtomic(
+    join(folder, CONTENTS),
+    JSON.stringify({ schema: "tercet.model-cache.v1", files }, null, 2),
+  );
+}

@@ -1,0 +1,49 @@
+import type * as v from "valibot";
+import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import { HubRevisionSchema, HubTreeSchema } from "../../../schemas/model-cache.ts";
+import { streamFromHub, unreachable } from "./request.ts";
+
+const LONGEST_ANSWER = 16 * 1024 ** 2;
+
+/** A file of a hub model. The hub knows a large one by its SHA-256, and a small one by its git blob id. */
+export interface RemoteFile {
+  readonly bytes: number;
+  readonly sha256?: string;
+  readonly blobId?: string;
+}
+
+export interface RemoteModel {
+  readonly name: string;
+  /** A commit. */
+  readonly revision: string;
+  readonly files: Readonly<Record<string, RemoteFile>>;
+}
+
+/** Asks the hub which commit a branch or tag is at, and what files it has. */
+export async function listRemote(name: string, revision: string, signal?: AbortSignal): Promise<RemoteModel> {
+  async function ask<Schema extends v.GenericSchema>(
+    path: string,
+    schema: Schema,
+  ): Promise<v.InferOutput<Schema>> {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of streamFromHub(name, `api/models/${name}/${path}`, signal)) {
+      size += chunk.length;
+      if (size > LONGEST_ANSWER) throw unreachable(name, "its answer does not end");
+      chunks.push(chunk);
+    }
+    try {
+      return parseAs(schema, parseJson(Buffer.concat(chunks).toString(), path), path);
+    } catch (cause) {
+      throw unreachable(name, "what answered is not a model hub", cause);
+    }
+  }
+
+  const { sha } = await ask(`revision/${revision}`, HubRevisionSchema);
+  const tree = await ask(`tree/${sha}?recursive=true`, HubTreeSchema);
+  const files = tree.map(({ path, size, oid, lfs }) => [
+    path,
+    { bytes: size, ...(lfs ? { sha256: lfs.oid } : { blobId: oid }) },
+  ]);
+  return { name, revision: sha, files: Object.fromEntries(files) };
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+import { labelsOf, maxTokensOf, readModelConfig } from "../../core/models/checkpoint/architecture.ts";
+import type { Precision } from "../../core/models/pair-classifier.ts";
+import type { LoadedModel } from "../../core/models/runtime/loaded-model.ts";
+import { openTokenizer } from "../../core/models/tokenizer/tokenizer.ts";
+import { PRECISIONS } from "../../schemas/model-config.ts";
+import { cachedGraph, cachedTokenizer, type GraphFiles } from "./cache/built-files.ts";
+import { CONFIG, findModel, type ModelChoice, type ModelFiles, pinnedModel } from "./model-files.ts";
+import { openCheckpoint, readModelJson } from "./open-checkpoint.ts";
+import { chooseRuntime, chooseThreads, type Runtime } from "./runtime/runtimes.ts";
+import { openThreadedSession } from "./runtime/threaded-session.ts";
+
+export interface LoadOptions extends ModelChoice {
+  /** Defaults to `int8` for the two default models on a CPU, and otherwise to `float32`. */
+  readonly precision?: Precision;
+  /** Defaults to `TERCET_RUNTIME`, else `auto`. One that is named and missing is an error. */
+  readonly runtime?: Runtime | "auto";
+  /** Defaults to `TERCET_THREADS`, else one for each core up to 8. */
+  readonly threads?: number;
+}
+
+/** Finds or downloads a model, builds its graph if need be, and loads it. `layers` stops the graph early. */
+export async function loadModel(options: LoadOptions, layers?: number | "all"): Promise<LoadedModel> {
+  const runtime = chooseRuntime(options.runtime);
+  const threads = chooseThreads(options.threads);
+  checkPrecision(options.precision);
+  const files = await findModel(options);
+  const config = readModelConfig(await readModelJson(files.folder, CONFIG), files.name);
+  const opened = files.format === "safetensors" ? await openCheckpoint(files) : undefined;
+  try {
+    const precision = opened
+      ? (options.precision ?? defaultPrecision(files.name, runtime))
+      : ownPrecision(files, config.onnx_precision, options.precision);
+    const tokenizer = openTokenizer(await cachedTokenizer(files));
+    const stop = layers === "all" ? opened?.checkpoint.architecture.num_hidden_layers : layers;
+    const graph = opened
+      ? await cachedGraph(files, opened.checkpoint, { precision, input: "embedded", layers: stop }, options)
+      : ownGraph(files, layers);
+    options.signal?.throwIfAborted();
+    const session = await openThreadedSession({ graph, runtime, threads });
+    return {
+      info: {
+        name: files.name,
+        digest: files.stamps[files.weights]!.sha256,
+        precision,
+        runtime,
+        labels: labelsOf(config),
+      },
+      tokenizer,
+      maxTokens: maxTokensOf(config),
+      embed: opened && ((ids) => opened.checkpoint.embed(ids)),
+      session: { ...session, release: () => session.release().finally(opened?.close) },
+    };
+  } catch (error) {
+    opened?.close();
+    throw error;
+  }
+}
+
+export function checkPrecision(precision: string | undefined): void {
+  if (precision === undefined || PRECISIONS.some((known) => known === precision)) return;
+  throw new TercetError(
+    "unknown_precision",
+    `There is no precision "${precision}". Choose ${PRECISIONS.join(", ")}.`,
+  );
+}
+
+/** int8 is the default only where its accuracy has been measured, and where it is the faster. */
+function defaultPrecision(name: string, runtime: Runtime): Precision {
+  return pinnedModel(name) && (runtime === "native-cpu" || runtime === "wasm") ? "int8" : "float32";
+}
+
+function ownPrecision(files: ModelFiles, exported: Precision, asked: Precision | undefined): Precision {
+  if (asked === undefined || asked === exported) return exported;
+  throw new TercetError(
+    "precision_unavailable",
+    `${files.name} is a finished ${exported} graph, and cannot run as ${asked}. Leave the precision out, or export the model again.`,
+  );
+}
+
+function ownGraph({ name, folder, weights }: ModelFiles, layers: number | "all" | undefined): GraphFiles {
+  if (typeof layers === "number") {
+    throw new TercetError(
+      "incomplete_model",
+      `${name} is a finished graph, and cannot stop at a layer. Choose a model with model.safetensors.`,
+    );
+  }
+  const path = join(folder, weights);
+  // The names that Optimum and PyTorch give to external data.
+  const externalData = [`${path}_data`, `${path}.data`]
+    .filter((file) => existsSync(file))
+    .map((file) => basename(file));
+  return { path, externalData };
+}
