@@ -1,0 +1,69 @@
+// What the trainer asks of a backend. Work is queued and returns nothing; results pile up where they were
+// computed until `collect` fetches them. So a training step never waits for a device.
+import type { Plan } from "../network/plan.ts";
+
+/** The most batches that may be queued between two calls of `collect`. */
+export const MOST_QUEUED_BATCHES = 16;
+
+/**
+ * Samples as one sparse matrix, with a row for each step of each sample: row = sample x steps + step.
+ * Row r holds `units.subarray(offsets[r], offsets[r + 1])`, units of the plan's `input`, in any order.
+ * A unit that appears n times has the value n. The arrays are reused: copy what must outlive the call.
+ */
+export interface Batch {
+  readonly labels: Uint32Array;
+  readonly offsets: Uint32Array;
+  readonly units: Uint32Array;
+}
+
+/**
+ * One step of AdamW. With g the gradient, scaled down to a norm of `maxNorm` if it is longer:
+ *
+ *     m = beta1 m + (1 - beta1) g      v = beta2 v + (1 - beta2) g²
+ *     weight = shrink weight - rate m / (√v + epsilon)
+ */
+export interface AdamStep {
+  /** The learning rate, with both bias corrections folded in. */
+  readonly rate: number;
+  readonly beta1: number;
+  readonly beta2: number;
+  readonly epsilon: number;
+  readonly shrink: number;
+  /** 0 for no clipping. */
+  readonly maxNorm: number;
+}
+
+/** What the batches since the last `collect` gave. */
+export interface Tally {
+  /** Samples by classes, in the order queued. */
+  readonly logits: Float32Array;
+  /** For each layer that has neurons, the spikes that it fired, before dropout. */
+  readonly spikes: readonly number[];
+  /** The sum of the gradient norms before clipping. It is not finite once any gradient was not. */
+  readonly gradientNorms: number;
+}
+
+/** The flat arrays that a model keeps, each in the layout of its plan. All start at zero. */
+export type Slot = "weights" | "gradients" | "firstMoments" | "secondMoments";
+
+/** A network's parameters and working memory on one backend. */
+export interface Model {
+  /** Queues a forward pass without dropout. */
+  infer(batch: Batch): void;
+  /** Queues both passes, and adds the gradient of the batch's mean cross-entropy to `gradients`. */
+  differentiate(batch: Batch, dropoutKey: number): void;
+  /** Queues an optimiser step, clamps adaptive neurons' traits to [0, 1], and zeroes `gradients`. */
+  update(step: AdamStep): void;
+  /** Waits for the queue, and starts a new tally. */
+  collect(): Promise<Tally>;
+  read(slot: Slot): Promise<Float32Array>;
+  write(slot: Slot, values: Float32Array): void;
+  dispose(): void;
+}
+
+/** A way to compute. Get one from `simdBackend`, `tfjsBackend` or `webgpuBackend`. */
+export interface Backend {
+  readonly name: string;
+  /** Builds a model that takes batches of up to `batchSize` samples. */
+  compile(plan: Plan, batchSize: number): Promise<Model>;
+}

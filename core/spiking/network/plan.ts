@@ -1,0 +1,172 @@
+// A plan is a network laid out for one dataset: every shape is known, and every parameter has a place in
+// one flat array. It is plain data. Backends read it; nothing here computes with weights.
+import type { Layer, Network, Neuron, Readout } from "../../../schemas/spiking/network.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import type { SpikeSet } from "../../events/spike-sample.ts";
+import { interleavingMap, pooledShape, poolingMap, type Shape, unitsOf, type Window } from "./shape.ts";
+
+const MOST_PARAMETERS = 50_000_000;
+const ADLIF_TRAITS = 4;
+
+/** What a network needs to know of its data. */
+export type DataShape = Pick<SpikeSet, "geometry" | "steps" | "classNames">;
+
+/** A row-major matrix within the flat array of all parameters. */
+export interface Parameter {
+  readonly name: string;
+  readonly rows: number;
+  readonly columns: number;
+  readonly offset: number;
+}
+
+export interface PoolStage {
+  readonly kind: "pool";
+  readonly input: Shape;
+  readonly output: Shape;
+  readonly size: number;
+}
+
+/** Synapses and, but for a leaky readout, the neurons that they drive. */
+export interface LayerStage {
+  readonly kind: "layer";
+  readonly name: string;
+  readonly input: Shape;
+  readonly output: Shape;
+  /** Present for a convolution. */
+  readonly window?: Window;
+  readonly neuron?: Neuron;
+  readonly dropout: number;
+  readonly gain: number;
+  /** Inputs by outputs. A convolution has a row for each (window y, window x, input channel). */
+  readonly weights: Parameter;
+  /** One row, of `output.depth`. */
+  readonly bias: Parameter;
+  /** Senders by receivers. */
+  readonly recurrent?: Parameter;
+  /** Traits by units. */
+  readonly traits?: Parameter;
+}
+
+export interface Plan {
+  readonly network: Network;
+  readonly data: DataShape;
+  /** For each of the encoder's channels, its unit of `input`. Absent where they are the same. */
+  readonly inputMap?: Uint32Array;
+  /** The shape of a batch's rows. Pooling that comes before any layer is already done by `inputMap`. */
+  readonly input: Shape;
+  /** In order. The last is the readout's layer. */
+  readonly stages: readonly (PoolStage | LayerStage)[];
+  readonly parameters: readonly Parameter[];
+  /** The length of the flat array. */
+  readonly size: number;
+}
+
+/** How a device wants its numbers rounded up. */
+export interface Alignment {
+  /** The width of every dense layer is a multiple of this. */
+  readonly units: number;
+  /** The offset of every parameter, and the plan's size, are multiples of this. */
+  readonly offset: number;
+}
+
+/** Lays a network out for data of one shape, or says why it does not fit. */
+export function planNetwork(
+  network: Network,
+  { geometry, steps, classNames }: DataShape,
+  alignment: Alignment = { units: 1, offset: 1 },
+): Plan {
+  const parameters: Parameter[] = [];
+  const stages: (PoolStage | LayerStage)[] = [];
+  let size = 0;
+  let input: Shape = { width: geometry.width, height: geometry.height, depth: geometry.polarities };
+  const isSpatial = network.layers.some((layer) => layer.kind !== "dense");
+  let inputMap = isSpatial && input.depth > 1 ? interleavingMap(input) : undefined;
+
+  function place(name: string, rows: number, columns: number): Parameter {
+    parameters.push({ name, rows, columns, offset: size });
+    size += roundUp(rows * columns, alignment.offset);
+    return parameters.at(-1)!;
+  }
+
+  function addLayer(name: string, layer: Exclude<Layer, { kind: "pool" }> | Readout, units: number): void {
+    const from = stages.at(-1)?.output ?? input;
+    const window = layer.kind === "conv" ? windowOf(layer, from) : undefined;
+    const depth = roundUp(units, alignment.units);
+    const output = window ? convolvedShape(name, from, window, depth) : { width: 1, height: 1, depth };
+    const neuron = "neuron" in layer ? layer.neuron : undefined;
+    const traits =
+      neuron?.kind === "adlif" ? ADLIF_TRAITS : neuron?.kind === "custom" && neuron.traits.length;
+    const rows = window ? window.width * window.height * from.depth : unitsOf(from);
+    const isRecurrent = layer.kind === "dense" && layer.recurrent;
+    stages.push({
+      kind: "layer",
+      name,
+      input: from,
+      output,
+      window,
+      neuron,
+      dropout: "dropout" in layer ? layer.dropout : 0,
+      gain: layer.gain,
+      weights: place(`${name}.weights`, rows, depth),
+      bias: place(`${name}.bias`, 1, depth),
+      recurrent: isRecurrent ? place(`${name}.recurrent`, depth, depth) : undefined,
+      traits: traits ? place(`${name}.traits`, traits, unitsOf(output)) : undefined,
+    });
+  }
+
+  for (const [index, layer] of network.layers.entries()) {
+    const name = `layers.${index}`;
+    if (layer.kind !== "dense" && network.layers[index - 1]?.kind === "dense") {
+      throw misfit(`${name} is a ${layer.kind} layer after a dense one. Put the dense layers last.`);
+    }
+    const from = stages.at(-1)?.output;
+    if (layer.kind !== "pool") addLayer(name, layer, layer.kind === "conv" ? layer.filters : layer.units);
+    else if (from) stages.push({ ...layer, input: from, output: pooledShape(from, layer.size) });
+    else {
+      const pooled = poolingMap(input, layer.size);
+      inputMap = inputMap?.map((unit) => pooled[unit]!) ?? pooled;
+      input = pooledShape(input, layer.size);
+    }
+  }
+  addLayer("readout", network.readout, classNames.length);
+  if (size > MOST_PARAMETERS) {
+    throw new TercetError(
+      "network_too_large",
+      `The network has ${countOf(size, "parameter")}, and the limit is ${countOf(MOST_PARAMETERS, "parameter")}. Narrow its layers, or pool its input.`,
+      { kind: "too_large" },
+    );
+  }
+  return { network, data: { geometry, steps, classNames }, inputMap, input, stages, parameters, size };
+}
+
+export function layersOf(plan: Plan): LayerStage[] {
+  return plan.stages.filter((stage) => stage.kind === "layer");
+}
+
+/** One parameter's part of a flat array. */
+export function valuesOf(flat: Float32Array, { offset, rows, columns }: Parameter): Float32Array {
+  return flat.subarray(offset, offset + rows * columns);
+}
+
+function windowOf({ size, stride, padding }: Extract<Layer, { kind: "conv" }>, input: Shape): Window {
+  const isRow = input.height === 1;
+  return { width: size, height: isRow ? 1 : size, stride, padX: padding, padY: isRow ? 0 : padding };
+}
+
+function convolvedShape(name: string, input: Shape, window: Window, depth: number): Shape {
+  const width = Math.floor((input.width + 2 * window.padX - window.width) / window.stride) + 1;
+  const height = Math.floor((input.height + 2 * window.padY - window.height) / window.stride) + 1;
+  if (width > 0 && height > 0) return { width, height, depth };
+  throw misfit(
+    `${name} has a window of ${window.width}, but its input is only ${input.width} x ${input.height}. Make the window smaller, or pad it.`,
+  );
+}
+
+function misfit(message: string): TercetError {
+  return new TercetError("invalid_network", `The network does not fit the data: ${message}`);
+}
+
+function roundUp(count: number, multiple: number): number {
+  return Math.ceil(count / multiple) * multiple;
+}

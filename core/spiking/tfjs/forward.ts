@@ -1,0 +1,108 @@
+// The reference for what a network computes: dense tensors of (steps, samples, units), and nothing clever.
+import type { Tensor, Tensor2D, Tensor4D } from "@tensorflow/tfjs";
+import type { Neuron, Readout } from "../../../schemas/spiking/network.ts";
+import type { Tfjs } from "../../models/tfjs.ts";
+import type { Batch } from "../backend/model.ts";
+import { fillMask } from "../network/dropout.ts";
+import type { LayerStage, Parameter, Plan, PoolStage } from "../network/plan.ts";
+import { unitsOf } from "../network/shape.ts";
+import { type NeuronDefinition, neuronTools } from "./neurons.ts";
+
+export interface Reference {
+  readonly tf: Tfjs;
+  readonly plan: Plan;
+  define(neuron: Neuron): NeuronDefinition;
+}
+
+/** A batch's logits, and the number of spikes of each layer that has neurons. */
+export function forward(
+  { tf, plan, define }: Reference,
+  weights: Tensor,
+  batch: Batch,
+  dropoutKey?: number,
+): { logits: Tensor; spikes: Tensor[] } {
+  const { steps } = plan.data;
+  const samples = batch.labels.length;
+  const matrix = ({ offset, rows, columns }: Parameter): Tensor2D =>
+    weights.slice(offset, rows * columns).reshape([rows, columns]);
+
+  function pool(activity: Tensor, { input, output, size }: PoolStage): Tensor {
+    const tall = Math.min(size, input.height);
+    const image = activity.reshape([-1, input.height, input.width, input.depth]);
+    return padImage(image, [0, output.height * tall - input.height], [0, output.width * size - input.width])
+      .reshape([-1, tall, output.width, size, input.depth])
+      .sum([1, 3]);
+  }
+
+  function synapses(activity: Tensor, layer: LayerStage): Tensor {
+    const { input, window } = layer;
+    if (!window) return activity.reshape([-1, unitsOf(input)]).matMul(matrix(layer.weights));
+    const image = activity.reshape([-1, input.height, input.width, input.depth]);
+    return tf.conv2d(
+      padImage(image, [window.padY, window.padY], [window.padX, window.padX]),
+      matrix(layer.weights).reshape<Tensor4D>([window.height, window.width, input.depth, -1]),
+      window.stride,
+      "valid",
+    );
+  }
+
+  function scan(currents: Tensor, layer: LayerStage, neuron: Neuron): Tensor {
+    const step = define(neuron)(neuronTools(tf, layer.traits ? matrix(layer.traits).unstack() : []));
+    const recurrent = layer.recurrent && matrix(layer.recurrent);
+    const fired: Tensor[] = [];
+    for (const current of currents.unstack()) {
+      const last = fired.at(-1);
+      fired.push(step(recurrent && last ? current.add(last.matMul(recurrent)) : current));
+    }
+    return tf.stack(fired);
+  }
+
+  function mask(stage: number, units: number, rate: number, key: number): Tensor {
+    const values = new Float32Array(samples * units);
+    for (let sample = 0; sample < samples; sample++) {
+      fillMask(values.subarray(sample * units, (sample + 1) * units), rate, key, stage, sample);
+    }
+    return tf.tensor(values, [samples, units]);
+  }
+
+  function read(activity: Tensor, readout: Readout): Tensor {
+    if (readout.kind === "spike_count") return activity.sum(0);
+    const decay = Math.exp(-1 / readout.tau);
+    const levels: Tensor[] = [];
+    for (const current of activity.unstack()) {
+      levels.push(current.mul(1 - decay).add(levels.at(-1)?.mul(decay) ?? 0));
+    }
+    return readout.over_time === "mean" ? tf.stack(levels).mean(0) : tf.stack(levels).softmax().sum(0);
+  }
+
+  const spikes: Tensor[] = [];
+  let activity: Tensor = tf.tensor(densify(batch, steps, unitsOf(plan.input)));
+  for (const [index, stage] of plan.stages.entries()) {
+    if (stage.kind === "pool") {
+      activity = pool(activity, stage);
+      continue;
+    }
+    const units = unitsOf(stage.output);
+    activity = synapses(activity, stage).add(matrix(stage.bias)).reshape([steps, samples, units]);
+    if (!stage.neuron) continue;
+    activity = scan(activity, stage, stage.neuron);
+    spikes.push(activity.sum());
+    if (dropoutKey !== undefined && stage.dropout > 0) {
+      activity = activity.mul(mask(index, units, stage.dropout, dropoutKey));
+    }
+  }
+  return { logits: read(activity, plan.network.readout), spikes };
+
+  function padImage(image: Tensor, rows: [number, number], columns: [number, number]): Tensor4D {
+    return tf.pad(image as Tensor4D, [[0, 0], rows, columns, [0, 0]]);
+  }
+}
+
+function densify({ labels, offsets, units }: Batch, steps: number, width: number): Float32Array {
+  const dense = new Float32Array(steps * labels.length * width);
+  for (let row = 0; row < labels.length * steps; row++) {
+    const start = ((row % steps) * labels.length + Math.floor(row / steps)) * width;
+    for (let at = offsets[row]!; at < offsets[row + 1]!; at++) dense[start + units[at]!]!++;
+  }
+  return dense;
+}
