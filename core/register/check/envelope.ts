@@ -1,0 +1,65 @@
+import { REGISTER_SCHEMA, REGISTER_VERSION } from "../../../schemas/register/vocabulary.ts";
+import { contentDigest } from "../../common/digest.ts";
+import { isObject, type Path } from "../json/path.ts";
+import { fieldName, show } from "../words.ts";
+import type { Fault } from "./fault.ts";
+
+export const SEAL_PATH: Path = ["payload_sha256"];
+
+/** The one fault of a document that is something else, or of another version: our rules do not apply. */
+export function foreignFault(document: unknown): Fault | undefined {
+  if (!isObject(document)) return undefined;
+  const { schema, schema_version: version } = document;
+  const named = typeof schema === "string" && /\.v\d+$/.test(schema);
+  if (named ? schema !== REGISTER_SCHEMA : schema !== REGISTER_SCHEMA && !isObject(document.payload)) {
+    const clue = schema === undefined ? "it has no schema field" : `its schema is ${show(schema)}`;
+    return {
+      rule: "unknown_schema",
+      path: ["schema"],
+      message: `This is not a register: ${clue}, where a register has ${show(REGISTER_SCHEMA)}. Check that it is the right file.`,
+      expected: show(REGISTER_SCHEMA),
+      received: show(schema),
+    };
+  }
+  if (typeof version !== "string" || version === REGISTER_VERSION || !/^\d+\.\d+\.\d+$/.test(version))
+    return undefined;
+  return {
+    rule: "unknown_version",
+    path: ["schema_version"],
+    message: `schema_version is ${show(version)}, and this release of Tercet knows only ${show(REGISTER_VERSION)}, so nothing else was checked. Correct the version, or use a release that knows it.`,
+    expected: show(REGISTER_VERSION),
+    received: show(version),
+  };
+}
+
+/** The content digest of a payload, or undefined where RFC 8785 gives it no form. */
+export async function digestOf(payload: unknown): Promise<string | undefined> {
+  try {
+    return await contentDigest(payload);
+  } catch {
+    return undefined;
+  }
+}
+
+export function sealFault(stated: string, digest: string): Fault {
+  return {
+    rule: "seal",
+    path: SEAL_PATH,
+    message: `The seal does not match the payload, whose digest is ${digest}. If the payload was changed on purpose, run "tercet register seal"; if not, restore it.`,
+    expected: show(digest),
+    received: show(stated),
+  };
+}
+
+/** The texts that leave a payload without a digest. A number too large for one fails its own field's rule. */
+export function unicodeFaults(value: unknown, path: Path): Fault[] {
+  if (typeof value === "object" && value !== null) {
+    return Object.entries(value).flatMap(([key, member]) =>
+      unicodeFaults(member, [...path, Array.isArray(value) ? Number(key) : key]),
+    );
+  }
+  const half = typeof value === "string" ? /\p{Surrogate}/u.exec(value)?.[0] : undefined;
+  if (half === undefined) return [];
+  const message = `${fieldName(path)} holds ${show(half)}, half of a surrogate pair, and so cannot be sealed. Retype that character.`;
+  return [{ rule: "broken_unicode", path, message, expected: "whole characters", received: show(half) }];
+}

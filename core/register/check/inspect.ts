@@ -1,0 +1,55 @@
+import { RegisterSchema } from "../../../schemas/register/register.ts";
+import { isObject, valueAt } from "../json/path.ts";
+import type { JsonDocument } from "../json/read-json.ts";
+import type { RuleId } from "../rules.ts";
+import type { ReadSource } from "../sources/load-source.ts";
+import { digestOf, foreignFault, sealFault, unicodeFaults } from "./envelope.ts";
+import { type Fault, inspectionOf } from "./fault.ts";
+import { checkLaneCounts } from "./lane-counts.ts";
+import { checkLaneDefinitions } from "./lane-definitions.ts";
+import { checkNesting, checkOwners, checkScopeSizes } from "./project-scope.ts";
+import { repeatedKeyFaults } from "./repeated-keys.ts";
+import { checkRoster } from "./roster.ts";
+import { checkRowConsistency } from "./row-consistency.ts";
+import { checkSharedPlans } from "./shared-plan.ts";
+import { checkStructure } from "./structure.ts";
+
+/**
+ * Every fault of a register. The order of the checks matters: whichever meets a slip first withdraws it,
+ * so those that raise errors run before those that warn.
+ */
+export async function inspect(
+  document: JsonDocument,
+  ignored: ReadonlySet<RuleId>,
+  readSource?: ReadSource,
+): Promise<Fault[]> {
+  const foreign = foreignFault(document.value);
+  if (foreign && !ignored.has(foreign.rule)) return [foreign];
+
+  const payload = valueAt(document.value, ["payload"]);
+  // The digest is started first: Web Crypto may work on it while the rest is checked.
+  const digesting = isObject(payload) ? digestOf(payload) : undefined;
+  const repeats = await repeatedKeyFaults(document);
+  const faults = [...(foreign ? [foreign] : []), ...repeats];
+  const draft = checkStructure(RegisterSchema, document.value, faults);
+  if (!draft?.payload) return faults;
+
+  const inspection = inspectionOf(draft.payload, faults);
+  for (const { path } of repeats) inspection.withdraw(path);
+  checkRoster(inspection);
+  checkScopeSizes(inspection);
+  if (readSource) await (await import("../sources/check-sources.ts")).checkSources(inspection, readSource);
+  checkLaneCounts(inspection);
+  checkLaneDefinitions(inspection);
+  checkRowConsistency(inspection);
+  checkSharedPlans(inspection);
+  checkOwners(inspection);
+  checkNesting(inspection);
+
+  const [stated, digest] = [draft.payload_sha256, await digesting];
+  if (digest === undefined) return [...faults, ...unicodeFaults(payload, ["payload"])];
+  // With a repeated key there is no saying which payload was sealed.
+  const ambiguous = repeats.length > 0 && !ignored.has("duplicate_key");
+  if (stated && stated !== digest && !ambiguous) faults.push(sealFault(stated, digest));
+  return faults;
+}

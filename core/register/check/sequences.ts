@@ -1,0 +1,129 @@
+import type { Path } from "../json/path.ts";
+import { fieldName, show, showAll } from "../words.ts";
+import type { Fault } from "./fault.ts";
+import { closestName } from "./values.ts";
+
+/** An item of a list, and the known name that it is or is a slip for. */
+interface Item {
+  readonly value: unknown;
+  readonly index: number;
+  name: string | undefined;
+}
+
+/** Explains a list that equals none of its variants, by the fewest edits that give the closest one. */
+export function sequenceFaults(
+  variants: readonly (readonly string[])[],
+  values: unknown[],
+  path: Path,
+): Fault[] {
+  const names = [...new Set(variants.flat())];
+  const items = values.map((value, index): Item => ({ value, index, name: nameOf(value, names) }));
+  const held = new Set(items.map((item) => item.name));
+  const distance = (variant: readonly string[]): number =>
+    names.filter((name) => variant.includes(name) !== held.has(name)).length;
+  const wanted = variants.reduce((best, variant) => (distance(variant) < distance(best) ? variant : best));
+
+  // Each name keeps one item: the one in its right place, if there is a choice.
+  const kept = new Map<string, Item>();
+  for (const item of items) {
+    if (item.name === undefined || !wanted.includes(item.name)) continue;
+    if (!kept.has(item.name) || wanted[item.index] === item.value) kept.set(item.name, item);
+  }
+  const surplus: Item[] = [];
+  for (const item of items) {
+    if (kept.get(item.name ?? "") === item) continue;
+    const displaced = wanted[item.index];
+    if (displaced === undefined || kept.has(displaced)) surplus.push(item);
+    else kept.set(displaced, item);
+  }
+
+  const missing = wanted.filter((name) => !kept.has(name));
+  return [
+    ...[...kept]
+      .filter(([name, item]) => item.value !== name)
+      .map(([name, item]) => wrongItem(item, name, path)),
+    ...surplus.map((item) => {
+      const twin = kept.get(item.name ?? "");
+      return twin?.value === item.value
+        ? repeatFault(item.value, path, twin!.index, item.index)
+        : extraItem(item, path);
+    }),
+    ...(missing.length > 0 ? [missingItems(missing, wanted, path)] : []),
+    ...orderFault(
+      wanted.filter((name) => kept.has(name)),
+      kept,
+      path,
+    ),
+  ];
+}
+
+export function repeatFault(value: unknown, list: Path, first: number, second: number): Fault {
+  return {
+    rule: "duplicate_item",
+    path: [...list, second],
+    message: `${fieldName(list)} holds ${show(value)} twice. Remove or replace the repeat.`,
+    expected: "each item once",
+    received: show(value),
+    related: [[...list, first]],
+  };
+}
+
+function nameOf(value: unknown, names: string[]): string | undefined {
+  if (typeof value !== "string") return undefined;
+  return names.includes(value) ? value : closestName(value, names);
+}
+
+function wrongItem(item: Item, name: string, list: Path): Fault {
+  const [path, expected, received] = [[...list, item.index], show(name), show(item.value)];
+  const suggestion = item.name === name ? name : undefined;
+  const message = suggestion
+    ? `${fieldName(path)} is ${received}, which is not a known item. Did you mean ${expected}?`
+    : `${fieldName(path)} must be ${expected}, not ${received}.`;
+  return { rule: "unknown_value", path, message, expected, received, suggestion };
+}
+
+function extraItem(item: Item, list: Path): Fault {
+  const received = show(item.value);
+  const why = item.name === item.value ? "has room for only one optional item" : "is a fixed list";
+  const message = `${fieldName(list)} ${why}. Remove ${received}.`;
+  return { rule: "extra_item", path: [...list, item.index], message, expected: "no such item", received };
+}
+
+function missingItems(missing: string[], wanted: readonly string[], path: Path): Fault {
+  const expected = showAll(missing);
+  const remedy =
+    missing.length === 1 ? `Add it ${placeIn(wanted, missing[0]!)}.` : "Add them, in this order.";
+  return {
+    rule: "missing_item",
+    path,
+    message: `${fieldName(path)} lacks ${expected}. ${remedy}`,
+    expected,
+    received: "nothing",
+  };
+}
+
+function orderFault(wanted: string[], kept: Map<string, Item>, list: Path): Fault[] {
+  const found = wanted.toSorted((a, b) => kept.get(a)!.index - kept.get(b)!.index);
+  const remedy = reordering(found, wanted);
+  if (!remedy) return [];
+  const message = `${fieldName(list)} is out of order. ${remedy}`;
+  return [
+    { rule: "item_order", path: list, message, expected: wanted.join(", "), received: found.join(", ") },
+  ];
+}
+
+/** How to put the same names in the wanted order, in a sentence; undefined if they are in it. */
+export function reordering(found: readonly string[], wanted: readonly string[]): string | undefined {
+  const displaced = found.filter((name, index) => name !== wanted[index]);
+  if (displaced.length === 0) return undefined;
+  if (displaced.length === 2) return `Swap ${showAll(displaced)}.`;
+  const without = (names: readonly string[], name: string): string =>
+    names.filter((other) => other !== name).join();
+  const stray = displaced.find((name) => without(found, name) === without(wanted, name));
+  return stray ? `Put ${show(stray)} ${placeIn(wanted, stray)}.` : `The order is ${wanted.join(", ")}.`;
+}
+
+function placeIn(wanted: readonly string[], name: string): string {
+  const previous = wanted[wanted.indexOf(name) - 1];
+  return previous === undefined ? "first" : `after ${show(previous)}`;
+}

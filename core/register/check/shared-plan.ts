@@ -1,0 +1,71 @@
+import { DiagnosticPlanSchema } from "../../../schemas/register/row.ts";
+import { commonest, groupBy } from "../group-by.ts";
+import { sameLeaf, valueAt } from "../json/path.ts";
+import { listOf, show } from "../words.ts";
+import { type Fault, type Inspection, type PlacedRow, rowsOf, whole } from "./fault.ts";
+
+const PLAN_FIELDS = Object.keys(DiagnosticPlanSchema.entries);
+
+/** The rows of one project share one plan. The rows in the minority are blamed. */
+export function checkSharedPlans({ payload, report }: Inspection): void {
+  const byProject = groupBy(rowsOf(payload), ({ row }) => row.device_project);
+  for (const [project, members] of byProject) {
+    if (project === undefined || members.length === 1) continue;
+    if (members.every((member) => differences(member, members[0]!).length === 0)) continue;
+
+    // A row with another project's plan and request is more likely filed under the wrong project.
+    const misfiled = members.filter((member) => {
+      const owner = member.row.producer_request?.requested_owner_project;
+      if (owner === project || !payload.project_scope?.registry_device_owner_projects?.includes(owner))
+        return false;
+      const fits = (other: PlacedRow): boolean => other !== member && differences(member, other).length === 0;
+      return !members.some(fits) && (byProject.get(owner) ?? []).every(fits);
+    });
+    for (const member of misfiled) report(misfiledFault(member));
+
+    const rows = members.filter((member) => !misfiled.includes(member));
+    const usual = commonest(rows.map(({ row }) => row.diagnostic_plan).filter(Boolean));
+    const model = rows.find(({ row }) => row.diagnostic_plan === usual)!;
+    for (const member of rows) {
+      const fields = differences(member, model);
+      if (fields.length > 0) report(planFault(member, model, fields), []);
+    }
+  }
+}
+
+function planField({ row }: PlacedRow, field: string): unknown {
+  return whole(valueAt(row.diagnostic_plan, [field]));
+}
+
+function differences(a: PlacedRow, b: PlacedRow): string[] {
+  return PLAN_FIELDS.filter((field) => {
+    const [mine, theirs] = [planField(a, field), planField(b, field)];
+    return mine !== undefined && theirs !== undefined && !sameLeaf(mine, theirs);
+  });
+}
+
+function planFault(member: PlacedRow, model: PlacedRow, fields: string[]): Fault {
+  const within = fields.length === 1 ? ["diagnostic_plan", fields[0]!] : ["diagnostic_plan"];
+  const values = (row: PlacedRow): string => listOf(fields.map((field) => show(planField(row, field))));
+  const [expected, received] = [values(model), values(member)];
+  return {
+    rule: "shared_plan",
+    path: [...member.path, ...within],
+    message: `diagnostic_plan differs in ${listOf(fields)} from that of ${model.row.configuration ?? "another row"}, though both rows belong to ${show(member.row.device_project)}: ${received} here, ${expected} there. A project has one plan, so make them agree.`,
+    expected,
+    received,
+    related: [[...model.path, ...within]],
+  };
+}
+
+function misfiledFault({ row, path }: PlacedRow): Fault {
+  const owner = row.producer_request!.requested_owner_project;
+  return {
+    rule: "shared_plan",
+    path: [...path, "device_project"],
+    message: `device_project is ${show(row.device_project)}, but the row does not share that project's plan, and its request goes to another. Did you mean ${show(owner)}?`,
+    expected: show(owner),
+    received: show(row.device_project),
+    suggestion: owner,
+  };
+}

@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import { countOf } from "../../common/format.ts";
+import { nearMiss } from "../../common/near-miss.ts";
+import type { Path } from "../json/path.ts";
+import type { RuleId } from "../rules.ts";
+import { fieldName, show } from "../words.ts";
+import type { Fault } from "./fault.ts";
+import { expectation, keywordsOf, type Schema } from "./schema-facts.ts";
+
+const RULE_OF_ISSUE: Record<string, RuleId> = {
+  literal: "wrong_constant",
+  null: "wrong_constant",
+  picklist: "unknown_value",
+  regex: "wrong_format",
+  check: "wrong_format",
+  min_length: "too_short",
+  min_code_points: "too_short",
+  integer: "out_of_range",
+  min_value: "out_of_range",
+};
+
+/** Explains a value that is wrong as a whole: a faulty scalar, or anything of the wrong type. */
+export function valueFault(schema: Schema, value: unknown, path: Path): Fault {
+  const issue = schema.entries ? undefined : v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
+  const rule = RULE_OF_ISSUE[issue?.type ?? ""] ?? "wrong_type";
+  const [expected, received] = [expectation(schema), show(value)];
+  const meant = meantValue(schema, value);
+  const counted = typeof value === "string" && value !== "" && (rule === "too_short" || /hex/.test(expected));
+  const sentences = [
+    `${fieldName(path)} must be ${expected}, not ${received}${counted ? ` (${countOf([...value].length, "character")})` : ""}.`,
+    advice(value, meant) ?? keywordsOf(schema).description,
+  ];
+  const suggestion = meant === undefined ? undefined : String(meant);
+  return { rule, path, message: sentences.join(" ").trimEnd(), expected, received, suggestion };
+}
+
+function advice(value: unknown, meant: unknown): string | undefined {
+  if (meant === undefined) return undefined;
+  if (typeof meant !== "string") return `Write ${meant} without quotes.`;
+  return typeof value === "string" ? `Did you mean ${show(meant)}?` : "Put it in quotes.";
+}
+
+/** The valid value that a small slip would have turned into this one. */
+function meantValue(schema: Schema, value: unknown): unknown {
+  if (typeof value === "number") return [String(value)].find((text) => v.is(schema, text));
+  if (typeof value !== "string") return undefined;
+  const text = value.trim();
+  const unquoted = /^(true|false|null|0|[1-9]\d*)$/i.test(text) ? JSON.parse(text.toLowerCase()) : undefined;
+  const dated = text.replace(" ", "T");
+  const names = schema.options ?? (typeof schema.literal === "string" ? [schema.literal] : []);
+  return [unquoted, text, text.toLowerCase(), text.toUpperCase(), dated, closestName(text, names)].find(
+    (repair) => repair !== undefined && v.is(schema, repair),
+  );
+}
+
+/** The name that `word` is a slip for, or the only one that it abbreviates. */
+export function closestName(word: string, names: readonly string[]): string | undefined {
+  const completions =
+    word.length > 1 ? names.filter((name) => name.startsWith(`${word}_`) || name.endsWith(`:${word}`)) : [];
+  return completions.length === 1 ? completions[0] : nearMiss(word, names);
+}

@@ -1,0 +1,14 @@
+import { TercetError } from "../../common/errors.ts";
+
+/** A text that is not JSON, with the place where it stops being so. Its code is `broken_json`. */
+export class JsonSyntaxError extends TercetError {
+  override readonly name: string = "JsonSyntaxError";
+  readonly line: number;
+  readonly column: number;
+
+  constructor(message: string, position: { line: number; column: number }, cause: unknown) {
+    super("broken_json", message, { kind: "malformed", cause });
+    this.line = position.line;
+    this.column = position.column;
+  }
+}

@@ -1,0 +1,15 @@
+/** The bounds on one JSON document. */
+export interface JsonLimits {
+  readonly bytes: number;
+  readonly values: number;
+  readonly depth: number;
+}
+
+/** A register is about 130 KiB, holds about 3,000 values and nests 6 deep. Overlays share its limits. */
+export const REGISTER_LIMITS: JsonLimits = { bytes: 4 * 2 ** 20, values: 50_000, depth: 32 };
+
+/** Sources hold much that a register does not read, and may grow. */
+export const SOURCE_LIMITS: JsonLimits = { bytes: 32 * 2 ** 20, values: 1_000_000, depth: 64 };
+
+/** Enough for every field of a register to be wrong. */
+export const MOST_FINDINGS = 5000;

@@ -1,0 +1,20 @@
+import type * as v from "valibot";
+import { toValidation } from "./check/findings.ts";
+import { repeatedKeyFaults } from "./check/repeated-keys.ts";
+import { checkStructure } from "./check/structure.ts";
+import { InvalidDocumentError } from "./invalid-document.ts";
+import { type Path, valueAt } from "./json/path.ts";
+import type { JsonDocument } from "./json/read-json.ts";
+
+/** Holds an overlay or a source (or its part at `path`) to a schema, with the findings that a register gets. */
+export async function parseDocument<Value>(
+  kind: "overlay" | "source",
+  schema: v.GenericSchema<unknown, Value>,
+  document: JsonDocument,
+  path: Path = [],
+): Promise<Value> {
+  const faults = await repeatedKeyFaults(document);
+  const value = checkStructure(schema, valueAt(document.value, path), faults, path);
+  if (faults.length > 0) throw new InvalidDocumentError(kind, document, await toValidation(document, faults));
+  return value as Value;
+}

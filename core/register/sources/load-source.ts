@@ -1,0 +1,107 @@
+import type { Binding } from "../../../schemas/register/register.ts";
+import {
+  SOURCE_PAYLOAD_SCHEMAS,
+  SourceEnvelopeSchema,
+  type SourcePayloads,
+} from "../../../schemas/register/sources.ts";
+import { CONFIGURATIONS, SOURCE_VERSIONS, type SourceName } from "../../../schemas/register/vocabulary.ts";
+import { sha256Hex } from "../../common/digest.ts";
+import { messageOf, TercetError } from "../../common/errors.ts";
+import { digestOf } from "../check/envelope.ts";
+import { groupBy } from "../group-by.ts";
+import { valueAt } from "../json/path.ts";
+import { readJson } from "../json/read-json.ts";
+import { SOURCE_LIMITS } from "../limits.ts";
+import { parseDocument } from "../parse-document.ts";
+import { show, showAll } from "../words.ts";
+
+/**
+ * Gives the raw bytes of a source, or undefined if there is no such file. It is only ever asked for a
+ * relative path with forward slashes that does not climb out of its folder.
+ */
+export type ReadSource = (path: string) => Promise<Uint8Array | undefined> | Uint8Array | undefined;
+
+export interface Source<Name extends SourceName> {
+  /** The binding that this file calls for. */
+  readonly binding: Binding;
+  readonly payload: SourcePayloads[Name];
+}
+
+/** @throws TercetError `source_path` or `source_not_found` if the file cannot be read, and another if it is unfit. */
+export async function loadSource<Name extends SourceName>(
+  name: Name,
+  path: string,
+  read: ReadSource,
+): Promise<Source<Name>> {
+  const bytes = await readInside(path, read);
+  const document = await readJson(bytes, show(path), SOURCE_LIMITS);
+  const { schema, schema_version, payload_sha256 } = await parseDocument(
+    "source",
+    SourceEnvelopeSchema,
+    document,
+  );
+  if (schema_version !== SOURCE_VERSIONS[name]) {
+    throw unfit(
+      path,
+      `is ${show(schema)} version ${show(schema_version)}, but ${name} must be at version ${show(SOURCE_VERSIONS[name])}. Check that it is the right file.`,
+    );
+  }
+  const digest = await digestOf(valueAt(document.value, ["payload"]));
+  if (digest !== payload_sha256) {
+    throw unfit(
+      path,
+      `does not match its own seal: its payload's digest is ${digest ?? "undefined"}, not the payload_sha256 that it states. Restore it, or have its owner seal it again.`,
+    );
+  }
+  const payload = await parseDocument("source", SOURCE_PAYLOAD_SCHEMAS[name], document, ["payload"]);
+  requireOneEntryEach(payload, path);
+  return {
+    binding: { path, schema, schema_version, payload_sha256, file_sha256: await sha256Hex(bytes) },
+    payload,
+  };
+}
+
+async function readInside(path: string, read: ReadSource): Promise<Uint8Array> {
+  const refusal = (reason: string, cause?: unknown): TercetError =>
+    new TercetError("source_path", reason, { cause });
+  const steps: string[] = [];
+  let escapes = /^([\\/]|[a-z][a-z0-9+.-]*:)|\0/i.test(path);
+  for (const step of path.split(/[\\/]/)) {
+    if (step === "..") escapes ||= steps.pop() === undefined;
+    else if (step !== "." && step !== "") steps.push(step);
+  }
+  if (escapes)
+    throw refusal(`${show(path)} leads out of the sources folder. Give a relative path inside it.`);
+  let bytes: Uint8Array | undefined;
+  try {
+    bytes = await read(steps.join("/"));
+  } catch (cause) {
+    throw refusal(messageOf(cause), cause);
+  }
+  if (bytes) return bytes;
+  throw new TercetError(
+    "source_not_found",
+    `There is no file ${show(path)} in the sources folder. Correct the path, or name the folder that it starts from.`,
+    { kind: "not_found" },
+  );
+}
+
+/** A join needs each of its keys once. */
+function requireOneEntryEach(payload: SourcePayloads[SourceName], path: string): void {
+  if ("occurrences" in payload) return;
+  const keys: string[] =
+    "producers" in payload
+      ? payload.producers.map((producer) => producer.project)
+      : payload.configurations.map((entry) => entry.configuration);
+  const repeated = [...groupBy(keys, (key) => key)].flatMap(([key, copies]) =>
+    copies.length > 1 ? [key] : [],
+  );
+  if (repeated.length > 0) throw unfit(path, `has more than one entry for ${showAll(repeated)}. Keep one.`);
+  const missing = "producers" in payload ? [] : CONFIGURATIONS.filter((name) => !keys.includes(name));
+  if (missing.length > 0)
+    throw unfit(path, `has no entry for ${showAll(missing)}. Every configuration needs one.`);
+}
+
+function unfit(path: string, reason: string): TercetError {
+  return new TercetError("invalid_source", `${show(path)} ${reason}`);
+}

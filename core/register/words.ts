@@ -1,0 +1,57 @@
+import { countOf } from "../common/format.ts";
+import type { Path } from "./json/path.ts";
+
+const LONGEST_VALUE = 80;
+const LONGEST_LIST = 10;
+
+/** A JSON value as a message shows it: quoted, on one line, and short whatever its size. */
+export function show(value: unknown): string {
+  if (value === undefined) return "nothing";
+  if (typeof value === "number") return String(value);
+  const text = JSON.stringify(value);
+  if (text.length <= LONGEST_VALUE) return text;
+  if (typeof value === "string") return `${JSON.stringify(value.slice(0, LONGEST_VALUE - 3)).slice(0, -1)}…"`;
+  return Array.isArray(value) ? `a list of ${countOf(value.length, "item")}` : "an object";
+}
+
+/** `a, b and c`, or the first few and how many more. */
+export function listOf(items: readonly string[], conjunction = "and", most = LONGEST_LIST): string {
+  const shown =
+    items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
+  return shown.length < 2
+    ? shown.join("")
+    : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}
+
+/** `"a", "b" and "c"`. */
+export function showAll(values: readonly unknown[], conjunction = "and"): string {
+  return listOf(values.map(show), conjunction);
+}
+
+/** `diagnostic_plan.affected_channel_ids[2]`. */
+export function dotted(path: Path): string {
+  const step = (key: string | number): string =>
+    typeof key === "string" && /^[\w$-]{1,80}$/.test(key) ? `.${key}` : `[${show(key)}]`;
+  return path.map(step).join("").replace(/^\./, "");
+}
+
+/** What a message calls a field: its name within its row, or else within the payload. */
+export function fieldName(path: Path): string {
+  if (path.length === 0) return "The document";
+  if (path[0] !== "payload" || path.length === 1) return dotted(path);
+  return dotted(path.slice(path[1] === "configurations" && path.length > 3 ? 3 : 1));
+}
+
+/** How one list departs from another, such as `gained "a" and lost "b"`. */
+export function listChange(
+  from: readonly unknown[],
+  to: readonly unknown[],
+  verbs: readonly [more: string, fewer: string],
+): string {
+  const [before, after] = [new Set(from), new Set(to)];
+  const differences = [to.filter((item) => !before.has(item)), from.filter((item) => !after.has(item))];
+  const clauses = differences.flatMap((items, index) =>
+    items.length > 0 ? [`${verbs[index]} ${showAll(items)}`] : [],
+  );
+  return clauses.join(", and ") || "has the same items in another order";
+}

@@ -1,0 +1,37 @@
+import * as v from "valibot";
+import { NamesSchema, ProjectSchema, TextSchema, uniqueList } from "./fields.ts";
+import { LaneDefinitionSchema, PayloadSchema } from "./register.ts";
+import { MaterializedRequestSchema } from "./row.ts";
+import { CONFIGURATIONS, EXTRA_EVIDENCE, LANES, SOURCE_NAMES } from "./vocabulary.ts";
+
+export const OVERLAY_SCHEMA = "tercet.register-overlay.v1";
+
+const LaneTextsSchema = v.strictObject({
+  selection_rule: LaneDefinitionSchema.entries.selection_rule,
+  /** The blockers of every row in the lane that has none of its own. */
+  lane_blockers: NamesSchema,
+});
+
+/** How one row's request departs from the usual. */
+const RequestOverrideSchema = v.strictObject({
+  /** Defaults to the row's `device_project`. */
+  requested_owner_project: v.exactOptional(ProjectSchema),
+  extra_evidence: v.exactOptional(v.picklist(EXTRA_EVIDENCE)),
+  lane_blockers: v.exactOptional(NamesSchema),
+  materialized_request: v.exactOptional(MaterializedRequestSchema),
+});
+export type RequestOverride = v.InferOutput<typeof RequestOverrideSchema>;
+
+/** All that a register holds and its sources do not. */
+export const OverlaySchema = v.strictObject({
+  schema: v.literal(OVERLAY_SCHEMA),
+  observed_at: PayloadSchema.entries.observed_at,
+  method: PayloadSchema.entries.method,
+  non_scalar_priority_policy: PayloadSchema.entries.non_scalar_priority_policy,
+  source_paths: v.strictObject(v.entriesFromList(SOURCE_NAMES, TextSchema)),
+  lanes: v.strictObject(v.entriesFromList(LANES, LaneTextsSchema)),
+  requests: v.strictObject(v.entriesFromList(CONFIGURATIONS, v.exactOptional(RequestOverrideSchema))),
+  /** The rows to write first; the others follow in the usual order. The order means nothing. */
+  row_order: v.exactOptional(uniqueList(v.picklist(CONFIGURATIONS))),
+});
+export type Overlay = v.InferOutput<typeof OverlaySchema>;
