@@ -8,9 +8,17 @@ interface CommandModule {
 /** Every command, in the order of `tercet --help`. */
 export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   // Guard
+  score: () => import("./guard/score.ts"),
+  verify: () => import("./guard/verify.ts"),
+  eval: () => import("./guard/eval.ts"),
+  tune: () => import("./guard/tune.ts"),
+  serve: () => import("./guard/serve.ts"),
+  demo: () => import("./guard/demo.ts"),
   sanitize: () => import("./safety/sanitize.ts"),
   redact: () => import("./safety/redact.ts"),
   // Models
   // Spikes
+  events: () => import("./events/index.ts"),
   // Register
+  register: () => import("./register/command.ts"),
 };
