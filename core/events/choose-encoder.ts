@@ -1,5 +1,6 @@
 import type { Encoder, PolarityMode } from "../../schemas/events/encoder.ts";
 import type { DatasetName } from "../../schemas/events/manifest.ts";
+import { TercetError } from "../common/errors.ts";
 import { DATASETS } from "./datasets.ts";
 import { geometryOf, makeEncoder, requireEncoderFits } from "./encoder.ts";
 import { DEFAULT_INPUT_LIMIT, inputBytes } from "./input-budget.ts";
@@ -42,13 +43,9 @@ export function widenExtent(extent: Extent, events: Events): Extent {
   };
 }
 
-/** Whether `chooseEncoder` needs this dataset's recordings measured. */
-export function needsExtent(dataset: DatasetName, { dtMs, nSteps, width, height }: EncoderChoices): boolean {
-  const { sensor, windowMs } = DATASETS[dataset];
-  return !(sensor || (width && height)) || !(windowMs || (dtMs && nSteps));
-}
-
-export function chooseEncoder(dataset: DatasetName, choices: EncoderChoices, extent: Extent): Encoder {
+/** @param measured The recordings' extent. Without it, whatever the dataset does not fix must be chosen. */
+export function chooseEncoder(dataset: DatasetName, choices: EncoderChoices, measured?: Extent): Encoder {
+  const extent = measured ?? requireNoneNeeded(dataset, choices);
   const { sensor = extent, windowMs } = DATASETS[dataset];
   const { width = sensor.width, height = sensor.height } = choices;
   const polarity = choices.polarity ?? (dataset === "shd" ? "merge" : "separate");
@@ -62,6 +59,19 @@ export function chooseEncoder(dataset: DatasetName, choices: EncoderChoices, ext
   const encoder = makeEncoder(choices.dtMs ?? roundUp(spanMs / nSteps), nSteps, width, height, polarity);
   requireEncoderFits(encoder, dataset);
   return encoder;
+}
+
+function requireNoneNeeded(dataset: DatasetName, { dtMs, nSteps, width, height }: EncoderChoices): Extent {
+  const { title, sensor, windowMs } = DATASETS[dataset];
+  const unknown = [
+    !(sensor || (width && height)) && "width and height",
+    !(windowMs || (dtMs && nSteps)) && "dt_ms and timesteps",
+  ];
+  if (!unknown.some(Boolean)) return NO_EXTENT;
+  throw new TercetError(
+    "invalid_encoder",
+    `A ${title} manifest alone does not settle the encoder. Give ${unknown.filter(Boolean).join(", ")}; or give the dataset's folder, to have them measured.`,
+  );
 }
 
 function defaultSteps(channels: number): number {

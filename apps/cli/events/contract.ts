@@ -1,0 +1,81 @@
+import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Extent } from "../../../core/events/choose-encoder.ts";
+import type { SplitChoices } from "../../../core/events/group-split.ts";
+import type { DatasetName, Manifest } from "../../../schemas/events/manifest.ts";
+import {
+  addEncoderOptions,
+  datasetOption,
+  type EncoderFlags,
+  encoderChoices,
+  fractionsOption,
+  seedOption,
+} from "./options.ts";
+import { describeEncoder, show, shownManifest, shownOutput, shownSplit, withProgress } from "./show.ts";
+
+interface Flags extends EncoderFlags, SplitChoices {
+  out: string;
+  root?: string;
+  dataset?: DatasetName;
+  version?: string;
+  manifest?: string;
+  split?: string;
+  trainSplit?: string;
+  evaluationSplit?: string;
+  json?: boolean;
+}
+
+export function defineContract(command: Command): void {
+  command
+    .description("bind a manifest, a split and an encoder into the declaration of a run's data")
+    .requiredOption("--out <file>", "where to write the contract")
+    .option("--root <dir>", "make the manifest from this folder")
+    .addOption(datasetOption())
+    .option("--version <name>", "the publisher's name for this release (default: unversioned)")
+    .addOption(new Option("--manifest <file>", "use this manifest").conflicts(["root", "dataset", "version"]))
+    .addOption(fractionsOption())
+    .addOption(seedOption())
+    .addOption(new Option("--split <file>", "use this split").conflicts(["fractions", "seed"]))
+    .option("--train-split <part>", "the part to optimise on (default: train)")
+    .option("--evaluation-split <part>", "the part to evaluate on (default: validation)");
+  addEncoderOptions(command).option("--json", "print a summary as JSON").action(run);
+}
+
+async function run(flags: Flags): Promise<void> {
+  const { chooseEncoder } = await import("../../../core/events/choose-encoder.ts");
+  const { bindContract } = await import("../../../core/events/contract.ts");
+  const { makeSplit } = await import("../../../core/events/group-split.ts");
+  const { readSplit, writeDocument } = await import("../../../worker/events/documents.ts");
+  const { manifest, extent } = await findManifest(flags);
+  const split = flags.split ? await readSplit(flags.split) : await makeSplit(manifest, flags);
+  const encoder = chooseEncoder(manifest.dataset, encoderChoices(flags), extent);
+  const contract = await bindContract({ ...flags, manifest, split, encoder });
+  await writeDocument(flags.out, contract);
+  const { train_split, evaluation_split, digests } = contract;
+  show(
+    flags,
+    await shownManifest(manifest),
+    shownSplit(split, manifest),
+    {
+      json: { train_split, evaluation_split, encoder, digests },
+      text: `Optimises on "${train_split}" and evaluates on "${evaluation_split}".\nEncoder: ${describeEncoder(encoder)}`,
+    },
+    shownOutput(flags.out),
+  );
+}
+
+async function findManifest({
+  root,
+  manifest,
+  dataset,
+  version,
+}: Flags): Promise<{ manifest: Manifest; extent?: Extent }> {
+  if (manifest) {
+    const { readManifest } = await import("../../../worker/events/documents.ts");
+    return { manifest: await readManifest(manifest) };
+  }
+  if (!root)
+    throw new TercetError("missing_option", "A contract needs a dataset. Give --root or --manifest.");
+  const { surveyRoot } = await import("../../../worker/events/make-manifest.ts");
+  return withProgress("Hashing", (watch) => surveyRoot(root, { dataset, version, ...watch }));
+}

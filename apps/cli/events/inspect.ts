@@ -1,0 +1,107 @@
+import { stat } from "node:fs/promises";
+import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import { countOf } from "../../../core/common/format.ts";
+import { DATASETS } from "../../../core/events/datasets.ts";
+import { rasterSvg, rasterText } from "../../../core/events/raster.ts";
+import type { Inspection, RecordingsSummary, Spread } from "../../../schemas/events/inspection.ts";
+import type { DatasetName } from "../../../schemas/events/manifest.ts";
+import { writeAtomic } from "../../../worker/files/write-atomic.ts";
+import { integerFlag } from "../flag-parsers.ts";
+import { table } from "../terminal.ts";
+import { addEncoderOptions, datasetOption, type EncoderFlags, encoderChoices } from "./options.ts";
+import { describeEncoder, show, shownOutput, withProgress } from "./show.ts";
+
+const MOST_CLASSES_SHOWN = 24;
+const SET_BY_CONTRACT = ["dataset", "dtMs", "timesteps", "polarity", "width", "height"];
+
+interface Flags extends EncoderFlags {
+  root?: string;
+  dataset?: DatasetName;
+  contract?: string;
+  index?: number;
+  raster?: string;
+  json?: boolean;
+}
+
+export function defineInspect(command: Command): void {
+  command
+    .description("show counts, durations, what the window drops, and a raster of one recording")
+    .argument("[path]", "a dataset's folder, or one recording")
+    .option("--root <dir>", "the same as the path")
+    .addOption(datasetOption())
+    .addOption(new Option("--contract <file>", "use this contract's encoder").conflicts(SET_BY_CONTRACT));
+  addEncoderOptions(command)
+    .option("--index <n>", "the recording to draw (default: 0)", integerFlag(0))
+    .option("--raster <file.svg>", "also save the raster as an SVG picture")
+    .option("--json", "print the figures as JSON")
+    .action(run);
+}
+
+async function run(argument: string | undefined, flags: Flags): Promise<void> {
+  const path = argument ?? flags.root;
+  if (!path)
+    throw new TercetError(
+      "missing_option",
+      "There is nothing to inspect. Name a dataset's folder or a recording.",
+    );
+  const { inspectFile, inspectRoot } = await import("../../../worker/events/inspect.ts");
+  const { readContract } = await import("../../../worker/events/documents.ts");
+  const contract = flags.contract ? await readContract(flags.contract) : undefined;
+  const inspect = (await stat(path).catch(() => undefined))?.isDirectory() ? inspectRoot : inspectFile;
+  const { inspection, example } = await withProgress("Reading", (watch) =>
+    inspect(path, {
+      ...encoderChoices(flags),
+      dataset: flags.dataset,
+      index: flags.index,
+      contract,
+      ...watch,
+    }),
+  );
+  const picture = `${example.name}, by channel and time:\n${rasterText(example.events, inspection.encoder)}`;
+  const results = [{ json: inspection, text: `${describe(inspection)}\n\n${picture}` }];
+  if (!flags.raster) return show(flags, ...results);
+  await writeAtomic(flags.raster, rasterSvg(example.events, inspection.encoder));
+  show(flags, ...results, shownOutput(flags.raster));
+}
+
+function describe(inspection: Inspection): string {
+  const { dataset, classes, class_counts, encoder, splits, emptied_recordings: emptied } = inspection;
+  const summaries: [string, RecordingsSummary][] =
+    classes.length > 0 ? Object.entries(splits) : [["", inspection]];
+  const row = (heading: string, cell: (summary: RecordingsSummary) => string | number): string[] => [
+    heading,
+    ...summaries.map(([, summary]) => String(cell(summary))),
+  ];
+  const counts = classes
+    .slice(0, MOST_CLASSES_SHOWN)
+    .map((name, label) => `${name} (${class_counts[label]})`);
+  return [
+    `${DATASETS[dataset].title}: ${countOf(inspection.recordings, "recording")}, ${countOf(inspection.events, "event")}`,
+    `Window: ${describeEncoder(encoder)}`,
+    ...(counts.length > 0
+      ? [`Classes: ${counts.join(", ")}${classes.length > counts.length ? ", …" : ""}`]
+      : []),
+    "",
+    table([
+      ["", ...summaries.map(([name]) => name)],
+      row("Recordings", (summary) => summary.recordings),
+      row("Groups", (summary) => summary.groups),
+      row("Events each (least, median, most)", (summary) => spread(summary.events_per_recording)),
+      row("Duration in ms (least, median, most)", (summary) => spread(summary.duration_ms)),
+      row("Events that the window drops", (summary) => percent(summary.dropped_share)),
+      row("Density once binned", (summary) => percent(summary.density)),
+    ]).replace(/^\n/, ""),
+    ...(emptied > 0 ? ["", `The window drops every event of ${countOf(emptied, "recording")}.`] : []),
+  ].join("\n");
+}
+
+function spread({ min, median, max }: Spread): string {
+  return (min === max ? [min] : [min, median, max])
+    .map((value) => Number(value.toFixed(value < 10 ? 2 : 0)))
+    .join(" / ");
+}
+
+function percent(share: number): string {
+  return share > 0 && share < 0.0001 ? "<0.01%" : `${Number((100 * share).toFixed(2))}%`;
+}

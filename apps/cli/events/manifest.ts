@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import type { DatasetName } from "../../../schemas/events/manifest.ts";
+import { datasetOption } from "./options.ts";
+import { show, shownManifest, shownOutput, withProgress } from "./show.ts";
+
+interface Flags {
+  root: string;
+  out: string;
+  dataset?: DatasetName;
+  version?: string;
+  json?: boolean;
+}
+
+export function defineManifest(command: Command): void {
+  command
+    .description("list a dataset's files by digest, and its recordings by split, label and group")
+    .requiredOption("--root <dir>", "the dataset's folder")
+    .requiredOption("--out <file>", "where to write the manifest")
+    .addOption(datasetOption())
+    .option("--version <name>", "the publisher's name for this release (default: unversioned)")
+    .option("--json", "print a summary as JSON")
+    .action(async (flags: Flags) => {
+      const { makeManifest } = await import("../../../worker/events/make-manifest.ts");
+      const { writeDocument } = await import("../../../worker/events/documents.ts");
+      const manifest = await withProgress("Hashing", (watch) =>
+        makeManifest(flags.root, { ...flags, ...watch }),
+      );
+      await writeDocument(flags.out, manifest);
+      show(flags, await shownManifest(manifest), shownOutput(flags.out));
+    });
+}

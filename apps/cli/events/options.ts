@@ -1,0 +1,55 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { EncoderChoices } from "../../../core/events/choose-encoder.ts";
+import { LONGEST_SENSOR_SIDE, MOST_STEPS, POLARITY_MODES } from "../../../schemas/events/encoder.ts";
+import { DATASET_NAMES } from "../../../schemas/events/manifest.ts";
+import { integerFlag, numberFlag } from "../flag-parsers.ts";
+
+/** The encoder's choices as the command line names them. */
+export interface EncoderFlags extends Omit<EncoderChoices, "nSteps"> {
+  readonly timesteps?: number;
+}
+
+export function datasetOption(): Option {
+  return new Option("--dataset <name>", "the kind of dataset (default: detected)").choices(DATASET_NAMES);
+}
+
+export function fractionsOption(): Option {
+  const help = "each part's share (default: train=0.9,validation=0.1, and a test part if none is published)";
+  return new Option("--fractions <part=share,...>", help).argParser((text) => {
+    const pairs = text.split(",").map((pair) => pair.split("=").map((half) => half.trim()));
+    const fractions = Object.fromEntries(pairs.map(([part, share]) => [part, Number(share)]));
+    const wellFormed = pairs.every((pair) => pair.length === 2 && Number(pair[1]) > 0);
+    if (wellFormed && Object.keys(fractions).length === pairs.length) return fractions;
+    throw new InvalidArgumentError(
+      "Give each part once, with a share above 0, as in train=0.8,validation=0.2.",
+    );
+  });
+}
+
+export function seedOption(): Option {
+  return new Option("--seed <n>", "fixes which groups go to which part (default: 0)").argParser(
+    integerFlag(0),
+  );
+}
+
+export function addEncoderOptions(command: Command): Command {
+  const side = integerFlag(1, LONGEST_SENSOR_SIDE);
+  return command
+    .option(
+      "--dt-ms <ms>",
+      "the width of a time step (default: so that the steps cover the recordings)",
+      numberFlag(1e-6),
+    )
+    .option(
+      "--timesteps <n>",
+      "the number of time steps (default: 100, or fewer for a large sensor)",
+      integerFlag(1, MOST_STEPS),
+    )
+    .addOption(new Option("--polarity <mode>", "(default: separate for cameras)").choices(POLARITY_MODES))
+    .option("--width <pixels>", "a custom sensor's width (default: from the recordings)", side)
+    .option("--height <pixels>", "a custom sensor's height (default: from the recordings)", side);
+}
+
+export function encoderChoices({ dtMs, timesteps, polarity, width, height }: EncoderFlags): EncoderChoices {
+  return { dtMs, nSteps: timesteps, polarity, width, height };
+}

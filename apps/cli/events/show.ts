@@ -1,0 +1,103 @@
+import { contentDigest } from "../../../core/common/digest.ts";
+import { countOf, formatBytes } from "../../../core/common/format.ts";
+import { DATASETS } from "../../../core/events/datasets.ts";
+import { geometryOf } from "../../../core/events/encoder.ts";
+import { publishedSplits } from "../../../core/events/manifest.ts";
+import { milliseconds } from "../../../core/events/raster.ts";
+import { channelCount } from "../../../core/events/spike-sample.ts";
+import type { Encoder } from "../../../schemas/events/encoder.ts";
+import type { Manifest, ManifestSample } from "../../../schemas/events/manifest.ts";
+import type { Split } from "../../../schemas/events/split.ts";
+import type { Watch } from "../../../worker/events/watch.ts";
+import { createProgress } from "../progress.ts";
+import { print, printable, printJson, table } from "../terminal.ts";
+
+/** One result, for programs and for people. */
+export interface Shown {
+  readonly json: Record<string, unknown>;
+  readonly text: string;
+}
+
+export function show(flags: { json?: boolean }, ...results: Shown[]): void {
+  if (flags.json) printJson(Object.assign({}, ...results.map((result) => result.json)));
+  else print(printable(results.map((result) => result.text).join("\n\n")));
+}
+
+/** Runs work on a dataset under a progress bar. */
+export async function withProgress<Result>(
+  label: string,
+  work: (watch: Watch) => Promise<Result>,
+): Promise<Result> {
+  const progress = createProgress();
+  const started = performance.now();
+  try {
+    return await work({
+      onProgress(done, total) {
+        // Most datasets are done before a bar could be read.
+        if (performance.now() - started > 1000) progress.update(label, done, total);
+      },
+    });
+  } finally {
+    progress.clear();
+  }
+}
+
+export async function shownManifest(manifest: Manifest): Promise<Shown> {
+  const { dataset, version, files, samples } = manifest;
+  const digest = await contentDigest(manifest);
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  const splits = publishedSplits(manifest).map(
+    (name) => [name, samples.filter((sample) => sample.split === name)] as const,
+  );
+  const { json, text } = shownCounts("Split", splits);
+  return {
+    json: {
+      dataset,
+      version,
+      files: files.length,
+      bytes,
+      samples: samples.length,
+      splits: json,
+      manifest_digest: digest,
+    },
+    text: `${DATASETS[dataset].title} (${version}): ${countOf(files.length, "file")}, ${formatBytes(bytes)}\nManifest digest ${digest}\n\n${text}`,
+  };
+}
+
+export function shownSplit(split: Split, { samples }: Manifest): Shown {
+  const parts = Object.entries(split.assignment).map(
+    ([name, positions]) => [name, positions.map((at) => samples[at]!)] as const,
+  );
+  const { json, text } = shownCounts(`Part of ${split.source_split}`, parts);
+  return { json: { source_split: split.source_split, seed: split.seed, parts: json }, text };
+}
+
+export function shownOutput(path: string): Shown {
+  return { json: { out: path }, text: `Wrote ${path}` };
+}
+
+export function describeEncoder(encoder: Encoder): string {
+  const { dt_ms, n_steps, width, height, polarity } = encoder;
+  const channels = countOf(channelCount(geometryOf(encoder)), "channel");
+  return `${countOf(n_steps, "step")} of ${dt_ms} ms (${milliseconds(dt_ms * n_steps)}), ${channels} (${width} x ${height}, polarity ${polarity})`;
+}
+
+function shownCounts(
+  heading: string,
+  sets: readonly (readonly [string, readonly ManifestSample[]])[],
+): Shown {
+  const distinct = (samples: readonly ManifestSample[], field: "group" | "label"): number =>
+    new Set(samples.map((sample) => sample[field])).size;
+  const counts = sets.map(
+    ([name, samples]) =>
+      [
+        name,
+        { samples: samples.length, groups: distinct(samples, "group"), classes: distinct(samples, "label") },
+      ] as const,
+  );
+  const rows = counts.map(([name, count]) => [name, ...Object.values(count).map(String)]);
+  return {
+    json: Object.fromEntries(counts),
+    text: table([[heading, "Recordings", "Groups", "Classes"], ...rows]),
+  };
+}

@@ -1,0 +1,80 @@
+import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Manifest } from "../../../schemas/events/manifest.ts";
+import { EXIT, printable, printJson, printNote } from "../terminal.ts";
+import { type Shown, show, shownManifest, shownOutput, withProgress } from "./show.ts";
+
+/** The failures that answer the question with a no; any other means that it could not be asked. */
+const VERDICTS = ["dataset_changed", "truncated_recording", "damaged_recording", "invalid_label_table"];
+
+interface Flags {
+  root: string;
+  json?: boolean;
+}
+
+export function defineVerify(command: Command): void {
+  command
+    .description("check that a folder still has the bytes, labels and groups that were declared")
+    .requiredOption("--root <dir>", "the dataset's folder")
+    .option("--contract <file>", "the contract to check against, such as a run's contract.json")
+    .addOption(new Option("--manifest <file>", "the manifest to check against").conflicts("contract"))
+    .option("--json", "print the result as JSON")
+    .action(async (flags: Flags & { contract?: string; manifest?: string }) => {
+      const { verifyContract } = await import("../../../worker/events/verify-root.ts");
+      const manifest = await declaredManifest(flags);
+      await answer(flags, async () => {
+        await withProgress("Hashing", (watch) => verifyContract({ manifest }, flags.root, watch));
+        return [await shownManifest(manifest), passed("Every byte, label and group is as declared.")];
+      });
+    });
+}
+
+export function defineVerifyShd(command: Command): void {
+  command
+    .description("check SHD's two files against the publisher's digests, and write their manifest")
+    .requiredOption("--root <dir>", "the folder with shd_train.h5 and shd_test.h5")
+    .option("--out <file>", "where to write the manifest; it must not exist yet")
+    .option("--version <name>", "the name for this release", "publisher-snapshot")
+    .option("--json", "print the result as JSON")
+    .action(async (flags: Flags & { out?: string; version: string }) => {
+      const { verifyShd } = await import("../../../worker/events/verify-shd.ts");
+      const { writeDocument } = await import("../../../worker/events/documents.ts");
+      await answer(flags, async () => {
+        const manifest = await withProgress("Hashing", (watch) =>
+          verifyShd(flags.root, { version: flags.version, ...watch }),
+        );
+        const results = [
+          await shownManifest(manifest),
+          passed("Both files are the publisher's (CC BY 4.0)."),
+        ];
+        if (!flags.out) return results;
+        await writeDocument(flags.out, manifest, { overwrite: false });
+        return [...results, shownOutput(flags.out)];
+      });
+    });
+}
+
+async function declaredManifest(flags: { contract?: string; manifest?: string }): Promise<Manifest> {
+  const { readContract, readManifest } = await import("../../../worker/events/documents.ts");
+  if (flags.contract) return (await readContract(flags.contract)).manifest;
+  if (flags.manifest) return readManifest(flags.manifest);
+  throw new TercetError(
+    "missing_option",
+    "There is nothing to check against. Give --contract or --manifest.",
+  );
+}
+
+function passed(text: string): Shown {
+  return { json: { valid: true }, text };
+}
+
+async function answer(flags: Flags, check: () => Promise<Shown[]>): Promise<void> {
+  try {
+    show(flags, ...(await check()));
+  } catch (error) {
+    if (!(error instanceof TercetError && VERDICTS.includes(error.code))) throw error;
+    process.exitCode = EXIT.rejected;
+    if (flags.json) printJson({ valid: false, code: error.code, message: error.message });
+    else printNote(`Not verified: ${printable(error.message)}`);
+  }
+}
