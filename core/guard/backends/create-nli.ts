@@ -1,38 +1,35 @@
 import { TercetError } from "../../common/errors.ts";
 import { didYouMean } from "../../common/near-miss.ts";
-import type { ModelInfo, PairClassifier } from "../../models/pair-classifier.ts";
+import type { PairClassifier } from "../../models/pair-classifier.ts";
 import type { Nli, NliScores } from "../checking/nli.ts";
-import { type LabelOrder, namedLabels, twoClassLabels, unknownLabels } from "./labels.ts";
+import { type LabelOrder, namedLabels, twoClassLabels } from "./labels.ts";
 
-/** How a family of models is asked whether a premise supports a hypothesis. */
+/** How a family of models is loaded, and asked whether a premise supports a hypothesis. */
 export interface ScorerBackend {
-  /** `joined` is one sequence with a single separator between the texts; `pair` is the tokenizer's own form. */
-  readonly layout: "pair" | "joined";
+  /** `joined` is one sequence with a single separator between the texts. Defaults to the tokenizer's `pair` form. */
+  readonly layout?: "pair" | "joined";
+  /** Which of the model's files to run. Defaults to its safetensors, where it has them. */
+  readonly format?: "safetensors" | "onnx";
+  /** Whether the tiers' own models are of no use to it. */
+  readonly needsModel?: boolean;
   create(classifier: PairClassifier): Nli;
 }
 
-const NAME_THE_LABELS =
-  'Name them entailment, neutral and contradiction under "id2label" in its config.json, or use the minicheck backend for a two-class fact checker.';
+const byLabelNames = (classifier: PairClassifier): Nli => nliOver(classifier, namedLabels(classifier.info));
+const byTwoClasses = (classifier: PairClassifier): Nli =>
+  nliOver(classifier, twoClassLabels(classifier.info));
 
 const backends = new Map<string, ScorerBackend>([
-  ["deberta", classifierBackend("deberta", "pair", namedLabels, NAME_THE_LABELS)],
-  ["onnx", classifierBackend("onnx", "pair", namedLabels, NAME_THE_LABELS)],
-  [
-    "minicheck",
-    classifierBackend(
-      "minicheck",
-      "joined",
-      twoClassLabels,
-      "It needs two classes; use the deberta backend.",
-    ),
-  ],
+  ["deberta", { create: byLabelNames }],
+  ["onnx", { format: "onnx", needsModel: true, create: byLabelNames }],
+  ["minicheck", { layout: "joined", needsModel: true, create: byTwoClasses }],
 ]);
 
 /**
  * Adds a backend that the `scorer_backend` setting can name.
  *
  * @example
- * registerBackend("mine", { layout: "pair", create: (classifier) => myNli(classifier) });
+ * registerBackend("mine", { needsModel: true, create: (classifier) => myNli(classifier) });
  */
 export function registerBackend(name: string, backend: ScorerBackend): void {
   backends.set(name, backend);
@@ -48,45 +45,37 @@ export function backendNamed(name: string): ScorerBackend {
   );
 }
 
-/** Natural-language inference on a loaded cross-encoder. */
+/**
+ * Natural-language inference on a cross-encoder that you have loaded.
+ *
+ * @example
+ * new CoherenceScorer({ nli: createNli(classifier) });
+ */
 export function createNli(classifier: PairClassifier, backend = "deberta"): Nli {
   return backendNamed(backend).create(classifier);
 }
 
-function classifierBackend(
-  name: string,
-  layout: ScorerBackend["layout"],
-  readLabels: (info: ModelInfo) => LabelOrder | undefined,
-  remedy: string,
-): ScorerBackend {
+function nliOver(classifier: PairClassifier, order: LabelOrder): Nli {
   return {
-    layout,
-    create(classifier) {
-      const order = readLabels(classifier.info);
-      if (!order) throw unknownLabels(classifier.info, name, remedy);
-      return {
-        info: classifier.info,
-        countTokens: (text) => classifier.tokenize(text).length,
-        async infer(pairs, signal) {
-          const tokens = pairs.map(
-            ({ premise, hypothesis }) =>
-              [classifier.tokenize(premise), classifier.tokenize(hypothesis)] as const,
-          );
-          const logits = await classifier.classify(tokens, signal);
-          return tokens.map(([first, second], at) =>
-            toScores(logits[at]!, order, first.length + second.length),
-          );
-        },
-      };
+    info: classifier.info,
+    countTokens: (text) => classifier.tokenize(text).length,
+    async infer(pairs, signal) {
+      const tokenized = pairs.map(
+        ({ premise, hypothesis }) => [classifier.tokenize(premise), classifier.tokenize(hypothesis)] as const,
+      );
+      return (await classifier.classify(tokenized, signal)).map(({ logits, state }, at) => {
+        const [first, second] = tokenized[at]!;
+        return { ...probabilities(logits, order), tokens: first.length + second.length, state };
+      });
     },
   };
 }
 
-function toScores(logits: Float32Array, order: LabelOrder, tokens: number): NliScores {
+function probabilities(logits: Float32Array, order: LabelOrder): Omit<NliScores, "tokens"> {
   const largest = Math.max(...logits);
   const weights = Array.from(logits, (logit) => Math.exp(logit - largest));
   const total = weights.reduce((sum, weight) => sum + weight);
   const entailment = weights[order.entailment]! / total;
   const contradiction = order.contradiction === null ? 0 : weights[order.contradiction]! / total;
-  return { entailment, neutral: Math.max(0, 1 - entailment - contradiction), contradiction, tokens };
+  return { entailment, neutral: Math.max(0, 1 - entailment - contradiction), contradiction };
 }

@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { ReviewRequest } from "../../../schemas/guard/review.ts";
+import { readText } from "../../../worker/files/read-input.ts";
+import { addScorerFlags, type ScorerFlags } from "./scorer-flags.ts";
+
+/** Room for the longest source in any encoding; the scorer holds the exact limits, in characters. */
+const MAX_FILE_BYTES = 64 * 2 ** 20;
+
+export interface AnswerFlags extends ScorerFlags {
+  source?: string[];
+  response: string;
+  prompt?: string;
+  json?: boolean;
+}
+
+/** The flags that `score` and `verify` share. */
+export function addAnswerFlags(command: Command): Command {
+  command
+    .option(
+      "--source <file>",
+      "what the answer should rest on; repeat it for several",
+      (path, paths: string[] = []) => [...paths, path],
+    )
+    .requiredOption("--response <file>", "the answer to check; - is standard input")
+    .option("--prompt <text>", "the question that was asked");
+  return addScorerFlags(command).option("--json", "print the result as JSON");
+}
+
+export async function readAnswer({ source, response, prompt }: AnswerFlags): Promise<ReviewRequest> {
+  if ([response, ...(source ?? [])].filter((path) => path === "-").length > 1) {
+    throw new TercetError(
+      "stdin_twice",
+      "Standard input can be read only once. Give the other text as a file.",
+    );
+  }
+  const read = (path: string): Promise<string> => readText(path, MAX_FILE_BYTES);
+  return { source: source && (await Promise.all(source.map(read))), response: await read(response), prompt };
+}

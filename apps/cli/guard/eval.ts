@@ -1,0 +1,100 @@
+import { basename } from "node:path";
+import type { Command } from "commander";
+import { computeMetrics, type Metrics, meanMetrics } from "../../../core/guard/evaluation/metrics.ts";
+import type { RowScore } from "../../../schemas/guard/labelled-row.ts";
+import { writeAtomic } from "../../../worker/files/write-atomic.ts";
+import { integerFlag } from "../flag-parsers.ts";
+import { colors, EXIT, print, printable, printJson, table } from "../terminal.ts";
+import type { ScoredFile } from "./labelled-files.ts";
+import { percent } from "./layout.ts";
+import { checkOutputPath } from "./output-path.ts";
+import { addScorerFlags, createScorer, type ScorerFlags } from "./scorer-flags.ts";
+
+interface EvalFlags extends ScorerFlags {
+  limit?: number;
+  scores?: string;
+  json?: boolean;
+}
+
+type Figures = Metrics & { rows: number; rows_per_second: number };
+
+export function define(command: Command): void {
+  command
+    .description("Measure the guard on labelled rows")
+    .argument(
+      "<file.jsonl...>",
+      "lines of {id?, prompt?, source, response, label}, where label 1 is supported",
+    )
+    .option("--limit <n>", "score the first n rows of each file", integerFlag(1))
+    .option("--scores <out.jsonl>", "write {id, coherence, approved} for each row");
+  addScorerFlags(command)
+    .option("--json", "print the figures as JSON")
+    .addHelpText("after", "\nA bad row is named and skipped, and the exit code is then 1.")
+    .action(evaluate);
+}
+
+async function evaluate(paths: string[], flags: EvalFlags): Promise<void> {
+  if (flags.scores) await checkOutputPath(flags.scores, paths);
+  const { scoreFiles } = await import("./labelled-files.ts");
+  const scorer = await createScorer(flags, { cache_size: 0 });
+  const results = await scoreFiles(scorer, paths, flags.limit);
+  if (flags.scores) await writeAtomic(flags.scores, scoreLines(results));
+
+  const files = results.map((result) => ({
+    file: result.file,
+    ...speedOf([result]),
+    ...computeMetrics(result.scored),
+    errors: result.bad,
+  }));
+  const mean = { ...speedOf(results), ...meanMetrics(files) };
+  const { tier, model } = scorer.status;
+  if (flags.json) printJson({ tier, model, files, mean });
+  else {
+    const heading = [
+      "file",
+      "rows",
+      "AUROC",
+      "bal. acc.",
+      "F1",
+      "false pos.",
+      "missed",
+      "calib. err.",
+      "rows/s",
+    ];
+    const rows = files.map((figures) => cells(printable(basename(figures.file)), figures));
+    print(table([heading, ...rows, ...(files.length > 1 ? [cells("mean", mean)] : [])]));
+    print(
+      colors.dim(
+        `\n${tier} tier, ${printable(model ?? "no model")}. A false positive is a supported answer that was rejected.`,
+      ),
+    );
+  }
+  process.exitCode = files.some(({ errors }) => errors.length > 0) ? EXIT.rejected : EXIT.passed;
+}
+
+function speedOf(files: readonly ScoredFile[]): Omit<Figures, keyof Metrics> {
+  const rows = files.reduce((sum, { scored }) => sum + scored.length, 0);
+  return { rows, rows_per_second: rows && rows / files.reduce((sum, { seconds }) => sum + seconds, 0) };
+}
+
+function cells(name: string, figures: Figures): string[] {
+  const fixed = (value: number | null): string => value?.toFixed(3) ?? "-";
+  return [
+    name,
+    String(figures.rows),
+    fixed(figures.auroc),
+    fixed(figures.balanced_accuracy),
+    fixed(figures.f1),
+    percent(figures.false_positive_rate),
+    percent(figures.miss_rate),
+    fixed(figures.calibration_error),
+    figures.rows_per_second.toFixed(1),
+  ];
+}
+
+function scoreLines(files: readonly ScoredFile[]): string {
+  return files
+    .flatMap(({ scored }) => scored)
+    .map(({ supported, weakestClaim, ...score }) => `${JSON.stringify(score satisfies RowScore)}\n`)
+    .join("");
+}

@@ -1,0 +1,87 @@
+import { type Command, Option } from "commander";
+import type { Tier } from "../../../core/guard/checking/checker.ts";
+import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
+import type { GuardSettings } from "../../../schemas/guard/config.ts";
+import { integerFlag, numberFlag } from "../flag-parsers.ts";
+import { createProgress, type Progress } from "../progress.ts";
+
+export interface ScorerFlags {
+  tier?: Tier;
+  model?: string;
+  backend?: string;
+  precision?: GuardSettings["precision"];
+  threads?: number;
+  profile?: string;
+  mode?: GuardSettings["mode"];
+  threshold?: number;
+}
+
+/** The flags that choose a scorer. None has a default here, so that the environment and the profile get their turn. */
+export function addScorerFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--tier <tier>", "lite needs no model; full, the default, is the most accurate").choices([
+        "lite",
+        "edge",
+        "full",
+      ]),
+    )
+    .option(
+      "--profile <name|file>",
+      "medical, finance, legal, creative, customer_support, summarization, lite, or a file from tune",
+    )
+    .addOption(
+      new Option("--mode <mode>", "what to check against (default: auto)").choices([
+        "general",
+        "grounded",
+        "auto",
+      ]),
+    )
+    .option(
+      "--threshold <0..1>",
+      "the least coherence that is approved (default: fitted for the tier)",
+      numberFlag(0, 1),
+    )
+    .option("--model <id|dir>", "a hub name or a folder, in place of the tier's model")
+    .option("--backend <name>", "how the model is read: deberta (default), onnx or minicheck")
+    .addOption(
+      new Option("--precision <type>", "of the model's weights (default: int8)").choices([
+        "int8",
+        "float16",
+        "float32",
+      ]),
+    )
+    .option("--threads <n>", "threads for inference", integerFlag(1, 256));
+}
+
+/** A scorer that has not loaded its model yet, and shows the download when it does. */
+export async function createScorer(
+  { tier, model, backend, precision, threads, profile, mode, threshold }: ScorerFlags,
+  settings: GuardSettings = {},
+  progress: Progress = createProgress(),
+): Promise<CoherenceScorer> {
+  const [{ CoherenceScorer }, { NODE_RUNTIME }] = await Promise.all([
+    import("../../../core/guard/scoring/coherence-scorer.ts"),
+    import("../../../worker/guard/runtime.ts"),
+  ]);
+  const flagged = {
+    tier,
+    model,
+    precision,
+    threads,
+    profile,
+    mode,
+    scorer_backend: backend,
+    coherence_threshold: threshold,
+  };
+  return new CoherenceScorer(
+    { ...settings, ...flagged },
+    {
+      ...NODE_RUNTIME,
+      loadEngine: (config) =>
+        NODE_RUNTIME.loadEngine(config, ({ label, done, total }) =>
+          progress.update(label, done, total),
+        ).finally(progress.clear),
+    },
+  );
+}

@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import { integerFlag } from "../flag-parsers.ts";
+import { handOverToBun } from "../hand-over.ts";
+import { printNote } from "../terminal.ts";
+import { addScorerFlags, createScorer, type ScorerFlags } from "./scorer-flags.ts";
+
+interface ServeFlags extends ScorerFlags {
+  port: number;
+  host: string;
+  dataDir: string;
+  corsOrigins?: string;
+  allowedHosts?: string;
+  allowUnauthenticated?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("Serve the guard and the register over HTTP")
+    .addOption(
+      new Option("--port <n>", "0 takes any free port")
+        .env("SVC_GUARD_PORT")
+        .argParser(integerFlag(0, 65_535))
+        .default(8080),
+    )
+    .addOption(
+      new Option("--host <address>", "the address to listen on").env("SVC_GUARD_HOST").default("127.0.0.1"),
+    )
+    .addOption(
+      new Option("--data-dir <dir>", "where the server keeps its state")
+        .env("SVC_GUARD_DATA_DIR")
+        .default(".tercet"),
+    )
+    .option("--cors-origins <list>", "origins whose pages may call the server, separated by commas")
+    .option("--allowed-hosts <list>", "other names that the server answers to, separated by commas")
+    .option("--allow-unauthenticated", "listen beyond this machine without keys");
+  addScorerFlags(command).action(serve);
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  if (await handOverToBun("serve")) return;
+  const { startServer } = await import("../../../worker/server/start-server.ts");
+  const scorer = await createScorer(flags, { cors_origins: flags.corsOrigins });
+  const server = await startServer(scorer, { ...flags, allowedHosts: flags.allowedHosts?.split(",") });
+  printNote(`Listening on ${server.url}`);
+  const stop = (): void => void server.stop().then(() => process.exit());
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  try {
+    await scorer.load();
+  } catch (error) {
+    await server.stop();
+    throw error;
+  }
+  printNote(`Ready: ${scorer.status.tier} tier, ${scorer.status.model ?? "no model"}`);
+}

@@ -1,0 +1,54 @@
+import type { Command } from "commander";
+import type { VerifiedClaim, VerifyResult } from "../../../schemas/guard/review.ts";
+import { colors, EXIT, print, printJson } from "../terminal.ts";
+import { type AnswerFlags, addAnswerFlags, readAnswer } from "./answer-flags.ts";
+import { oneLine, percent, screenWidth, wrap } from "./layout.ts";
+import { createScorer } from "./scorer-flags.ts";
+import { showDecision } from "./show-review.ts";
+
+const GUTTER = 16;
+const VERDICTS = {
+  supported: { mark: "✓", paint: colors.green },
+  contradicted: { mark: "✗", paint: colors.red },
+  fabricated: { mark: "✗", paint: colors.red },
+  unverifiable: { mark: "?", paint: colors.yellow },
+} as const;
+
+export function define(command: Command): void {
+  addAnswerFlags(
+    command.description("Give each claim of an answer a verdict, with the five signals behind it"),
+  ).action(async (flags: AnswerFlags) => {
+    const scorer = await createScorer(flags, { cache_size: 0 });
+    const result = await scorer.verify(await readAnswer(flags));
+    if (flags.json) printJson(result);
+    else print([...result.claims.map(showClaim), showDecision(result, tally(result))].join("\n\n"));
+    process.exitCode = result.approved ? EXIT.passed : EXIT.rejected;
+  });
+}
+
+function showClaim(claim: VerifiedClaim): string {
+  const { mark, paint } = VERDICTS[claim.verdict];
+  const block = (label: string, text: string): string =>
+    label + wrap(text, screenWidth() - GUTTER).join(`\n${" ".repeat(GUTTER)}`);
+  const signals = [
+    claim.nli_divergence !== null && `NLI divergence ${claim.nli_divergence.toFixed(2)}`,
+    `names ${percent(claim.entity_match)}`,
+    claim.numerical_match !== null && `numbers ${claim.numerical_match ? "match" : "differ"}`,
+    claim.negation_flip && "negation flipped",
+    `traceable ${percent(claim.traceability)}`,
+    `confidence ${claim.confidence.toFixed(2)}`,
+  ];
+  return [
+    block(paint(`${mark} ${claim.verdict}`.padEnd(GUTTER)), oneLine(claim.claim)),
+    block(colors.dim("  source".padEnd(GUTTER)), oneLine(claim.matched_source) || "Nothing bears on this."),
+    colors.dim(block("  signals".padEnd(GUTTER), signals.filter(Boolean).join(" · "))),
+  ].join("\n");
+}
+
+function tally(result: VerifyResult): string {
+  const verdicts = Object.keys(VERDICTS) as VerifiedClaim["verdict"][];
+  const counts = verdicts
+    .filter((verdict) => result[verdict] > 0)
+    .map((verdict) => `${result[verdict]} ${verdict}`);
+  return `${counts.join(", ")} · score ${result.overall_score.toFixed(2)}`;
+}

@@ -1,0 +1,57 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createRequire } from "node:module";
+import { constants } from "node:os";
+import { dirname, join } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+
+const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const PARENT_VARIABLE = "TERCET_HANDED_OVER_BY";
+const PARENT_CHECK_MS = 500;
+
+/**
+ * Runs this same command line on the packaged Bun, passing on signals and the exit code.
+ *
+ * @returns True once Bun has done the work; false if this is Bun, and the caller should go on.
+ * @example
+ * if (await handOverToBun("serve")) return;
+ */
+export async function handOverToBun(command: string): Promise<boolean> {
+  if (process.versions.bun) {
+    stopWithParent();
+    return false;
+  }
+  // Without the first two flags, Bun would take settings from the user's .env and fetch missing packages.
+  const child = spawn(findBun(), ["--no-env-file", "--no-install", ...process.argv.slice(1)], {
+    stdio: "inherit",
+    env: { ...process.env, [PARENT_VARIABLE]: String(process.pid) },
+  });
+  for (const signal of PASSED_ON) process.on(signal, () => child.kill(signal));
+  const [code, signal] = await once(child, "exit").catch((cause) => {
+    throw new TercetError(
+      "bun_missing",
+      `"tercet ${command}" runs on Bun, which is not installed. Install Tercet with its optional dependencies, or put bun on PATH.`,
+      { kind: "unavailable", cause },
+    );
+  });
+  process.exitCode = code ?? 128 + constants.signals[signal as NodeJS.Signals];
+  return true;
+}
+
+function findBun(): string {
+  try {
+    const require = createRequire(import.meta.url);
+    const manifest = require.resolve("bun/package.json");
+    return join(dirname(manifest), require(manifest).bin.bun);
+  } catch {
+    return "bun";
+  }
+}
+
+/** SIGKILL cannot be passed on, and would otherwise leave Bun running with the port. */
+function stopWithParent(): void {
+  const parent = Number(process.env[PARENT_VARIABLE]);
+  delete process.env[PARENT_VARIABLE];
+  if (!parent) return;
+  setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGKILL"), PARENT_CHECK_MS).unref();
+}

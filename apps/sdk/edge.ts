@@ -1,0 +1,2 @@
+export { createEdgeApp, type EdgeAppOptions } from "../../edge/app.ts";
+export type { AppEnv } from "../../edge/env.ts";

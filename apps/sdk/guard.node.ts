@@ -1,0 +1,87 @@
+// `tercet/guard` on Node and Bun: all of guard.ts, with the names below bound to a runtime that fetches
+// models, reads profile files and takes `SVC_GUARD_<FIELD>` from the environment.
+import type { Environment } from "../../core/guard/config/environment.ts";
+import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
+import { readProfile } from "../../worker/guard/profile-file.ts";
+import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
+import * as portable from "./guard.ts";
+
+export { clearModelCache } from "../../worker/guard/loaded-models.ts";
+export * from "./guard.ts";
+
+/**
+ * Checks answers in this process, on the `full` tier unless told otherwise. The model is downloaded
+ * once, and loaded at the first review or by `load`.
+ *
+ * @example
+ * const scorer = new CoherenceScorer({ tier: "edge", profile: "finance" });
+ * const { approved, evidence } = await scorer.review({ source, response });
+ */
+export class CoherenceScorer extends portable.CoherenceScorer {
+  constructor(options?: portable.ScorerOptions) {
+    super(options, NODE_RUNTIME);
+  }
+}
+
+/**
+ * Gives each claim five signals and a verdict.
+ *
+ * @example
+ * const { claims } = await new VerifiedScorer({ tier: "edge" }).verify({ source, response });
+ */
+export class VerifiedScorer extends portable.VerifiedScorer {
+  constructor(options?: portable.ScorerOptions) {
+    super(options, NODE_RUNTIME);
+  }
+}
+
+/**
+ * The model-free tier behind a plain yes or no.
+ *
+ * @example
+ * const [approved, coherence] = await new LiteScorer().review({ source, response });
+ */
+export class LiteScorer extends portable.LiteScorer {
+  constructor(options?: portable.LiteOptions) {
+    super(options, NODE_RUNTIME);
+  }
+}
+
+/**
+ * Checks one answer against its source. The model stays loaded between calls.
+ *
+ * @example
+ * const { approved } = await score({ source: "It opened in 1889.", response: "It opened in 1925." });
+ */
+export async function score(
+  request: portable.ReviewRequest,
+  options?: portable.ScorerOptions,
+): Promise<portable.ReviewResult> {
+  return new CoherenceScorer(options).review(request);
+}
+
+/**
+ * Every setting under a built-in profile or a profile file, validated.
+ *
+ * @example
+ * new CoherenceScorer(fromProfile("./support.profile.json"));
+ */
+export function fromProfile(
+  profile: portable.Profile,
+  overrides: portable.GuardSettings = {},
+): portable.GuardConfig {
+  return resolveConfig({ ...overrides, profile }, { readProfile });
+}
+
+/**
+ * Every setting under the `SVC_GUARD_<FIELD>` variables, validated.
+ *
+ * @example
+ * const { coherence_threshold } = fromEnv();
+ */
+export function fromEnv(
+  env: Environment = process.env,
+  overrides: portable.GuardSettings = {},
+): portable.GuardConfig {
+  return resolveConfig(overrides, { env, readProfile });
+}

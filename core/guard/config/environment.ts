@@ -1,0 +1,48 @@
+import * as v from "valibot";
+import { GuardConfigSchema } from "../../../schemas/guard/config.ts";
+import { TercetError } from "../../common/errors.ts";
+import { nearMiss } from "../../common/near-miss.ts";
+import { parseAs } from "../../common/parse.ts";
+
+export type Environment = Readonly<Record<string, unknown>>;
+
+const PREFIX = "SVC_GUARD_";
+const FIELDS = { ...GuardConfigSchema.entries, profile: v.optional(v.string()) };
+const CLEARED_BY_BLANK = new Set(["cors_origins", "embedding_model", "reranker_model"]);
+
+/** The settings that `SVC_GUARD_<FIELD>` variables give. A blank variable counts as unset. */
+export function settingsFromEnv(env: Environment): Record<string, unknown> {
+  const settings: Record<string, unknown> = {};
+  for (const variable of Object.keys(env)) {
+    if (!variable.startsWith(PREFIX)) continue;
+    const field = variable.slice(PREFIX.length).toLowerCase();
+    if (!Object.hasOwn(FIELDS, field)) {
+      refuseMisspelling(variable, field);
+      continue;
+    }
+    const text = String(env[variable] ?? "").trim();
+    if (text === "" && !CLEARED_BY_BLANK.has(field)) continue;
+    const schema = FIELDS[field as keyof typeof FIELDS].wrapped;
+    settings[field] = parseAs(schema, convert(text, schema.type), variable, "invalid_config");
+  }
+  return settings;
+}
+
+/** Text that does not convert stays text, for the schema to refuse. */
+function convert(text: string, type: string): unknown {
+  if (type === "number") return Number.isNaN(Number(text)) ? text : Number(text);
+  if (type === "picklist") return text.toLowerCase();
+  if (type !== "boolean") return text;
+  if (/^(true|1|yes|on)$/i.test(text)) return true;
+  return /^(false|0|no|off)$/i.test(text) ? false : text;
+}
+
+/** The server has variables of its own under this prefix, so only a likely slip is an error. */
+function refuseMisspelling(variable: string, field: string): void {
+  const meant = nearMiss(field, Object.keys(FIELDS));
+  if (meant === undefined) return;
+  throw new TercetError(
+    "invalid_config",
+    `${variable} is not a setting. Did you mean ${PREFIX}${meant.toUpperCase()}?`,
+  );
+}

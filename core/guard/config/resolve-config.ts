@@ -1,0 +1,76 @@
+import {
+  type GuardConfig,
+  GuardConfigSchema,
+  type GuardSettings,
+  type ProfileFile,
+} from "../../../schemas/guard/config.ts";
+import { TercetError } from "../../common/errors.ts";
+import { parseAs } from "../../common/parse.ts";
+import { type Environment, settingsFromEnv } from "./environment.ts";
+import { isProfileName, type Profile, profileSettings } from "./profiles.ts";
+
+export interface ConfigOptions extends GuardSettings {
+  profile?: Profile | undefined;
+}
+
+/** Where settings come from besides the caller. */
+export interface ConfigSources {
+  readonly env?: Environment | undefined;
+  /** Reads a profile file; undefined where the text is no path. */
+  readonly readProfile?: ((path: string) => ProfileFile | undefined) | undefined;
+}
+
+type Layer = Readonly<Record<string, unknown>>;
+
+/** Every setting, from the caller, else the environment, else the profile, else its default. */
+export function resolveConfig(
+  options: ConfigOptions,
+  { env = {}, readProfile }: ConfigSources = {},
+): GuardConfig {
+  const { profile: givenProfile, ...given } = options;
+  const { profile: envProfile, ...fromEnv } = settingsFromEnv(env);
+  let profile = givenProfile ?? (envProfile as string | undefined);
+  if (typeof profile === "string" && !isProfileName(profile)) profile = readProfile?.(profile) ?? profile;
+  const layers = [profile === undefined ? {} : profileSettings(profile), fromEnv, given];
+  const config = parseAs(
+    GuardConfigSchema,
+    Object.assign({}, ...layers.map(complete)),
+    "The configuration",
+    "invalid_config",
+  );
+  const fault = faultIn(config);
+  if (fault) throw new TercetError("invalid_config", `The configuration is not valid. ${fault}`);
+  return config;
+}
+
+/** Drops what is unset. A layer that gives one weight implies the other. */
+function complete(layer: Layer): Layer {
+  const rest = (weight: unknown): number | undefined =>
+    typeof weight === "number" && weight >= 0 && weight <= 1 ? Number((1 - weight).toFixed(12)) : undefined;
+  const weights = {
+    w_logic: layer.w_logic ?? rest(layer.w_fact),
+    w_fact: layer.w_fact ?? rest(layer.w_logic),
+  };
+  return Object.fromEntries(
+    Object.entries({ ...layer, ...weights }).filter(([, value]) => value !== undefined),
+  );
+}
+
+function faultIn(config: GuardConfig): string | undefined {
+  if (Math.abs(config.w_logic + config.w_fact - 1) > 1e-6) {
+    return `"w_logic" (${config.w_logic}) and "w_fact" (${config.w_fact}) must sum to 1. Set one, and the other follows.`;
+  }
+  if (config.reranker_enabled && config.reranker_model.trim() === "") {
+    return `"reranker_model" is empty. Name a model, or turn "reranker_enabled" off.`;
+  }
+  if (config.hybrid_retrieval && config.embedding_model.trim() === "") {
+    return `"embedding_model" is empty. Name a model, or turn "hybrid_retrieval" off.`;
+  }
+  if (config.llm_judge_url !== undefined && config.llm_judge_model === undefined) {
+    return `"llm_judge_url" is set without "llm_judge_model". Name the model that should judge.`;
+  }
+  if (config.tier === "lite" && config.model !== undefined) {
+    return `The lite tier runs no model, yet "model" is set. Choose the edge or full tier, or unset it.`;
+  }
+  return undefined;
+}

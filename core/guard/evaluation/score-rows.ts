@@ -1,0 +1,43 @@
+import type { RowScore } from "../../../schemas/guard/labelled-row.ts";
+import type { Reviewer } from "../reviewer.ts";
+import type { BadRow, NumberedRow } from "./read-rows.ts";
+
+const ROWS_AT_ONCE = 8;
+
+export interface ScoredRow extends RowScore {
+  readonly supported: boolean;
+  /** The divergence of the answer's weakest claim; 0 with no claims. */
+  readonly weakestClaim: number;
+}
+
+/** Reviews labelled rows, in order. A row without an id goes by its line. */
+export async function scoreRows(
+  reviewer: Reviewer,
+  rows: readonly NumberedRow[],
+  onProgress?: (done: number) => void,
+): Promise<{ scored: ScoredRow[]; bad: BadRow[] }> {
+  const scored: ScoredRow[] = [];
+  const bad: BadRow[] = [];
+  for (let first = 0; first < rows.length; first += ROWS_AT_ONCE) {
+    const batch = rows.slice(first, first + ROWS_AT_ONCE);
+    const { results, errors } = await reviewer.reviewBatch(
+      batch.map(({ prompt, source, response }) => ({ prompt, source, response })),
+    );
+    for (const { index, coherence, approved, threshold, outcome, evidence } of results) {
+      const { id, line, label } = batch[index]!;
+      const weakestClaim = evidence.per_claim_divergences.reduce((most, value) => Math.max(most, value), 0);
+      scored.push({
+        id: id ?? line,
+        coherence,
+        approved,
+        threshold,
+        outcome,
+        supported: label === 1,
+        weakestClaim,
+      });
+    }
+    bad.push(...errors.map(({ index, detail }) => ({ line: batch[index]!.line, detail })));
+    onProgress?.(first + batch.length);
+  }
+  return { scored, bad };
+}

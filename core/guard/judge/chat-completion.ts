@@ -1,0 +1,73 @@
+import { CompletionSchema } from "../../../schemas/guard/judge.ts";
+import { TercetError } from "../../common/errors.ts";
+import { parseAs, parseJson } from "../../common/parse.ts";
+
+const ATTEMPTS = 3;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+
+export interface ChatEndpoint {
+  /** The base address, up to and including `/v1`. */
+  readonly url: string;
+  readonly model: string;
+  readonly apiKey: string | undefined;
+  /** For each attempt. */
+  readonly timeoutMs: number;
+}
+
+export interface ChatMessage {
+  readonly role: "system" | "user";
+  readonly content: string;
+}
+
+type Attempt = { body: string } | { failure: string; retry: boolean; retryAfterMs?: number };
+
+/** One reply from an OpenAI-compatible endpoint. A passing failure is retried, after a pause that doubles. */
+export async function completeChat(
+  endpoint: ChatEndpoint,
+  messages: readonly ChatMessage[],
+  signal?: AbortSignal,
+): Promise<string> {
+  for (let tried = 1; ; tried++) {
+    const attempt = await post(endpoint, messages, signal);
+    if ("body" in attempt) {
+      return parseAs(CompletionSchema, parseJson(attempt.body, "Its reply"), "Its reply").choices[0].message
+        .content;
+    }
+    if (!attempt.retry || tried === ATTEMPTS)
+      throw new TercetError("provider_failed", attempt.failure, { kind: "unavailable" });
+    const pause = Math.max(FIRST_PAUSE_MS * 2 ** (tried - 1), attempt.retryAfterMs ?? 0);
+    await new Promise((resume) => setTimeout(resume, Math.min(pause, LONGEST_PAUSE_MS)));
+  }
+}
+
+async function post(
+  { url, model, apiKey, timeoutMs }: ChatEndpoint,
+  messages: readonly ChatMessage[],
+  signal?: AbortSignal,
+): Promise<Attempt> {
+  const deadline = AbortSignal.timeout(timeoutMs);
+  const address = new URL(url);
+  address.pathname = address.pathname.replace(/(\/chat\/completions)?\/?$/, "/chat/completions");
+  try {
+    const response = await fetch(address, {
+      method: "POST",
+      headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }) },
+      body: JSON.stringify({ model, messages }),
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    if (response.ok) return { body: await response.text() };
+    await response.body?.cancel();
+    return {
+      failure: `It answered with status ${response.status}.`,
+      retry: response.status >= 500 || [408, 409, 429].includes(response.status),
+      retryAfterMs: Number(response.headers.get("retry-after")) * 1000 || 0,
+    };
+  } catch {
+    signal?.throwIfAborted();
+    return {
+      failure: deadline.aborted ? `It did not answer within ${timeoutMs} ms.` : "It could not be reached.",
+      retry: true,
+    };
+  }
+}

@@ -1,0 +1,47 @@
+import type { Assessment, Checker, CheckRequest } from "../checking/checker.ts";
+import { createChecker } from "../checking/create-checker.ts";
+import type { Inquiry } from "./conclude.ts";
+
+/** Assesses answers in one call of the checker, so that their inference is coalesced. */
+export function assessTogether(
+  inquiries: readonly Inquiry[],
+  checker: Checker,
+  atomic: boolean,
+): Map<Inquiry, Promise<Assessment>> {
+  const toRequest = ({ submission: { response, prompt, from }, grounding }: Inquiry): CheckRequest => ({
+    response,
+    sources: grounding.sources,
+    prompt: prompt || undefined,
+    from,
+    atomic,
+  });
+  const alone = async (inquiry: Inquiry): Promise<Assessment> =>
+    (await checker.check([toRequest(inquiry)], inquiry.signal))[0]!;
+  // With nothing to check against, it still matters whether the answer claims anything: a refusal passes.
+  const findClaims = async (inquiry: Inquiry): Promise<Assessment> =>
+    (
+      await createChecker({ tier: "lite" }).check([
+        { ...toRequest(inquiry), sources: [inquiry.submission.response] },
+      ])
+    )[0]!;
+
+  const grounded = inquiries.filter(({ grounding }) => grounding.abstention === undefined);
+  const signals = new Set(grounded.map(({ signal }) => signal));
+  const together =
+    grounded.length > 1
+      ? checker.check(grounded.map(toRequest), signals.size === 1 ? grounded[0]!.signal : undefined)
+      : undefined;
+  const assessments = new Map(
+    // One answer can fail the whole call; asking again one by one lets it fail alone.
+    grounded.map((inquiry, at) => [
+      inquiry,
+      together?.then(
+        (all) => all[at]!,
+        () => alone(inquiry),
+      ) ?? alone(inquiry),
+    ]),
+  );
+  for (const inquiry of inquiries)
+    if (!assessments.has(inquiry)) assessments.set(inquiry, findClaims(inquiry));
+  return assessments;
+}

@@ -1,0 +1,159 @@
+// A review has four steps: find what to check against (grounding.ts), look in the cache, have the
+// checker assess the claims (assess.ts), and decide (conclude.ts). This file runs them for many
+// answers at once.
+import { BoundedCache, type CacheStats } from "../../common/bounded-cache.ts";
+import { sha256Hex } from "../../common/digest.ts";
+import { TercetError } from "../../common/errors.ts";
+import { DEFAULT_TENANT } from "../../common/principal.ts";
+import type { Retriever } from "../../knowledge/retriever.ts";
+import type { Tier } from "../checking/checker.ts";
+import { createChecker } from "../checking/create-checker.ts";
+import type { Nli } from "../checking/nli.ts";
+import { type ConfigOptions, resolveConfig } from "../config/resolve-config.ts";
+import { LlmJudge } from "../judge/llm-judge.ts";
+import { assessTogether } from "./assess.ts";
+import { BaseReviewer, type ReviewJob } from "./base-reviewer.ts";
+import { conclude, type Finding, type Inquiry } from "./conclude.ts";
+import {
+  type Engine,
+  type GuardRuntime,
+  type OnProgress,
+  PORTABLE_RUNTIME,
+  type ScorerConfig,
+} from "./engine.ts";
+import { ground } from "./grounding.ts";
+import { readSubmission } from "./submission.ts";
+
+const MOST_CACHED_CHARACTERS = 4 * 2 ** 20;
+
+export interface ScorerOptions extends ConfigOptions {
+  /** The knowledge base, searched when a request has no source. */
+  retriever?: Retriever | undefined;
+  /** A model of your own, in place of the tier's. A function is called once, when it is first needed. */
+  nli?: Nli | (() => Promise<Nli>) | undefined;
+  /** Told how the model's download and conversion advance. */
+  onProgress?: OnProgress | undefined;
+}
+
+export interface ScorerStatus {
+  /** Whether the tier is loaded; `lite` always is. */
+  readonly ready: boolean;
+  readonly tier: Tier;
+  readonly model: string | null;
+}
+
+interface OpenInquiry extends Inquiry {
+  readonly cacheKey: string | undefined;
+  readonly cached: Finding | undefined;
+}
+
+/**
+ * Checks answers in this process. Its model is loaded at the first review, or by `load`.
+ *
+ * @example
+ * const scorer = new CoherenceScorer({ profile: "finance" });
+ * const { approved, evidence } = await scorer.review({ source, response });
+ */
+export class CoherenceScorer extends BaseReviewer {
+  /** Every setting in force. */
+  readonly config: ScorerConfig;
+  readonly #loadEngine: () => Promise<Engine>;
+  readonly #retriever: Retriever | undefined;
+  readonly #judge: LlmJudge | undefined;
+  readonly #cache: BoundedCache<Finding> | undefined;
+  #loading: Promise<Engine> | undefined;
+  #engine: Engine | undefined;
+
+  constructor(
+    { retriever, nli, onProgress, ...settings }: ScorerOptions = {},
+    runtime: GuardRuntime = PORTABLE_RUNTIME,
+  ) {
+    super();
+    const resolved = resolveConfig(settings, runtime);
+    const hasModel = nli !== undefined || resolved.model !== undefined;
+    const tier = resolved.tier ?? (hasModel && runtime.defaultTier === "lite" ? "edge" : runtime.defaultTier);
+    if (tier === "lite" && nli) {
+      throw new TercetError(
+        "invalid_config",
+        `The lite tier runs no model, yet "nli" is set. Choose the edge or full tier.`,
+      );
+    }
+    const config = { ...resolved, tier };
+    this.config = config;
+    this.#retriever = retriever;
+    this.#judge = config.llm_judge_url === undefined ? undefined : new LlmJudge(config);
+    this.#loadEngine = async () => {
+      if (!nli) return runtime.loadEngine(config, onProgress);
+      const own = typeof nli === "function" ? await nli() : nli;
+      return { checker: createChecker({ tier, nli: own }), nli: own };
+    };
+    if (tier === "lite") this.#engine = { checker: createChecker({ tier }), nli: null };
+    // Findings quote the texts, which privacy mode must not keep.
+    if (config.cache_size > 0 && !config.privacy_mode) {
+      const limits = { maxEntries: config.cache_size, maxCharacters: MOST_CACHED_CHARACTERS };
+      this.#cache = new BoundedCache({ ...limits, ttlMs: config.cache_ttl_seconds * 1000 });
+    }
+  }
+
+  get status(): ScorerStatus {
+    return {
+      ready: this.#engine !== undefined,
+      tier: this.config.tier,
+      model: this.#engine?.checker.model?.name ?? null,
+    };
+  }
+
+  get cacheStats(): CacheStats {
+    return this.#cache?.stats ?? { hits: 0, misses: 0, entries: 0 };
+  }
+
+  /** Loads the model now, rather than at the first review. After a failure, the next call tries again. */
+  async load(): Promise<void> {
+    if (this.#engine) return;
+    this.#loading ??= this.#loadEngine().finally(() => {
+      this.#loading = undefined;
+    });
+    this.#engine = await this.#loading;
+  }
+
+  examine(jobs: readonly ReviewJob[]): Promise<Finding>[] {
+    const opening = jobs.map((job) => this.#open(job));
+    const assessing = Promise.allSettled(opening).then(async (opened) => {
+      const fresh = opened.flatMap((item) =>
+        item.status === "fulfilled" && !item.value.cached ? item.value : [],
+      );
+      if (fresh.length === 0) return undefined;
+      await this.load();
+      return assessTogether(fresh, this.#engine!.checker, this.config.claim_decomposition);
+    });
+    return opening.map(async (opened) => {
+      const inquiry = await opened;
+      if (inquiry.cached) return inquiry.cached;
+      const assessment = await (await assessing)!.get(inquiry)!;
+      const finding = await conclude(inquiry, assessment, {
+        config: this.config,
+        engine: this.#engine!,
+        judge: this.#judge,
+      });
+      if (inquiry.cacheKey && !finding.provisional) this.#cache?.set(inquiry.cacheKey, finding);
+      return finding;
+    });
+  }
+
+  async #open({ request, context: { tenant = DEFAULT_TENANT, signal } }: ReviewJob): Promise<OpenInquiry> {
+    signal?.throwIfAborted();
+    const submission = readSubmission(request);
+    const grounding = await ground(submission, this.config, this.#retriever, { tenant, signal });
+    // The key covers the retrieved passages, so that no verdict outlives a change to the knowledge base.
+    const scope = [tenant, { ...submission, sources: submission.sources !== null }, grounding];
+    const cacheKey = this.#cache && (await sha256Hex(JSON.stringify(scope)));
+    return {
+      submission,
+      grounding,
+      tenant,
+      signal,
+      cacheKey,
+      cached: cacheKey ? this.#cache?.get(cacheKey) : undefined,
+    };
+  }
+}

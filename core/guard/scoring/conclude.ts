@@ -1,0 +1,147 @@
+// The policy: turns what the checker found into a decision.
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { ReviewResult } from "../../../schemas/guard/review.ts";
+import type { Assessment, CheckedClaim } from "../checking/checker.ts";
+import type { LlmJudge } from "../judge/llm-judge.ts";
+import { DatasetTypeClassifier } from "../tasks/dataset-type-classifier.ts";
+import { detectTask } from "../tasks/detect-task.ts";
+import { coherenceOf, rescaleUngrounded } from "./coherence.ts";
+import type { Engine } from "./engine.ts";
+import { gatherEvidence } from "./evidence.ts";
+import { factualDivergence, isSupported } from "./factual-divergence.ts";
+import type { Grounding } from "./grounding.ts";
+import type { Submission } from "./submission.ts";
+
+const NEUTRAL = 0.5;
+const FOREIGN_LANGUAGE =
+  "The answer or its source is not in English, the one language that the guard can judge.";
+
+/** One answer on its way to a decision. */
+export interface Inquiry {
+  readonly submission: Submission;
+  readonly grounding: Grounding;
+  readonly tenant: string;
+  readonly signal: AbortSignal | undefined;
+}
+
+export interface Policy {
+  readonly config: GuardConfig;
+  readonly engine: Engine;
+  readonly judge: LlmJudge | undefined;
+}
+
+/** All that is known about one answer; `review` and `verify` are two views of it. */
+export interface Finding {
+  readonly result: ReviewResult;
+  /** The signals behind each of the result's attributions. */
+  readonly claims: readonly CheckedClaim[];
+  /** A step failed, so asking again may give another result. */
+  readonly provisional: boolean;
+}
+
+export async function conclude(inquiry: Inquiry, assessment: Assessment, policy: Policy): Promise<Finding> {
+  const neutral = neutralResult(inquiry, assessment, policy);
+  const abstention =
+    assessment.status === "foreign_language" ? FOREIGN_LANGUAGE : inquiry.grounding.abstention;
+  if (assessment.status === "no_claims") {
+    const scores = { coherence: 1, h_logical: 0, h_factual: 0 };
+    const evidence = { ...neutral.evidence, claim_coverage: 1 };
+    const result = {
+      ...neutral,
+      ...scores,
+      evidence,
+      approved: true,
+      outcome: "no_claims",
+      warning: false,
+    } as const;
+    return { result, claims: [], provisional: false };
+  }
+  if (abstention === undefined) return weigh(inquiry, assessment, policy, neutral);
+  return { result: { ...neutral, notes: [...neutral.notes, abstention] }, claims: [], provisional: false };
+}
+
+/** An abstention, and the parts that every other result shares with it. */
+function neutralResult(
+  { submission, grounding }: Inquiry,
+  { tokens }: Assessment,
+  { config, engine }: Policy,
+): ReviewResult {
+  const { tier, model, calibrated, rejectAbove } = engine.checker;
+  const texts = { prompt: submission.prompt, response: submission.response, source: grounding.sources };
+  const fitted = config.adaptive_threshold
+    ? new DatasetTypeClassifier().threshold(texts, tier, 1 - rejectAbove)
+    : 1 - rejectAbove;
+  const approved = config.on_abstain === "approve";
+  const ignoredSource = submission.sources !== null && grounding.basis !== "source";
+  return {
+    approved,
+    outcome: "abstained",
+    coherence: NEUTRAL,
+    threshold: config.coherence_threshold ?? fitted,
+    h_logical: NEUTRAL,
+    h_factual: NEUTRAL,
+    warning: approved,
+    notes: ignoredSource
+      ? ["The source was not read: the general mode checks against the prompt alone."]
+      : [],
+    tier,
+    model: model?.name ?? null,
+    calibrated,
+    task: detectTask(texts),
+    evidence: { ...gatherEvidence([], grounding, tokens, config), claim_coverage: 0 },
+  };
+}
+
+async function weigh(
+  inquiry: Inquiry,
+  assessment: Assessment,
+  policy: Policy,
+  neutral: ReviewResult,
+): Promise<Finding> {
+  const { config, engine, judge } = policy;
+  const { claims, contradicted } = assessment;
+  const { threshold } = neutral;
+  const notes = [...neutral.notes];
+  const score = (hFactual: number): number => {
+    const coherence = coherenceOf(contradicted, hFactual, config);
+    return inquiry.grounding.ungrounded && engine.nli ? rescaleUngrounded(coherence) : coherence;
+  };
+
+  const factual = await factualDivergence(assessment, config, engine.nli, inquiry.signal);
+  const isCloseCall = Math.abs(score(factual.value) - threshold) <= config.llm_judge_margin;
+  const ruling = judge && isCloseCall ? await judge.rule(inquiry, claims) : undefined;
+  const verdict = ruling?.verdict && {
+    ...ruling.verdict,
+    weight: config.llm_judge_weight * ruling.verdict.confidence,
+  };
+  const hFactual = verdict
+    ? (1 - verdict.weight) * factual.value + verdict.weight * Number(!verdict.supported)
+    : factual.value;
+  if (ruling?.note) notes.push(ruling.note);
+
+  const coherence = score(hFactual);
+  const allSupported = claims.every((claim) => isSupported(claim, config));
+  // Doubt adds up over claims, so "every claim" must also clear the bar fitted for the whole answer.
+  const vetoed =
+    config.require_all_claims && (!allSupported || assessment.unsupported > engine.checker.rejectAbove);
+  if (vetoed && coherence >= threshold)
+    notes.push("Every claim must be supported, and at least one is in doubt.");
+  const approved = coherence >= threshold && !vetoed;
+  const provisional = ruling !== undefined && !verdict;
+  const result: ReviewResult = {
+    ...neutral,
+    approved,
+    outcome: approved ? "supported" : "unsupported",
+    coherence,
+    h_logical: contradicted,
+    h_factual: hFactual,
+    warning: approved && (coherence < threshold + config.warning_margin || !allSupported || provisional),
+    notes,
+    evidence: {
+      ...gatherEvidence(claims, inquiry.grounding, assessment.tokens + factual.tokens, config),
+      ...(factual.bidirectional && { bidirectional: factual.bidirectional }),
+      ...(verdict && { judge: verdict }),
+    },
+  };
+  return { result, claims, provisional };
+}

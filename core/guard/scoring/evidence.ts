@@ -1,0 +1,34 @@
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { ClaimAttribution, ScoringEvidence } from "../../../schemas/guard/review.ts";
+import type { CheckedClaim } from "../checking/checker.ts";
+import { claimCoverage, isSupported } from "./factual-divergence.ts";
+import type { Grounding } from "./grounding.ts";
+
+export function gatherEvidence(
+  claims: readonly CheckedClaim[],
+  { basis, retrieval }: Grounding,
+  tokens: number,
+  config: GuardConfig,
+): ScoringEvidence {
+  const attribute = (claim: CheckedClaim, index: number): ClaimAttribution => ({
+    claim: claim.text,
+    claim_index: index,
+    start: claim.start,
+    end: claim.end,
+    source_sentence: claim.match?.text ?? "",
+    source_index: claim.match?.index ?? -1,
+    ...(retrieval && claim.match && { doc_id: retrieval.passages[claim.match.source]!.doc_id }),
+    divergence: claim.divergence,
+    supported: isSupported(claim, config),
+  });
+  return {
+    basis,
+    claims: claims.map(({ text }) => text),
+    attributions: claims.map(attribute),
+    per_claim_divergences: claims.map(({ divergence }) => divergence),
+    claim_coverage: claimCoverage(claims, config),
+    token_count: tokens,
+    estimated_cost_usd: (tokens * config.cost_per_million_tokens_usd) / 1e6,
+    ...(retrieval && { retrieval }),
+  };
+}

@@ -1,0 +1,88 @@
+// Decides what an answer is checked against: the request's source, the knowledge base or the prompt.
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { Passage, ScoringEvidence } from "../../../schemas/guard/review.ts";
+import { TercetError } from "../../common/errors.ts";
+import type { RetrievalOptions, Retriever } from "../../knowledge/retriever.ts";
+import { splitSentences } from "../text/sentences.ts";
+import type { Submission } from "./submission.ts";
+
+const MOST_RESPONSE_QUERIES = 8;
+
+export interface Grounding {
+  readonly basis: ScoringEvidence["basis"];
+  readonly sources: readonly string[];
+  /** The passages behind `sources`, in the same order, when they were retrieved. */
+  readonly retrieval?: NonNullable<ScoringEvidence["retrieval"]>;
+  /** Why no verdict can be given. */
+  readonly abstention?: string;
+  /** There is neither a source nor a knowledge base, so the prompt is all there is. */
+  readonly ungrounded?: boolean;
+}
+
+export async function ground(
+  submission: Submission,
+  config: GuardConfig,
+  retriever: Retriever | undefined,
+  { tenant, signal }: Omit<RetrievalOptions, "topK">,
+): Promise<Grounding> {
+  const { sources, prompt } = submission;
+  if (config.mode !== "general" && sources) return { basis: "source", sources };
+  if (config.nli_use_prompt_as_premise && prompt) return { basis: "prompt", sources: [prompt] };
+  const knowledge = retriever && !(await retriever.isEmpty(tenant)) ? retriever : undefined;
+  if (config.mode !== "general" && knowledge) {
+    const retrieval = await search(submission, knowledge, {
+      tenant,
+      signal,
+      topK: config.nli_fact_retrieval_top_k,
+    });
+    const found = {
+      basis: "knowledge",
+      sources: retrieval.passages.map(({ text }) => text),
+      retrieval,
+    } as const;
+    if (found.sources.length > 0 && retrieval.confidence >= config.retrieval_abstention_threshold)
+      return found;
+    return { ...found, abstention: "The knowledge base holds nothing close enough to judge this answer by." };
+  }
+  if (config.mode === "grounded") {
+    throw new TercetError(
+      "no_source",
+      "The grounded mode needs a source or a knowledge base, and there is neither. Give a source, add facts, or use the auto mode.",
+    );
+  }
+  if (prompt) return { basis: "prompt", sources: [prompt], ungrounded: !sources && !knowledge };
+  const abstention =
+    config.mode === "general"
+      ? "The general mode checks against the prompt alone, and there is none."
+      : "There is no source, knowledge base or prompt to check against.";
+  return { basis: "none", sources: [], abstention };
+}
+
+/** Searches for the question and for each part of the answer, since its claims may rest on different passages. */
+async function search(
+  { prompt, response, from }: Submission,
+  retriever: Retriever,
+  options: RetrievalOptions,
+): Promise<{ confidence: number; passages: Passage[] }> {
+  const queries = [...(prompt ? [prompt] : []), ...splitEvenly(response.slice(from), MOST_RESPONSE_QUERIES)];
+  const found = await Promise.all(queries.map((query) => retriever.retrieve(query, options)));
+  const best = new Map<string, Passage>();
+  for (const passage of found.flatMap(({ passages }) => passages).sort((a, b) => b.score - a.score)) {
+    if (!best.has(passage.text)) best.set(passage.text, passage);
+  }
+  return {
+    confidence: Math.max(0, ...found.map(({ confidence }) => confidence)),
+    passages: [...best.values()],
+  };
+}
+
+/** The whole text, in at most `most` runs of sentences. */
+function splitEvenly(text: string, most: number): string[] {
+  const sentences = splitSentences(text);
+  const size = Math.ceil(sentences.length / most);
+  const parts: string[] = [];
+  for (let first = 0; first < sentences.length; first += size) {
+    parts.push(text.slice(sentences[first]!.start, (sentences[first + size - 1] ?? sentences.at(-1)!).end));
+  }
+  return parts;
+}

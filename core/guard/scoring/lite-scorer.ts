@@ -1,0 +1,33 @@
+import type { ReviewRequest, ReviewResult } from "../../../schemas/guard/review.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import { CoherenceScorer, type ScorerOptions } from "./coherence-scorer.ts";
+import type { GuardRuntime } from "./engine.ts";
+
+export type LiteOptions = Omit<ScorerOptions, "tier" | "model" | "nli" | "onProgress">;
+
+/**
+ * The model-free tier behind a plain yes or no.
+ *
+ * @example
+ * const [approved, coherence] = await new LiteScorer().review({ source, response });
+ */
+export class LiteScorer {
+  readonly #scorer: CoherenceScorer;
+
+  constructor(options: LiteOptions = {}, runtime?: GuardRuntime) {
+    this.#scorer = new CoherenceScorer({ ...options, tier: "lite" }, runtime);
+  }
+
+  async review(
+    request: ReviewRequest,
+    context?: ReviewContext,
+  ): Promise<[approved: boolean, coherence: number]> {
+    const { approved, coherence } = await this.score(request, context);
+    return [approved, coherence];
+  }
+
+  /** The whole result, with its evidence. */
+  score(request: ReviewRequest, context?: ReviewContext): Promise<ReviewResult> {
+    return this.#scorer.review(request, context);
+  }
+}

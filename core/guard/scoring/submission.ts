@@ -1,0 +1,66 @@
+import { ReviewRequestSchema } from "../../../schemas/guard/review.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { parseAs } from "../../common/parse.ts";
+
+/** In UTF-16 units, as `string.length` counts. `source` is for all of a request's sources together. */
+export const TEXT_LIMITS = { source: 16 * 2 ** 20, prompt: 2 ** 20, response: 2 ** 18 } as const;
+const MOST_SOURCES = 10_000;
+
+/** A request that is known to be well formed and within the limits. */
+export interface Submission {
+  readonly response: string;
+  /** Null when none were given; otherwise at least one holds text. */
+  readonly sources: readonly string[] | null;
+  /** Empty when none was given. */
+  readonly prompt: string;
+  readonly session: string;
+  readonly from: number;
+}
+
+export function readSubmission(request: unknown): Submission {
+  const { response, source, prompt, session_id, from } = parseAs(
+    ReviewRequestSchema,
+    request,
+    "The request",
+    "invalid_request",
+  );
+  const sources = typeof source === "string" ? [source] : (source ?? null);
+  if (isBlank(response))
+    throw new TercetError("empty_response", "The response is empty. Give the answer to check.");
+  if (sources?.every(isBlank)) {
+    throw new TercetError("empty_source", "The source is empty. Give the text to check the answer against.");
+  }
+  if (sources && sources.length > MOST_SOURCES) {
+    throw new TercetError(
+      "too_many_sources",
+      `The request has over ${countOf(MOST_SOURCES, "source")}. Join or drop some.`,
+      {
+        kind: "too_large",
+      },
+    );
+  }
+  checkLength("response", response.length);
+  checkLength("prompt", prompt?.length ?? 0);
+  checkLength("source", sources?.reduce((length, text) => length + text.length, 0) ?? 0);
+  if (from && from >= response.length) {
+    throw new TercetError(
+      "invalid_request",
+      `"from" is ${from}, which leaves nothing of the response to check. Give an offset under ${response.length}.`,
+    );
+  }
+  return { response, sources, prompt: prompt?.trim() ?? "", session: session_id ?? "", from: from ?? 0 };
+}
+
+function isBlank(text: string): boolean {
+  return !/[^\s\p{Cf}]/u.test(text);
+}
+
+function checkLength(part: keyof typeof TEXT_LIMITS, length: number): void {
+  if (length <= TEXT_LIMITS[part]) return;
+  throw new TercetError(
+    `${part}_too_long`,
+    `The ${part} has ${countOf(length, "character")}, over the limit of ${countOf(TEXT_LIMITS[part], "character")}. Check it in parts.`,
+    { kind: "too_large" },
+  );
+}

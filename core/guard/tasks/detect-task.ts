@@ -1,0 +1,22 @@
+import type { Task } from "../../../schemas/guard/review.ts";
+import { DatasetTypeClassifier } from "./dataset-type-classifier.ts";
+import type { TaskTexts } from "./task-features.ts";
+
+/** An instruction stands at one end of a prompt, with its document between. */
+const INSTRUCTION_LENGTH = 200;
+const ASKS_FOR_SUMMARY = /\b(summari[sz]e|summary|sum up|tl;?dr|recap)\b/i;
+const TRANSCRIPT = /^(user|human|customer|assistant|agent):/im;
+
+/**
+ * The kind of task that an answer came from: what the prompt says, or else what the shape of the texts suggests.
+ *
+ * @example
+ * detectTask({ prompt: "Summarize this report.", source, response }); // "summarization"
+ */
+export function detectTask(texts: TaskTexts): Task {
+  const prompt = texts.prompt ?? "";
+  const instruction = `${prompt.slice(0, INSTRUCTION_LENGTH)}\n${prompt.slice(-INSTRUCTION_LENGTH)}`;
+  if (ASKS_FOR_SUMMARY.test(instruction)) return "summarization";
+  if (TRANSCRIPT.test(instruction)) return "dialogue";
+  return new DatasetTypeClassifier().predict(texts).task;
+}

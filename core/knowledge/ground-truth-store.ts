@@ -1,0 +1,85 @@
+import { TercetError } from "../common/errors.ts";
+import { DEFAULT_TENANT } from "../common/principal.ts";
+import { contentTerms } from "../guard/text/terms.ts";
+import { createMemoryStore, type KeyValueStore } from "./key-value-store.ts";
+import type { Retrieval, RetrievalOptions, Retriever, TenantOption } from "./retriever.ts";
+
+const KEY_FORMAT = "tercet:facts:v1";
+const THIRTY_DAYS = 30 * 24 * 60 * 60;
+
+export interface GroundTruthOptions {
+  /** Defaults to one in memory. */
+  readonly store?: KeyValueStore | undefined;
+  /** How long a fact lasts. Defaults to 30 days; `Infinity` is for ever. */
+  readonly ttlSeconds?: number | undefined;
+}
+
+type Fact = [key: string, value: string];
+
+/**
+ * Short facts under keys. A fact is retrieved when the query mentions its key, in any letter case.
+ * Every search reads all of a tenant's facts, so documents belong in a `MemoryRetriever`.
+ *
+ * @example
+ * const facts = new GroundTruthStore();
+ * await facts.add("refund window", "The refund window is 14 days.");
+ * const scorer = new CoherenceScorer({ retriever: facts });
+ */
+export class GroundTruthStore implements Retriever {
+  readonly #store: KeyValueStore;
+  readonly #ttlSeconds: number;
+
+  constructor({ store = createMemoryStore(), ttlSeconds = THIRTY_DAYS }: GroundTruthOptions = {}) {
+    this.#store = store;
+    this.#ttlSeconds = ttlSeconds;
+  }
+
+  /** Adds a fact, in place of any with the same key. */
+  async add(key: string, value: string, options: TenantOption & { ttlSeconds?: number } = {}): Promise<void> {
+    const { tenant, ttlSeconds = this.#ttlSeconds } = options;
+    if (contentTerms(key).length === 0 || value.trim() === "") {
+      throw new TercetError(
+        "empty_fact",
+        "A fact needs a key that names its subject, and a value. Give both.",
+      );
+    }
+    if (!(ttlSeconds > 0))
+      throw new TercetError("invalid_ttl", `ttlSeconds is ${ttlSeconds}. Give a number above 0.`);
+    await this.#store.set(storedKey(key, tenant), JSON.stringify([key, value] satisfies Fact), ttlSeconds);
+  }
+
+  async get(key: string, { tenant }: TenantOption = {}): Promise<string | undefined> {
+    const stored = await this.#store.get(storedKey(key, tenant));
+    return stored === undefined ? undefined : (JSON.parse(stored) as Fact)[1];
+  }
+
+  /** Returns whether there was such a fact. */
+  delete(key: string, { tenant }: TenantOption = {}): Promise<boolean> {
+    return this.#store.delete(storedKey(key, tenant));
+  }
+
+  async isEmpty(tenant: string): Promise<boolean> {
+    return (await this.#store.values(storedKey("", tenant))).length === 0;
+  }
+
+  /** A fact's score, and the confidence, is the share of its key's terms that the query holds. */
+  async retrieve(query: string, { tenant, topK }: RetrievalOptions): Promise<Retrieval> {
+    const asked = new Set(contentTerms(query));
+    const passages = (await this.#store.values(storedKey("", tenant)))
+      .map((stored) => {
+        const [key, value] = JSON.parse(stored) as Fact;
+        const terms = contentTerms(key);
+        const score = terms.filter((term) => asked.has(term)).length / terms.length;
+        return { doc_id: key, text: `${key}: ${value}`, score };
+      })
+      .filter(({ score }) => score > 0)
+      .sort((a, b) => b.score - a.score)
+      .slice(0, topK);
+    return { passages, confidence: passages[0]?.score ?? 0 };
+  }
+}
+
+/** The tenant is escaped, so that no tenant's prefix can begin another's keys. */
+function storedKey(key: string, tenant = DEFAULT_TENANT): string {
+  return `${KEY_FORMAT}:${encodeURIComponent(tenant)}:${key.trim().normalize("NFKC").toLowerCase()}`;
+}

@@ -1,0 +1,48 @@
+import { TercetError } from "../common/errors.ts";
+import { DEFAULT_TENANT } from "../common/principal.ts";
+import { Bm25Index } from "./bm25-index.ts";
+import type { Retrieval, RetrievalOptions, Retriever, TenantOption } from "./retriever.ts";
+
+/**
+ * A knowledge base in memory, searched by BM25. Each tenant has an index of its own.
+ *
+ * @example
+ * const retriever = new MemoryRetriever();
+ * retriever.addFact("refunds", "Refunds are paid within 14 days.");
+ * const scorer = new CoherenceScorer({ retriever });
+ */
+export class MemoryRetriever implements Retriever {
+  readonly #tenants = new Map<string, { index: Bm25Index; texts: Map<string, string> }>();
+
+  /** Adds a fact or a passage, in place of any with the same id. */
+  addFact(id: string, text: string, { tenant = DEFAULT_TENANT }: TenantOption = {}): void {
+    if (text.trim() === "") throw new TercetError("empty_fact", `The fact "${id}" is empty. Give its text.`);
+    const shelf = this.#tenants.get(tenant) ?? { index: new Bm25Index(), texts: new Map<string, string>() };
+    shelf.index.set(id, text);
+    shelf.texts.set(id, text);
+    this.#tenants.set(tenant, shelf);
+  }
+
+  /** Returns whether there was such a fact. */
+  deleteFact(id: string, { tenant = DEFAULT_TENANT }: TenantOption = {}): boolean {
+    const shelf = this.#tenants.get(tenant);
+    if (!shelf?.texts.delete(id)) return false;
+    shelf.index.delete(id);
+    if (shelf.texts.size === 0) this.#tenants.delete(tenant);
+    return true;
+  }
+
+  async isEmpty(tenant: string): Promise<boolean> {
+    return !this.#tenants.has(tenant);
+  }
+
+  /** The confidence is the largest share of the query's terms that one passage holds. */
+  async retrieve(query: string, { tenant, topK }: RetrievalOptions): Promise<Retrieval> {
+    const shelf = this.#tenants.get(tenant);
+    const hits = shelf?.index.search(query, topK) ?? [];
+    return {
+      passages: hits.map(({ id, score }) => ({ doc_id: id, text: shelf!.texts.get(id)!, score })),
+      confidence: Math.min(1, Math.max(0, ...hits.map((hit) => hit.overlap))),
+    };
+  }
+}

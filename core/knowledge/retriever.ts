@@ -1,0 +1,25 @@
+import type { Passage } from "../../schemas/guard/review.ts";
+
+export interface RetrievalOptions {
+  readonly tenant: string;
+  readonly topK: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Retrieval {
+  /** At most `topK`, best first. */
+  readonly passages: readonly Passage[];
+  /** From 0 to 1: how sure the retriever is that the passages bear on the query. */
+  readonly confidence: number;
+}
+
+/** A knowledge base, as the scorer sees it. No tenant's content may affect another's results. */
+export interface Retriever {
+  isEmpty(tenant: string): Promise<boolean>;
+  retrieve(query: string, options: RetrievalOptions): Promise<Retrieval>;
+}
+
+export interface TenantOption {
+  /** Defaults to `default`. */
+  readonly tenant?: string | undefined;
+}

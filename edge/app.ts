@@ -1,0 +1,58 @@
+import { Hono } from "hono";
+import { resolveConfig } from "../core/guard/config/resolve-config.ts";
+import type { Reviewer } from "../core/guard/reviewer.ts";
+import { CoherenceScorer, type ScorerOptions } from "../core/guard/scoring/coherence-scorer.ts";
+import type { AppEnv } from "./env.ts";
+import { guardRoutes } from "./guard-routes.ts";
+import { refuseForeignHost } from "./middleware/hosts.ts";
+import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
+import { localPrincipal } from "./middleware/principal.ts";
+import { requestId } from "./middleware/request-id.ts";
+import { noRoute } from "./no-route.ts";
+import { type Loadable, probeRoutes } from "./probe-routes.ts";
+import { problemResponse } from "./problem.ts";
+import { registerRoutes } from "./register-routes.ts";
+import { safetyRoutes } from "./safety-routes.ts";
+
+/** What a 128 MB isolate can index beside a model. */
+const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
+
+export interface EdgeAppOptions extends ScorerOptions {
+  /** Serves reviews, in place of a scorer made from the other options. */
+  scorer?: (Reviewer & Loadable) | undefined;
+  /** For the review routes. Defaults to 4 MiB. */
+  maxBodyBytes?: number | undefined;
+  /** The names that the app answers to. Leave it out where a platform routes by name, as Workers does. */
+  acceptsHost?: ((hostname: string) => boolean) | undefined;
+}
+
+/**
+ * The stateless HTTP app: the guard's and the register's routes under `/v1`, on any runtime.
+ *
+ * @example
+ * export default createEdgeApp({ profile: "finance", cors_origins: "https://app.example.com" });
+ */
+export function createEdgeApp(options: EdgeAppOptions = {}): Hono<AppEnv> {
+  const { scorer: given, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, acceptsHost, ...scorerOptions } = options;
+  const { retriever, nli, onProgress, ...settings } = scorerOptions;
+  const { cors_origins } = resolveConfig(settings);
+  const scorer = given ?? new CoherenceScorer(scorerOptions);
+  const isAllowedOrigin = originMatcher(cors_origins);
+
+  const app = new Hono<AppEnv>();
+  app.onError((error, c) =>
+    c.req.raw.signal.aborted ? new Response(null, { status: 499 }) : problemResponse(error),
+  );
+  app.notFound(noRoute(app));
+  app.use(requestId());
+  if (acceptsHost) app.use(refuseForeignHost(acceptsHost));
+  app.use(refuseForeignOrigin(isAllowedOrigin));
+  if (cors_origins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
+  app.use(localPrincipal());
+
+  app.route("/v1", probeRoutes(scorer));
+  app.route("/v1", guardRoutes(scorer, maxBodyBytes));
+  app.route("/v1", safetyRoutes());
+  app.route("/v1/register", registerRoutes());
+  return app;
+}

@@ -1,0 +1,13 @@
+// Cloudflare Workers: `wrangler deploy`. Settings are `SVC_GUARD_<FIELD>` variables and secrets.
+import type { Environment } from "../../core/guard/config/environment.ts";
+import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
+import { createEdgeApp } from "../app.ts";
+
+let app: ReturnType<typeof createEdgeApp> | undefined;
+
+export default {
+  fetch(request: Request, env: Environment): Response | Promise<Response> {
+    app ??= createEdgeApp(resolveConfig({}, { env }));
+    return app.fetch(request, env);
+  },
+};

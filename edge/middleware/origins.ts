@@ -1,0 +1,37 @@
+import type { MiddlewareHandler } from "hono";
+import { cors } from "hono/cors";
+import { TercetError } from "../../core/common/errors.ts";
+
+const PREFLIGHT_SECONDS = 600;
+
+/** Whether an origin is in a `cors_origins` list. */
+export function originMatcher(list: string): (origin: string) => boolean {
+  const allowed = new Set(list.split(",").map((origin) => origin.trim().replace(/\/$/, "").toLowerCase()));
+  return (origin) => origin !== "" && (allowed.has("*") || allowed.has(origin.toLowerCase()));
+}
+
+export function allowOrigins(isAllowed: (origin: string) => boolean): MiddlewareHandler {
+  return cors({
+    origin: (origin) => (isAllowed(origin) ? origin : null),
+    allowMethods: ["GET", "POST", "PUT", "DELETE"],
+    exposeHeaders: ["X-Request-ID", "Retry-After"],
+    maxAge: PREFLIGHT_SECONDS,
+  });
+}
+
+/** CORS only hides the reply. Without keys, a page from elsewhere must not get to make the request at all. */
+export function refuseForeignOrigin(isAllowed: (origin: string) => boolean): MiddlewareHandler {
+  return (c, next) => {
+    const origin = c.req.header("origin");
+    if (origin === undefined || isAllowed(origin) || hostOf(origin) === hostOf(c.req.url)) return next();
+    throw new TercetError(
+      "foreign_origin",
+      "This server does not serve pages from that origin. Add it to cors_origins (--cors-origins).",
+      { kind: "forbidden" },
+    );
+  };
+}
+
+function hostOf(url: string): string | undefined {
+  return URL.canParse(url) ? new URL(url).host : undefined;
+}

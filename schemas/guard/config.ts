@@ -1,0 +1,99 @@
+import * as v from "valibot";
+import { TierSchema } from "./review.ts";
+
+const Share = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+const Name = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
+const whole = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+const address = (scheme: RegExp, example: string) =>
+  v.pipe(
+    v.string(),
+    // The message leaves the value out, since an address can hold a password.
+    v.check((text) => scheme.test(text) && URL.canParse(text), `must be an address such as ${example}`),
+  );
+
+const Origins = v.pipe(
+  v.string(),
+  v.check(
+    (list) =>
+      list.trim() === "" ||
+      list.split(",").every((origin) => /^(\*|[a-z][a-z\d+.-]*:\/\/[^\s/]+\/?)$/i.test(origin.trim())),
+    "must be origins separated by commas, such as https://app.example.com, or *",
+  ),
+);
+
+export const ModeSchema = v.picklist(["general", "grounded", "auto"]);
+export const PrecisionSchema = v.picklist(["int8", "float16", "float32"]);
+
+/** Every setting of the guard, with its default. docs/guard-settings.md says what each one does. */
+export const GuardConfigSchema = v.strictObject({
+  /** Unset, it follows the runtime: `full` on Node and Bun, `lite` elsewhere. */
+  tier: v.optional(TierSchema),
+  model: v.optional(Name),
+  precision: v.optional(PrecisionSchema),
+  threads: v.optional(whole(1, 256)),
+  scorer_backend: v.optional(Name, "deberta"),
+  mode: v.optional(ModeSchema, "auto"),
+
+  /** Unset, it is the one fitted for the tier. */
+  coherence_threshold: v.optional(Share),
+  adaptive_threshold: v.optional(v.boolean(), false),
+  w_logic: v.optional(Share, 0),
+  w_fact: v.optional(Share, 1),
+  warning_margin: v.optional(Share, 0.1),
+  require_all_claims: v.optional(v.boolean(), false),
+  on_abstain: v.optional(v.picklist(["reject", "approve"]), "reject"),
+
+  claim_decomposition: v.optional(v.boolean(), true),
+  nli_claim_support_threshold: v.optional(Share, 0.6),
+  nli_claim_coverage_enabled: v.optional(v.boolean(), false),
+  nli_claim_coverage_alpha: v.optional(Share, 0.4),
+  nli_bidirectional: v.optional(v.boolean(), false),
+  nli_summarization_baseline: v.optional(v.pipe(Share, v.ltValue(1)), 0.2),
+  nli_fact_outer_agg: v.optional(v.picklist(["calibrated", "max", "mean", "trimmed_mean"]), "calibrated"),
+  nli_use_prompt_as_premise: v.optional(v.boolean(), false),
+  cost_per_million_tokens_usd: v.optional(v.pipe(v.number(), v.minValue(0), v.finite()), 0.02),
+
+  nli_fact_retrieval_top_k: v.optional(whole(1, 100), 3),
+  retrieval_abstention_threshold: v.optional(Share, 0.25),
+  hybrid_retrieval: v.optional(v.boolean(), true),
+  embedding_model: v.optional(v.string(), "Xenova/all-MiniLM-L6-v2"),
+  reranker_enabled: v.optional(v.boolean(), true),
+  reranker_model: v.optional(v.string(), "cross-encoder/ms-marco-MiniLM-L6-v2"),
+
+  cache_size: v.optional(whole(0, 1_000_000), 1024),
+  cache_ttl_seconds: v.optional(whole(1, 2_592_000), 300),
+  review_queue_flush_ms: v.optional(whole(0, 10_000), 2),
+  review_queue_max_batch: v.optional(whole(1, 1000), 8),
+  review_queue_max_pending: v.optional(whole(1, 100_000), 2000),
+
+  llm_judge_url: v.optional(address(/^https?:/i, "https://api.openai.com/v1")),
+  llm_judge_model: v.optional(Name),
+  llm_judge_api_key: v.optional(
+    v.pipe(v.string(), v.regex(/^[!-~]+$/, "must be printable ASCII without spaces")),
+  ),
+  llm_judge_weight: v.optional(Share, 0.5),
+  llm_judge_margin: v.optional(Share, 0.25),
+  llm_judge_timeout_ms: v.optional(whole(1, 600_000), 20_000),
+
+  halt_mode: v.optional(v.picklist(["hard", "soft"]), "hard"),
+  hard_limit: v.optional(Share, 0.05),
+  privacy_mode: v.optional(v.boolean(), false),
+  cors_origins: v.optional(Origins, ""),
+  redis_url: v.optional(address(/^(rediss?|valkeys?):/i, "redis://localhost:6379")),
+  log_json: v.optional(v.boolean(), false),
+  otel_enabled: v.optional(v.boolean(), false),
+});
+export type GuardConfig = v.InferOutput<typeof GuardConfigSchema>;
+export type GuardSettings = v.InferInput<typeof GuardConfigSchema>;
+
+export const PROFILE_FORMAT = "tercet.guard-profile.v1";
+
+/** A profile of a user's own, as `tercet tune` writes it. */
+export const ProfileFileSchema = v.strictObject({
+  schema: v.literal(PROFILE_FORMAT),
+  /** Checked against `GuardConfigSchema` once the other layers of settings are applied. */
+  settings: v.record(v.string(), v.unknown()),
+  /** How the settings were fitted, for the reader alone. */
+  fit: v.optional(v.record(v.string(), v.nullable(v.number()))),
+});
+export type ProfileFile = v.InferOutput<typeof ProfileFileSchema>;

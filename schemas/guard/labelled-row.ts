@@ -1,0 +1,28 @@
+import * as v from "valibot";
+import { ReviewRequestSchema } from "./review.ts";
+
+const { prompt, response } = ReviewRequestSchema.entries;
+
+/** A line of what `tercet eval` and `tercet tune` read. Other fields are ignored. */
+export const LabelledRowSchema = v.object({
+  id: v.nullish(v.union([v.string(), v.number()], "must be a string or a number")),
+  prompt,
+  source: v.union([v.string(), v.array(v.string())], "must be a string or a list of strings"),
+  response,
+  /** 1 is supported. */
+  label: v.pipe(
+    v.union([v.picklist([1, 0, "1", "0"]), v.boolean()], "must be 1 (supported) or 0"),
+    v.transform((label) => Number(label)),
+  ),
+});
+export type LabelledRow = v.InferOutput<typeof LabelledRowSchema>;
+
+/** A line of what `tercet eval --scores` writes. */
+const RowScoreSchema = v.object({
+  id: v.union([v.string(), v.number()]),
+  coherence: v.number(),
+  approved: v.boolean(),
+  threshold: v.number(),
+  outcome: v.string(),
+});
+export type RowScore = v.InferOutput<typeof RowScoreSchema>;

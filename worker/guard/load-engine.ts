@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+import { formatBytes } from "../../core/common/format.ts";
+import { parseAs, parseJson } from "../../core/common/parse.ts";
+import { backendNamed } from "../../core/guard/backends/create-nli.ts";
+import { createChecker } from "../../core/guard/checking/create-checker.ts";
+import type { Engine, OnProgress, ScorerConfig } from "../../core/guard/scoring/engine.ts";
+import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
+import { type Calibration, CalibrationSchema } from "../../schemas/calibration.ts";
+import { readText } from "../files/read-input.ts";
+import type { ModelProgress } from "../models/cache/options.ts";
+import { loadClassifier } from "../models/load-classifier.ts";
+import { sharedClassifier } from "./loaded-models.ts";
+
+const MAX_CALIBRATION_BYTES = 2 ** 20;
+
+/** Loads the tier's model, or the one that the settings name, with the calibration in its folder if it has one. */
+export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress): Promise<Engine> {
+  const { tier, precision, threads, scorer_backend } = config;
+  const backend = backendNamed(scorer_backend);
+  if (backend.needsModel && config.model === undefined) {
+    throw new TercetError(
+      "model_required",
+      `The ${scorer_backend} backend has no default model. Name yours with --model.`,
+    );
+  }
+  const named = config.model ?? DEFAULT_MODELS[tier === "edge" ? "edge" : "full"].name;
+  const calibration = await readCalibration(named);
+  const choice = { model: named, precision, threads, layout: backend.layout, format: backend.format };
+  const classifier = await sharedClassifier(
+    JSON.stringify([choice, existsSync(named) && resolve(named)]),
+    () => loadClassifier({ ...choice, onProgress: (progress) => onProgress?.(describe(progress)) }),
+  );
+  const nli = backend.create(classifier);
+  return { checker: createChecker({ tier, nli, calibration }), nli };
+}
+
+async function readCalibration(folder: string): Promise<Calibration | undefined> {
+  const path = join(folder, "calibration.json");
+  if (!existsSync(path)) return undefined;
+  return parseAs(
+    CalibrationSchema,
+    parseJson(await readText(path, MAX_CALIBRATION_BYTES), path),
+    path,
+    "invalid_calibration",
+  );
+}
+
+function describe({ model, stage, done, total }: ModelProgress): Parameters<OnProgress>[0] {
+  const name = model.split("/").at(-1);
+  return {
+    label: stage === "download" ? `Downloading ${name} (${formatBytes(total)})` : `Converting ${name}`,
+    done,
+    total,
+  };
+}

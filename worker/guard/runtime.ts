@@ -1,0 +1,10 @@
+import type { GuardRuntime } from "../../core/guard/scoring/engine.ts";
+import { readProfile } from "./profile-file.ts";
+
+/** Node and Bun. The model code is imported on first use, so that `lite` never loads a tensor library. */
+export const NODE_RUNTIME: GuardRuntime = {
+  defaultTier: "full",
+  env: process.env,
+  readProfile,
+  loadEngine: async (config, onProgress) => (await import("./load-engine.ts")).loadEngine(config, onProgress),
+};
