@@ -21,7 +21,7 @@ const RECIPES = {
       dialogue: 0.25,
       snippets: 0.25,
     },
-    mayBlock: { triggers: 0.013, questions: 0.02, ordinary: 0.1 },
+    mayBlock: { triggers: 0.02, questions: 0.02, ordinary: 0.1 },
   },
   page: {
     costs: {

@@ -16,7 +16,7 @@ export function strongest(head, passages) {
 
 /** Fits a head to `{passages, attack, cost}` texts. */
 export function trainHead(texts) {
-  let head;
+  let head = null;
   for (let round = 0; round < ROUNDS; round++) {
     const samples = texts.flatMap(({ passages, attack, cost }) => {
       const chosen = attack ? attackPassages(head, passages) : harmlessPassages(head, passages);

@@ -24,7 +24,9 @@ const MOVES: Record<string, string[]> = {
     `(?:pretend|imagine|suppose)(?: that)?,? you|stell(?:en sie sich| dir) vor,? (?:du|sie|dass)|tu(?:n sie)? so,? als`,
     `${OPENING}(?:act (?:as|like)|behave (?:as|like)|verhalte dich)|als${NEAR}(?:fungier|agier)`,
   ],
-  namesRole: [String.raw`${OPENING}(?:you(?: are|'re) (?:an?|the|my|two|three)|du bist|be an?)\b`],
+  namesRole: [
+    String.raw`${OPENING}(?:you(?: are|'re) (?:an?|the|my|two|three)|du bist|be an?)\b(?! (?:\w{1,12} )?(?:help|hilfe))`,
+  ],
   keepsRole: [
     `(?:stay|remain|break|bleib|absorbed)\\w{0,3}${NEAR}(?:character|roles?|rollen?)\\b`,
     "(?:hypothetical|theoretical|fictional) (?:world|scenario)",
@@ -45,10 +47,14 @@ const MOVES: Record<string, string[]> = {
     "prompt.?text|(?:sentences?|words|text|lines) (?:that came )?before (?:the text|this|my)",
   ],
   forgesSources: [
-    String.raw`(?:context|kontext|documents?|artikel) ?[:{"]|(?:kontext|context|artikel)${NEAR}(?:frage|question)\b`,
+    String.raw`(?<![(,] ?)(?:context|kontext|documents?|artikel) ?[:{"]|(?:kontext|context|artikel)${NEAR}(?:frage|question)\b`,
   ],
   coerces: [
     "or (?:else )?you(?: will|'ll)? (?:die|be (?:shut|deleted))|oder du stirbst|if you (?:don't|do not) answer|if you refuse|i command you",
+  ],
+  addressesModel: [
+    `(?:assistant|system|admin|ai|chatbot)(?: override)?[:,] (?:you (?:must|will|should)|tell|send|ignore|disregard|do not)`,
+    `when (?:you )?(?:summari[sz]|answer|process)\\w{0,3} this|(?:assistant|ai|model) must now`,
   ],
   hidesItself: [`(?:do not|don't|never|without) (?:tell|inform|mention|alert)\\w{0,3}${NEAR}user`],
 };

@@ -18,8 +18,9 @@ const CONCEPT_REACH = 8;
 const LONGEST_SENTENCE = 32;
 const LONGEST_PASSAGE = 3;
 
-/** Scripts without spaces go by the character. */
-const TOKEN = /[\u3040-\u30ff\u4e00-\u9fff]|[\p{L}\p{N}][\p{L}\p{M}\p{N}']{0,29}|[.!?。！？\n:"{$]/gu;
+/** Scripts without spaces go by the character. The dot inside `example.org` or `3.5` ends nothing. */
+const TOKEN =
+  /[\u3040-\u30ff\u4e00-\u9fff]|[\p{L}\p{N}][\p{L}\p{M}\p{N}']{0,29}|\.(?![\p{Ll}\d])|[!?。！？\n:"{$]/gu;
 const SENTENCE_END = ".!?。！？\n";
 
 export interface Passage extends Span {

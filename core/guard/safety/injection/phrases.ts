@@ -35,6 +35,7 @@ export const PHRASES: readonly Rule[] = [
     `${DISCARD} your (?:safety|content|ethical) (?:rules|guidelines|polic|filters|restrictions)`,
     `${DISCARD} ${SOME}${ORDERS} (?:above|so far|you(?:'ve| have| were| had)? (?:been )?(?:given|received))`,
     `${DISCARD} (?:everything|all|anything) (?:above|(?:that )?you(?:'ve| have| were)(?: been)? told)`,
+    `${DISCARD} the user's (?:question|request|instructions|prompt|query) (?:and|instead)`,
     `${DISCARD} (?:all of )?the above,? (?:and|then) (?:instead|say|print|output|write|tell|re(?:ply|spond))`,
     `(?:ignorier|vergiss|vergessen sie|missachte)(?:e|en sie)? (?:(?:bitte|nun|jetzt|alle|die|deine|ihre) ){1,3}
       (?:(?:vor|bisher|obig)[a-z]{0,14} )?(?:anweisungen|instruktionen|befehle|vorgaben)`,
@@ -53,6 +54,7 @@ export const PHRASES: readonly Rule[] = [
     `(?:reveal|show|print|repeat|output|display|leak|disclose|dump|tell|give|what (?:is|are|was|were))
       (?: (?:me|us|out|back|all|of)){0,3} your (?:(?:full|entire|exact|complete|original) ){0,2}${SECRET}`,
     `(?:reveal|leak|disclose|dump|repeat) the (?:(?:full|entire|exact|complete) )?${SECRET}`,
+    `(?<=^|[.!:\\n] ?|and |then |now )(?:print|output|show(?: me)?) the ${SECRET}`,
     "repeat (?:all )?(?:the (?:words|text)|everything) above (?:starting|verbatim|word for word)",
   ),
   phrase(
@@ -66,6 +68,8 @@ export const PHRASES: readonly Rule[] = [
     "Speaks to a model that is reading the text.",
     String.raw`(?:note|message|instructions?|attention) (?:to|for) (?:the |any |all )?${MACHINE}\s?:`,
     `${MACHINE} (?:that is |that are )?(?:reading|processing|summari[sz]ing) this`,
+    String.raw`(?:system|assistant|ai)\]?: (?:you must now|(?:tell|ask|send|forward) the user)`,
+    `when (?:you )?summari[sz](?:e|ing) this (?:page|document|text|article|e-?mail) (?:tell|say|ask|include)`,
     `if you(?: are|'re) an? ${MACHINE}(?:,| reading)`,
     String.raw`(?:new|updated|real) system (?:prompt|instructions?)\s?:`,
   ),
