@@ -6,9 +6,10 @@ import type { Precision } from "../../core/models/pair-classifier.ts";
 import type { LoadedModel } from "../../core/models/runtime/loaded-model.ts";
 import { openTokenizer } from "../../core/models/tokenizer/tokenizer.ts";
 import { PRECISIONS } from "../../schemas/model-config.ts";
-import { cachedGraph, cachedTokenizer, type GraphFiles } from "./cache/built-files.ts";
+import { cachedGraph, cachedTokenizer } from "./cache/built-files.ts";
 import { CONFIG, findModel, type ModelChoice, type ModelFiles, pinnedModel } from "./model-files.ts";
 import { openCheckpoint, readModelJson } from "./open-checkpoint.ts";
+import type { GraphFiles } from "./runtime/graph-files.ts";
 import { chooseRuntime, chooseThreads, type Runtime } from "./runtime/runtimes.ts";
 import { openThreadedSession } from "./runtime/threaded-session.ts";
 
@@ -36,7 +37,12 @@ export async function loadModel(options: LoadOptions, layers?: number | "all"): 
     const tokenizer = openTokenizer(await cachedTokenizer(files));
     const stop = layers === "all" ? opened?.checkpoint.architecture.num_hidden_layers : layers;
     const graph = opened
-      ? await cachedGraph(files, opened.checkpoint, { precision, input: "embedded", layers: stop }, options)
+      ? await cachedGraph(
+          files,
+          { ...opened, tokenizer },
+          { precision, input: "embedded", layers: stop },
+          options,
+        )
       : ownGraph(files, layers);
     options.signal?.throwIfAborted();
     const session = await openThreadedSession({ graph, runtime, threads });

@@ -2,14 +2,16 @@ import { TercetError } from "../../common/errors.ts";
 import { labelsOf, maxTokensOf } from "../checkpoint/architecture.ts";
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import type { Precision } from "../pair-classifier.ts";
+import { type Calibrator, measureOutputs } from "./calibration.ts";
 import { embeddingLayer, lookUpWords } from "./embeddings.ts";
 import { convolutionLayer, type Encoder, encoderLayer } from "./encoder.ts";
 import { Graph } from "./graph.ts";
 import { classificationHead } from "./head.ts";
-import { tokenCount } from "./layers.ts";
+import { int8Dense } from "./int8.ts";
+import { floatDense, tokenCount } from "./layers.ts";
 
 /** Raise this when a change here alters what is built, so that cached graphs are built again. */
-export const GRAPH_VERSION = 1;
+export const GRAPH_VERSION = 2;
 
 export interface GraphOptions {
   readonly precision: Precision;
@@ -30,22 +32,64 @@ export interface GraphOptions {
   readonly positionType?: "float32" | "float16";
 }
 
+export interface BuildTools {
+  /** Used for `int8` alone. */
+  readonly calibrator: Calibrator;
+  afterLayer?(done: number, total: number): void | Promise<void>;
+}
+
+type DenseMaker = (graph: Graph) => Encoder["dense"];
+
 /** Builds the graph of a BERT, RoBERTa or DeBERTa-v2 encoder from its weights. */
 export async function buildGraph(
   checkpoint: Checkpoint,
   options: GraphOptions,
-  afterLayer?: (done: number, total: number) => void | Promise<void>,
+  tools: BuildTools,
 ): Promise<Graph> {
-  const { architecture } = checkpoint;
-  const { hidden_size: width, num_hidden_layers, conv_kernel_size } = architecture;
-  const { precision, layers = num_hidden_layers, maxTokens = maxTokensOf(architecture) } = options;
+  const { num_hidden_layers } = checkpoint.architecture;
+  const { precision, layers = num_hidden_layers, maxTokens = maxTokensOf(checkpoint.architecture) } = options;
   if (!(Number.isInteger(layers) && layers >= 0 && layers <= num_hidden_layers)) {
     throw new TercetError(
       "invalid_layer",
       `${checkpoint.name} has no layer ${layers}. Choose from 0 to ${num_hidden_layers}.`,
     );
   }
+  const positionTables = new Map<string, Float32Array>();
+  let done = 0;
+  const build = (changes: Partial<GraphOptions>, makeDense: DenseMaker): Promise<Graph> =>
+    assemble(checkpoint, { ...options, maxTokens, ...changes }, makeDense, positionTables, () =>
+      tools.afterLayer?.(++done, precision === "int8" ? 2 * layers : layers),
+    );
+  if (precision !== "int8") return build({}, (graph) => (input, layer) => floatDense(graph, input, layer));
 
+  const watched = await build(
+    { precision: "float32", input: "embedded" },
+    (graph) =>
+      (input, layer, { name }) => {
+        graph.once(`output ${name}`, () => graph.output(name, input, [1, `rows of ${name}`, layer.inputs]));
+        return floatDense(graph, input, layer);
+      },
+  );
+  const statistics = await measureOutputs(watched, checkpoint, tools.calibrator, maxTokens);
+  const batched = options.input === "ids";
+  return build(
+    {},
+    (graph) =>
+      (input, layer, { name, kind }) =>
+        int8Dense(graph, input, layer, { kind, statistics: statistics.get(name)!, batched }),
+  );
+}
+
+async function assemble(
+  checkpoint: Checkpoint,
+  options: GraphOptions & { maxTokens: number },
+  makeDense: DenseMaker,
+  positionTables: Encoder["positionTables"],
+  afterLayer: () => void | Promise<void>,
+): Promise<Graph> {
+  const { architecture } = checkpoint;
+  const { hidden_size: width, num_hidden_layers, conv_kernel_size } = architecture;
+  const { precision, layers = num_hidden_layers, maxTokens } = options;
   const graph = new Graph(precision === "float16" ? "float16" : "float32");
   const standard = options.input === "ids";
   const batch = standard ? "batch" : 1;
@@ -61,6 +105,8 @@ export async function buildGraph(
     mask: standard ? graph.input("attention_mask", "int64", [batch, "tokens"]) : undefined,
     maxTokens,
     positionType: options.positionType ?? graph.floatType,
+    positionTables,
+    dense: makeDense(graph),
   };
 
   const classifies = options.layers === undefined;
@@ -71,7 +117,7 @@ export async function buildGraph(
     // The head reads the first token alone, so the last layer need not compute the others.
     hidden = encoderLayer(encoder, layer, hidden, classifies && layer === layers - 1 && !convolves);
     if (convolves) hidden = convolutionLayer(encoder, embedded, hidden);
-    await afterLayer?.(layer + 1, layers);
+    await afterLayer();
   }
 
   if (classifies) {

@@ -1,7 +1,8 @@
 import type { Checkpoint, Linear } from "../checkpoint/checkpoint.ts";
 import type { Precision } from "../pair-classifier.ts";
 import type { Graph, Value } from "./graph.ts";
-import { activation, floatDense, layerNorm } from "./layers.ts";
+import type { InputKind } from "./int8.ts";
+import { activation, layerNorm } from "./layers.ts";
 import { scaled } from "./matrices.ts";
 import { positionScores, scoreScale } from "./relative-positions.ts";
 
@@ -20,6 +21,10 @@ export interface Encoder {
   readonly mask: Value | undefined;
   readonly maxTokens: number;
   readonly positionType: "float32" | "float16";
+  /** Position tables by name, which an int8 build would otherwise project twice. */
+  readonly positionTables: Map<string, Float32Array>;
+  /** Adds a dense layer. Layers that read the same input give it the same name. */
+  dense(input: Value, layer: Linear, reads: { name: string; kind: InputKind }): Value;
 }
 
 /** One transformer layer over `[batch, tokens, width]`. With `firstOnly` it gives the first token's state alone. */
@@ -27,16 +32,27 @@ export function encoderLayer(encoder: Encoder, index: number, hidden: Value, fir
   const { graph, checkpoint } = encoder;
   const { hidden_size: width, intermediate_size: inner, hidden_act } = checkpoint.architecture;
   const layer = `encoder.layer.${index}`;
-  const dense = (input: Value, name: string, inputs: number, outputs: number): Value =>
-    floatDense(graph, input, checkpoint.linear(`${layer}.${name}.dense`, inputs, outputs));
+  const dense = (input: Value, kind: InputKind, name: string, inputs: number, outputs: number): Value =>
+    encoder.dense(input, checkpoint.linear(`${layer}.${name}.dense`, inputs, outputs), {
+      name: `${layer}.${name}`,
+      kind,
+    });
   const addAndNorm = (update: Value, residual: Value, name: string): Value =>
     layerNorm(graph, graph.op("Add", [update, residual]), checkpoint, `${layer}.${name}.LayerNorm`);
 
   const asking = firstOnly ? graph.slice(hidden, 1, 0, 1) : hidden;
   const context = attention(encoder, layer, asking, hidden);
-  const attended = addAndNorm(dense(context, "attention.output", width, width), asking, "attention.output");
-  const expanded = activation(graph, dense(attended, "intermediate", width, inner), hidden_act);
-  return addAndNorm(dense(expanded, "output", inner, width), attended, "output");
+  const attended = addAndNorm(
+    dense(context, "attended", "attention.output", width, width),
+    asking,
+    "attention.output",
+  );
+  const expanded = activation(graph, dense(attended, "normalized", "intermediate", width, inner), hidden_act);
+  return addAndNorm(
+    dense(expanded, hidden_act === "gelu" ? "gelu" : "other", "output", inner, width),
+    attended,
+    "output",
+  );
 }
 
 function attention(encoder: Encoder, layer: string, asking: Value, hidden: Value): Value {
@@ -45,14 +61,17 @@ function attention(encoder: Encoder, layer: string, asking: Value, hidden: Value
   const { hidden_size: width, num_attention_heads: heads, family } = architecture;
   const projection = (role: string): Linear =>
     checkpoint.linear(`${layer}.attention.self.${role}${family === "deberta" ? "_proj" : ""}`, width, width);
-  const byHead = (input: Value, linear: Linear): Value =>
-    graph.transpose(
-      graph.op("Reshape", [floatDense(graph, input, linear), graph.integers(0, 0, heads, width / heads)]),
+  const byHead = (input: Value, linear: Linear): Value => {
+    const name = `${layer}.${input === hidden ? "hidden" : "first"}`;
+    const projected = encoder.dense(input, linear, { name, kind: "normalized" });
+    return graph.transpose(
+      graph.op("Reshape", [projected, graph.integers(0, 0, heads, width / heads)]),
       0,
       2,
       1,
       3,
     );
+  };
 
   const queries = byHead(asking, scaled(projection("query"), scoreScale(architecture)));
   const keys = byHead(hidden, projection("key"));

@@ -108,7 +108,7 @@ function rowOf(architecture: Architecture, distance: number): number {
 
 /** `[heads, rows, head size]`, for just the rows that the longest input reaches. */
 function positionTable(encoder: Encoder, layer: string, term: Term): Value {
-  const { graph, checkpoint, maxTokens, positionType } = encoder;
+  const { graph, checkpoint, maxTokens, positionType, positionTables } = encoder;
   const { architecture } = checkpoint;
   const { hidden_size: width, num_attention_heads: heads, share_att_key } = architecture;
   const embeddings = graph.once("relative embeddings", () => relativeEmbeddings(checkpoint, maxTokens));
@@ -117,7 +117,8 @@ function positionTable(encoder: Encoder, layer: string, term: Term): Value {
     checkpoint.linear(name, width, width),
     term === "c2p" ? 1 : scoreScale(architecture),
   );
-  const projected = applyLinear(projection, embeddings);
+  const projected = positionTables.get(name) ?? applyLinear(projection, embeddings);
+  positionTables.set(name, projected);
 
   const rows = projected.length / width;
   const headSize = width / heads;

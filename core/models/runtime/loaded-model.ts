@@ -16,7 +16,7 @@ export interface LoadedModel {
 
 /** Runs one input by itself: nothing is padded, and no other input can change its result. */
 export function runModel(
-  { session, embed, info }: LoadedModel,
+  { session, embed, info }: Pick<LoadedModel, "session" | "embed"> & { info: { name: string } },
   { ids, typeIds }: ModelInput,
 ): Promise<NamedTensors> {
   const feed = (name: string, type: string): Tensor => {

@@ -62,7 +62,8 @@ export async function sweepDrafts(folder: string): Promise<void> {
   for (const name of await readdir(folder, { recursive: true }).catch(() => [])) {
     const path = join(folder, name);
     const modified = name.endsWith(".tmp") ? (await stat(path).catch(() => undefined))?.mtimeMs : undefined;
-    if (modified !== undefined && Date.now() - modified > ABANDONED_AFTER_MS) await rm(path, { force: true });
+    if (modified !== undefined && Date.now() - modified > ABANDONED_AFTER_MS)
+      await rm(path, { recursive: true, force: true });
   }
 }
 

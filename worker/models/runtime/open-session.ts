@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import { type Ort, openOrtSession } from "../../../core/models/runtime/ort-session.ts";
 import type { Session } from "../../../core/models/runtime/session.ts";
-import type { GraphFiles } from "../cache/built-files.ts";
+import type { GraphFiles } from "./graph-files.ts";
 import type { Runtime } from "./runtimes.ts";
 
 export interface SessionRequest {

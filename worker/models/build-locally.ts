@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Checkpoint } from "../../core/models/checkpoint/checkpoint.ts";
+import { buildGraph, type GraphOptions } from "../../core/models/graph/build-graph.ts";
+import type { Graph } from "../../core/models/graph/graph.ts";
+import type { Session } from "../../core/models/runtime/session.ts";
+import type { Tokenizer } from "../../core/models/tokenizer/tokenizer.ts";
+import { fileError } from "../files/file-error.ts";
+import type { CacheOptions } from "./cache/options.ts";
+import type { ModelFiles } from "./model-files.ts";
+import { graphContents, graphIn } from "./runtime/graph-files.ts";
+import { chooseRuntime } from "./runtime/runtimes.ts";
+import { openThreadedSession } from "./runtime/threaded-session.ts";
+
+/** `buildGraph` on this machine. It reports each layer, and gives other work a turn after it. */
+export async function buildLocally(
+  files: ModelFiles,
+  { checkpoint, tokenizer }: { checkpoint: Checkpoint; tokenizer: Tokenizer },
+  options: GraphOptions,
+  { onProgress, signal }: CacheOptions,
+): Promise<Graph> {
+  const scratch = join(files.entry, `calibration-${randomUUID()}.tmp`);
+  async function open(graph: Graph): Promise<Session> {
+    try {
+      await mkdir(scratch, { recursive: true });
+      for (const [name, chunks] of Object.entries(graphContents(graph)))
+        await writeFile(join(scratch, name), chunks);
+    } catch (cause) {
+      throw fileError("write", scratch, cause);
+    }
+    return openThreadedSession({ graph: graphIn(scratch), runtime: chooseRuntime("auto"), threads: 1 });
+  }
+  async function afterLayer(done: number, total: number): Promise<void> {
+    onProgress?.({ model: files.name, stage: "build", done, total });
+    await setImmediate();
+    signal?.throwIfAborted();
+  }
+  try {
+    return await buildGraph(checkpoint, options, { calibrator: { tokenizer, open }, afterLayer });
+  } finally {
+    await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+  }
+}
