@@ -1,3 +1,4 @@
+import type { Payload } from "../../schemas/register/register.ts";
 import type { Row } from "../../schemas/register/row.ts";
 import {
   type ArtifactKind,
@@ -80,4 +81,10 @@ export function perLane<Value>(valueFor: (lane: Lane) => Value): Record<Lane, Va
 
 export function tallyLanes(lanes: readonly unknown[]): Record<Lane, number> {
   return perLane((lane) => lanes.filter((other) => other === lane).length);
+}
+
+/** A lane's rule in the register's own words. Where a slip has left a lane undefined, its place decides. */
+export function selectionRule({ lane_definitions }: Payload, lane: Lane): string {
+  const definition = lane_definitions.find((candidate) => candidate.lane === lane);
+  return (definition ?? lane_definitions[LANES.indexOf(lane)]!).selection_rule;
 }

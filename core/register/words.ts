@@ -55,3 +55,8 @@ export function listChange(
   );
   return clauses.join(", and ") || "has the same items in another order";
 }
+
+/** `L3_build_from_accepted_plan` as `L3`. */
+export function shortLane(lane: string): string {
+  return lane.slice(0, 2);
+}

@@ -1,0 +1,76 @@
+import type { Change, RegisterDiff, RowDiff } from "../../../schemas/register/diff.ts";
+import { countOf } from "../../common/format.ts";
+import { groupBy } from "../group-by.ts";
+import { listOf } from "../words.ts";
+import { escapeMarkdown } from "./markdown.ts";
+
+/** Fields that only repeat another, and are left out when that one changed too. */
+const ECHOES: Record<string, string> = {
+  "readiness_axes.physical_source_present": "current_svc_evidence.physical_source_present",
+  "readiness_axes.portable_review_adapter_present": "current_svc_evidence.portable_review_adapter_present",
+  "readiness_axes.structural_plan_accepted": "diagnostic_plan.structural_status",
+};
+
+interface Section {
+  readonly heading: string;
+  readonly points: readonly string[];
+}
+
+/**
+ * A diff for a terminal or, as Markdown, for a pull request. Rows that changed alike share a section.
+ *
+ * @example
+ * console.log(formatDiff(await diffRegisters(before, after), "markdown"));
+ */
+export function formatDiff(diff: RegisterDiff, format: "text" | "markdown" = "text"): string {
+  const alike = [...groupBy(diff.rows, (row) => JSON.stringify([row.move, row.changes])).values()];
+  const sections = [
+    ...alike.filter(([row]) => row!.move).map(rowSection),
+    ...alike.filter(([row]) => !row!.move).map(rowSection),
+    ...(diff.changes.length > 0 ? [{ heading: "Outside the rows:", points: summaries(diff.changes) }] : []),
+  ];
+  const blocks = sections.map(({ heading, points }) =>
+    format === "markdown"
+      ? [`**${escapeMarkdown(heading)}**`, "", ...points.map((point) => `- ${escapeMarkdown(point)}`)].join(
+          "\n",
+        )
+      : [heading, ...points.map((point) => `  ${point}`)].join("\n"),
+  );
+  return [headline(diff), ...blocks].join("\n\n");
+}
+
+function headline({ changed, rows, before, after }: RegisterDiff): string {
+  const moved = rows.filter((row) => row.move).length;
+  const stayed = rows.length > moved ? `, and ${countOf(rows.length - moved, "row")} changed in place` : "";
+  const seals = `The digest went from ${before.payload_sha256.slice(0, 12)} to ${after.payload_sha256.slice(0, 12)}.`;
+  return [
+    changed
+      ? `${moved === 0 ? "No row" : countOf(moved, "row")} changed lane${stayed}. ${seals}`
+      : "The payloads are the same.",
+    ...(before.sealed ? [] : ["The earlier register's seal is out of date."]),
+    ...(after.sealed ? [] : ["The later register's seal is out of date."]),
+  ].join(" ");
+}
+
+function rowSection(rows: RowDiff[]): Section {
+  const { move, changes } = rows[0]!;
+  const names = listOf(
+    rows.map((row) => row.configuration),
+    "and",
+    rows.length,
+  );
+  const subject = rows.length > 1 ? `Each of ${names}` : names;
+  if (!move) return { heading: `${subject} kept its lane:`, points: summaries(changes) };
+  const others = changes.filter((change) => change.field !== "intake_lane");
+  return {
+    heading: `${subject} moved from ${move.from} to ${move.to}, because ${move.reason}.`,
+    points: summaries(others),
+  };
+}
+
+function summaries(changes: readonly Change[]): string[] {
+  const fields = new Set(changes.map((change) => change.field));
+  const original = (field: string): string =>
+    ECHOES[field] ?? (field.endsWith(".file_sha256") ? field.replace(/file_sha256$/, "payload_sha256") : "");
+  return changes.filter(({ field }) => !fields.has(original(field))).map((change) => change.summary);
+}
