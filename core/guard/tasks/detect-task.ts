@@ -18,5 +18,8 @@ export function detectTask(texts: TaskTexts): Task {
   const instruction = `${prompt.slice(0, INSTRUCTION_LENGTH)}\n${prompt.slice(-INSTRUCTION_LENGTH)}`;
   if (ASKS_FOR_SUMMARY.test(instruction)) return "summarization";
   if (TRANSCRIPT.test(instruction)) return "dialogue";
-  return new DatasetTypeClassifier().predict(texts).task;
+  const { task } = new DatasetTypeClassifier().predict(texts);
+  if (task !== "dialogue" && task !== "qa") return task;
+  if (instruction.trim() === "") return "fact_check";
+  return instruction.trimEnd().endsWith("?") ? "qa" : task;
 }
