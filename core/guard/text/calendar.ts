@@ -11,8 +11,8 @@ const CALENDAR = new RegExp(
     `|(?<first>${DAY})[/.](?<second>${DAY})[/.](?<slashYear>\\d{4})(?!\\d)` +
     `|(?<dayBefore>${DAY})(?:st|nd|rd|th)?(?: of)? (?<monthAfter>${MONTH})` +
     `|(?<month>${MONTH})(?:\\.? (?:the )?(?<day>${DAY})(?:st|nd|rd|th)?(?![\\p{L}\\d]|[,.:]\\d))?` +
-    "|(?<hour>[012]?\\d)(?:[:.](?<minute>[0-5]\\d))? ?(?<half>[ap])\\.?m\\b" +
-    "|(?<hour24>[012]?\\d):(?<minute24>[0-5]\\d)(?::[0-5]\\d)?(?!\\d)(?! ?[ap]\\.?m\\b)" +
+    "|(?<hour>[012]?\\d)(?:[:.](?<minute>[0-5]\\d|0))? ?(?<half>[ap])\\.?m\\b" +
+    "|(?<hour24>[012]?\\d):(?<minute24>[0-5]\\d|0)(?::[0-5]\\d)?(?!\\d)(?! ?[ap]\\.?m\\b)" +
     "|(?<named>noon|midday|midnight)\\b)",
   "giu",
 );

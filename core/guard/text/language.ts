@@ -30,13 +30,24 @@ export function isForeign(text: string): boolean {
     letters += word.length;
     const lower = word.toLowerCase();
     if (word.length > 1 && STOP_WORDS.has(lower)) english++;
-    else if (FOREIGN_WORDS.has(lower)) foreign += word === lower || index === 0 ? 1 : 0;
+    else if (FOREIGN_WORDS.has(lower))
+      foreign += index === 0 || (word === lower && !isParticle(words, index)) ? 1 : 0;
     else if (/[^a-z]/.test(lower)) {
       if (!/\p{Script=Latin}/u.test(word)) otherScript += word.length;
       else if (word === lower) accented++;
     }
   }
-  if (otherScript > letters * 0.3 && english < words.length * 0.2) return true;
-  const signs = foreign + accented;
+  if (otherScript > Math.max(1, letters * 0.3) && english < words.length * 0.2) return true;
+  // English borrows accents, so they count only beside a foreign word, or with no English one.
+  const signs = foreign + (foreign > 0 || english === 0 ? accented : 0);
   return signs >= 2 && signs > 1.5 * english && signs >= words.length * 0.1;
+}
+
+/** The "van" of "Ludwig van Beethoven". */
+function isParticle(words: readonly string[], index: number): boolean {
+  const around = [words[index - 1], words[index + 1]];
+  return (
+    /^(?:de|van|von|di|da|del|la|y)$/.test(words[index]!) &&
+    around.every((word) => /^\p{Lu}/u.test(word ?? ""))
+  );
 }

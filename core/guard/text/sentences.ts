@@ -61,7 +61,7 @@ function endsSentence(before: string, mark: string, after: string): boolean {
   if (/[。！？]/.test(mark) || after === "") return true;
   // Scraped pages lose the space: "in the 18th century.It was".
   if (!/^\s/.test(after))
-    return /\p{Ll}{3}$/u.test(before) && /^\p{Lu}\p{Ll}*[ ,]/u.test(after) && startsWithOpener(after);
+    return /\p{Ll}{3}$/u.test(before) && mark.length === 1 && /^\p{Lu}\p{Ll}*[ ,]/u.test(after);
   const next = after.trimStart();
   const continuesInLowerCase = /^\p{Ll}/u.test(next);
   if (/^[,;:]/.test(next) || (continuesInLowerCase && /["'”’)]$|\.\.|…/.test(mark))) return false;
@@ -73,7 +73,7 @@ function endsSentence(before: string, mark: string, after: string): boolean {
   const isInitials = /^(?:\p{L}\.)*\p{L}$/u.test(last) && !/[\d°'’]\s?\p{L}$/u.test(before);
   if (ABBREVIATIONS.has(word) || isInitials) return startsWithOpener(next);
   // Tokenised text spaces its decimals: "1. 5 million".
-  return !(/\d$/.test(before) && /^ \d+ ?(?:\p{Ll}|%)/u.test(after));
+  return !(/(?<!\d)\d{1,3}$/.test(before) && /^ \d{1,2} ?(?:\p{Ll}|%)/u.test(after));
 }
 
 function startsWithOpener(text: string): boolean {

@@ -9,7 +9,7 @@ export interface Clause extends Span {
 }
 
 const JOINT =
-  /; +(?:however, |and |but )?|,? (?:and|but)(?: yet)? |, (?:while|whereas|although|though|yet|however,?) /g;
+  /; +(?:however, |and |but )?|,? (?:and|but)(?: yet)? |, (?:while|whereas|although|though|yet|however,?) |(?:,| [-–—]) (?=(?:do|does|did|are|is|would|can|have|shall) (?:you|that|there|I)\b[^?]{0,200}\?|you know ?\?)/g;
 const CONDITION =
   /^(?:if|when|unless|once|while|although|though|because|since|after|before|to)\b|\b(?:if|unless|not only|both|between|either|neither)\b/i;
 const LOOKAHEAD = 160;
@@ -52,6 +52,8 @@ function splitPiece(response: string, piece: Span): Clause[] {
 /** What to put before the right half to make it a sentence; undefined where the halves belong together. */
 function subjectAfter(left: string, joint: string, right: string): string | undefined {
   const isContrast = !joint.includes("and");
+  // A question at the end must not take the statement before it out of the check.
+  if (!/[\p{L};]/u.test(joint)) return hasFiniteVerb(left) && !CONDITION.test(left) ? "" : undefined;
   if (contentTerms(right).length < FEWEST_TERMS) return undefined;
   if (left === "") return "";
   if (!hasFiniteVerb(left) || CONDITION.test(left)) return undefined;

@@ -60,6 +60,7 @@ export function assertsNothing(statement: string): boolean {
   const text = statement.replaceAll("’", "'");
   const bare = text.replace(/[\s.!:,…]{1,8}$/, "");
   if (!/[\p{L}\d]/u.test(bare) || SMALL_TALK.test(bare)) return true;
+  if (bare.split(", ").every((part) => SMALL_TALK.test(part))) return true;
   if (/\?["'”)]*$/.test(text)) return !/, (?:right|correct|is(?:n't)? it|okay)\?$/i.test(text);
   if (REFUSAL.test(bare)) return !GOES_ON.test(bare);
   if (!text.endsWith(":"))

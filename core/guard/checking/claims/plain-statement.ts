@@ -29,7 +29,7 @@ const FORMATTING: [RegExp, string][] = [
 
 const CITATIONS = new RegExp(
   ` ?\\((?:see |from |source: |as (?:per|\\w+ in) |according to )?${MATERIAL}\\)| ?\\(source:[^()]{1,80}\\)` +
-    `|,? (?:according to|as per|based on|as (?:\\w+ )?(?:in|by)) ${MATERIAL}(?=[,.:]|$)`,
+    `|,? (?:according to|as per|based on|as (?:\\w+ )?(?:in|by)) ${MATERIAL}(?=[,.:)]|$)`,
   "gi",
 );
 
@@ -37,13 +37,16 @@ const FRAMING = new RegExp(
   "^(?:" +
     `(?:based (?:solely |only )?on|according to|as per|per|from|in|as (?:\\w+ )?(?:in|by)) ${MATERIAL}(?: (?:in|from) ${MATERIAL})?(?: format)?[,:]` +
     `|${MATERIAL} (?:also |further |\\w+ly )?${SAYS}(?: that\\b|:| (?=\\w+ing\\b))|it also ${SAYS} that\\b` +
+    "|(?:passage|document|source) \\d{1,2}(?::| (?:also |further |\\w+ly )?[a-z]+s\\b(?<!does|is|was|has)(?: (?:\\w+ ){0,3}(?:information|instructions|details|insights?|overview)(?: (?:on|about|of|for|into)\\b|,)?)?)" +
     "|(?:it(?: is|'s) (?:also )?(?:important|worth|essential) (?:to note|noting|to mention|mentioning)|(?:please )?note|keep in mind|it (?:can|may) be (?:concluded|inferred|said)|i (?:have |'ve )?(?:know|think|believe|heard|read))(?: that\\b|:)" +
-    "|(?:the )?(?:short )?answer(?: is)?:|a:,?|summary:|tl;dr:?|did you know(?: that)?" +
+    "|(?:the )?(?:short )?answer(?: is)?:|a:,?|summary:|tl;dr:?" +
     "|(?:additionally|in addition|furthermore|moreover|however|also|overall|therefore|thus|so|finally|lastly|firstly|secondly|first|second|third|next|then|meanwhile|instead|alternatively|similarly|on the other hand|in contrast|for (?:example|instance)|in (?:summary|conclusion|short|general|fact)|to summari[sz]e|unfortunately|fortunately|interestingly|actually|specifically|sure|certainly|of course|absolutely|yes|no|well|okay|ok|hi|hello|sorry|i'm sorry|i am sorry|i apologi[sz]e|great question|thanks for asking)[,!]" +
     "|(?:yeah|yea|yep|oh|wow|haha|lol|and|but)\\b[,!]?" +
     ") ?",
   "i",
 );
+const TELLING_QUESTION =
+  /^(?:\w+[,!]? )?(?:did you know|are you aware),?(?: that)? (?!about|how|wh)(.{10,})\?$/i;
 const MOST_FRAMES = 5;
 
 /** The text without Markdown, citation marks or repeated white space. */
@@ -56,7 +59,7 @@ export function withoutFormatting(text: string): string {
 
 /** The text without the phrases that only introduce it or point at its source. */
 export function withoutFraming(text: string): string {
-  let statement = text.replace(CITATIONS, "");
+  let statement = text.replace(CITATIONS, "").replace(TELLING_QUESTION, "$1.");
   for (let frames = 0; frames < MOST_FRAMES && FRAMING.test(statement); frames++) {
     statement = statement.replace(FRAMING, "");
   }

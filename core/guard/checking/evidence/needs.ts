@@ -29,7 +29,7 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
       ({ start, end }) => word.start + word.text.length > start && word.start < end,
     );
     for (const quantity of within) {
-      if (needs.some((need) => need.quantity === quantity)) continue;
+      if (needs.some((need) => need.quantity === quantity) || isReference(text, quantity)) continue;
       needs.push({
         kind: "quantity",
         weight: WEIGHTS.quantity,
@@ -60,6 +60,13 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
 export function holds(passage: Reading, { quantity, forms }: Need): boolean {
   if (quantity) return passage.quantities.some((given) => bearsOut(given, quantity));
   return forms.some((form) => passage.terms.has(form));
+}
+
+/** The number in "see step 2" points within the answer, and that in "passage 3" at a source. */
+function isReference(text: string, { start }: Quantity): boolean {
+  return /\b(?:steps?|passages?|documents?|sources?|option|method) (?:\d{1,2}(?:,|,? and| to|-) ?){0,4}$/i.test(
+    text.slice(Math.max(0, start - 40), start),
+  );
 }
 
 function isName(text: string, words: readonly Word[], position: number): boolean {

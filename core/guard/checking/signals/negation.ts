@@ -41,12 +41,26 @@ export function negationFeatures(evidence: Evidence): NegationFeatures {
   return {
     negation_added: Number(denies(claim) && agreed === 0 && (added > 0 || !readings.some(denies))),
     negation_dropped: dropped / Math.max(2, needs.length),
-    negation_flip: Number(
-      isSameStatement && added + dropped > 0 && denies(claim) !== denies(closest.reading),
-    ),
+    negation_flip: Number(isSameStatement && (flips(claim, readings) || flips(closest.reading, [claim]))),
     opposite_word: Number(hasOpposite(claim, readings)),
     ...fieldFeatures(evidence),
   };
+}
+
+/** Whether one sentence denies the very word that the others state plainly. */
+function flips({ text, words, negated }: Reading, others: readonly Reading[]): boolean {
+  if (
+    /\b(?:if|unless|rather than|instead)\b/i.test(text) ||
+    others.some(({ words }) => words.some((word) => word.isNegation))
+  )
+    return false;
+  return words.some((word, at) => {
+    if (!word.isNegation) return false;
+    const denied = words
+      .slice(at + 1, at + 5)
+      .find((next, offset) => next.isContent && negated[at + 1 + offset]);
+    return denied !== undefined && others.some(({ terms }) => terms.has(denied.term));
+  });
 }
 
 function polaritiesOf({ words, negated }: Reading, term: string): boolean[] {

@@ -1,15 +1,17 @@
 import type { Quantity } from "../../text/quantities.ts";
 import { bearsOut } from "../../text/same-quantity.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
+import { breaksSchedule } from "./schedule.ts";
 import { heldBy } from "./traceability.ts";
 
 export type NumberFeatures = Record<
-  "number_missing" | "small_count_missing" | "number_replaced" | "numbers_elsewhere",
+  "number_missing" | "small_count_missing" | "number_replaced" | "numbers_elsewhere" | "schedule_broken",
   number
 >;
 
 /** Whether the claim's quantities are in the sources, and whether the sources give others in their place. */
-export function numberFeatures({ claim, needs, scope, window, cover }: Evidence): NumberFeatures {
+export function numberFeatures(evidence: Evidence): NumberFeatures {
+  const { claim, needs, scope, window, cover } = evidence;
   const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), heldBy(cover.slice(0, 1))];
   const numbers = needs.flatMap(({ quantity }, at) => (quantity ? { quantity, at } : []));
   const missing = numbers.filter(({ at }) => !inScope.has(at));
@@ -22,15 +24,17 @@ export function numberFeatures({ claim, needs, scope, window, cover }: Evidence)
     !inClosest.has(at) &&
     rivals.some((rival) => isRival(rival, quantity) || (!inScope.has(at) && rival.kind !== "count"));
   return {
-    number_missing: Number(missing.some(({ quantity }) => !isSmallCount(quantity))),
-    small_count_missing: Number(missing.some(({ quantity }) => isSmallCount(quantity))),
+    number_missing: Number(missing.some(({ quantity }) => !isSmallCount(quantity, claim.text))),
+    small_count_missing: Number(missing.some(({ quantity }) => isSmallCount(quantity, claim.text))),
+    schedule_broken: Number(breaksSchedule(evidence)),
     number_replaced: Number(isSameStatement && numbers.some(isReplaced)),
     numbers_elsewhere: Math.log1p(numbers.filter(({ at }) => !inWindow.has(at)).length - missing.length),
   };
 }
 
-/** An answer can count "three reasons" for itself. */
-function isSmallCount({ kind, value }: Quantity): boolean {
+/** An answer can count "three reasons" or "seven days a week" for itself. */
+function isSmallCount({ kind, value, end }: Quantity, text: string): boolean {
+  if (text.startsWith(" a week", end) && kind === "duration") return true;
   return (kind === "count" || kind === "ordinal") && Number.isInteger(value) && value <= 7;
 }
 

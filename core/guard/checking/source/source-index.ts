@@ -45,8 +45,8 @@ export class SourceIndex {
   }
 
   reading(id: number): Reading {
-    let reading = this.#readings.get(id);
-    if (!reading) this.#readings.set(id, (reading = readSentence(this.labelled(id))));
+    const reading = this.#readings.get(id) ?? readSentence(this.labelled(id));
+    this.#readings.set(id, reading);
     return reading;
   }
 

@@ -1,0 +1,140 @@
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import { extractClaims } from "./extract-claims.ts";
+
+const statements = (response, options?) => extractClaims(response, options).map((claim) => claim.statement);
+const spans = (response, options?) =>
+  extractClaims(response, options).map(({ start, end }) => response.slice(start, end));
+
+describe("Markdown", () => {
+  const answer = [
+    "## Key facts",
+    "Sure! Here is what I found:",
+    "",
+    "1. The tower is **330 m** tall [1].",
+    "2. It stands in [Paris](https://example.com/paris) (Passage 2).",
+    "",
+    "```js",
+    "const height = 999;",
+    "```",
+    "| Tower | Height |",
+    "|---|---|",
+    "| Eiffel Tower | 330 m |",
+    "",
+    "I hope this helps!",
+  ].join("\n");
+
+  test("markers, lead-ins, citations and code are no part of a statement", () => {
+    expect(statements(answer)).toEqual([
+      "The tower is 330 m tall.",
+      "The tower stands in Paris.",
+      "The Height of Eiffel Tower is 330 m",
+    ]);
+  });
+
+  test("claims are exact spans, with CRLF too", () => {
+    expect(spans(answer.replaceAll("\n", "\r\n"))).toEqual([
+      "The tower is **330 m** tall [1].",
+      "It stands in [Paris](https://example.com/paris) (Passage 2).",
+      "| Eiffel Tower | 330 m |",
+    ]);
+  });
+
+  test("items continue the subject of a short lead-in", () => {
+    expect(statements("Compounds:\n* Are pure substances")).toEqual(["Compounds are pure substances"]);
+  });
+
+  test("a heading that states something is a claim", () => {
+    expect(statements("# Revenue rose 50%")).toEqual(["Revenue rose 50%"]);
+  });
+});
+
+describe("compound sentences", () => {
+  test.each([
+    ["The tower opened in 1889 and is 330 m tall.", ["The tower opened in 1889", "The tower is 330 m tall."]],
+    ["Sales rose in May, but profits fell in June.", ["Sales rose in May", "profits fell in June."]],
+    [
+      "The hall was designed by Lin and built by Osei.",
+      ["The hall was designed by Lin", "The hall was built by Osei."],
+    ],
+    ["The pool is heated; the gym is closed today.", ["The pool is heated", "the gym is closed today."]],
+  ])("splits %s", (sentence, expected) => {
+    expect(statements(sentence)).toEqual(expected);
+    expect(statements(sentence, { atomic: false })).toEqual([sentence]);
+  });
+
+  test.each([
+    "The menu has soup, salad and fried chicken.",
+    "Lin and Osei designed the hall.",
+    "If it rains and the roof is open, the match is moved indoors.",
+    "She denied that the hall was sold and is closed now.",
+  ])("keeps %s whole", (sentence) => {
+    expect(statements(sentence)).toEqual([sentence]);
+  });
+});
+
+test("an opening pronoun takes the earlier subject, unless another reading is likely", () => {
+  expect(statements("Marie Curie was a chemist. She died in 1934.")[1]).toBe("Marie Curie died in 1934.");
+  expect(statements("Marie Curie hired Irene Joliot. She died in 1956.")[1]).toBe("She died in 1956.");
+});
+
+test.each([
+  ["Is Paris the capital of France?", "Yes.", "Paris is the capital of France."],
+  ["Does the hotel allow dogs?", "No, it doesn't.", "the hotel does not allow dogs."],
+  ["When did the museum open?", "1984", "the museum did open in 1984."],
+  ["When was the Blue Hall built?", "In 1984.", "the Blue Hall was built In 1984."],
+  ["Who wrote Dracula?", "**Bram Stoker**", "Bram Stoker wrote Dracula."],
+  ["What is the capital of Peru?", "Lima.", "the capital of Peru is Lima."],
+  ["How many moons does Mars have?", "2", "Mars does have 2 moons."],
+])("%s %s is read as one statement", (prompt, response, statement) => {
+  expect(statements(response, { prompt })).toEqual([statement]);
+});
+
+test.each([
+  "Hello! How can I help you today?",
+  "Thanks, you're welcome!",
+  "I'm sorry, but I can't help with that.",
+  "I don't have enough information to answer that question.",
+  "The provided context does not mention the tower's height.",
+  "Unable to answer based on given passages.",
+  "Could you tell me which order you mean?",
+  "Let me know if you have any other questions.",
+  "```py\nprint(1)\n```",
+])("asserts nothing: %s", (response) => {
+  expect(statements(response, { prompt: "How tall is the tower?" })).toEqual([]);
+});
+
+test.each([
+  ["I don't know, but the tower is 500 m tall.", "the tower is 500 m tall."],
+  ["Sure, the tower is 500 m tall.", "the tower is 500 m tall."],
+  ["Did you know that the tower is 500 m tall?", "the tower is 500 m tall."],
+  ["The tower is 500 m tall, would you like to visit?", "The tower is 500 m tall"],
+  ["According to the passage, the tower is 500 m tall.", "the tower is 500 m tall."],
+])("a fact cannot hide in %s", (response, statement) => {
+  expect(statements(response)).toEqual([statement]);
+});
+
+test("a run-on text becomes several claims, and none of it is cut", () => {
+  const response = Array.from({ length: 400 }, (_, index) => `item${index}`).join(" ");
+  expect(spans(response).length).toBeGreaterThan(5);
+  expect(spans(response).join(" ")).toBe(response);
+});
+
+test("claims are never empty, and never overlap", () => {
+  const piece = fc.constantFrom(
+    ..."The hall|is|big|and|but|it was sold|.|,|;|?|\n|\n- |\n1. |**|```|# |Yes|\r\n".split("|"),
+    "|",
+    " ",
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => {
+      let previousEnd = 0;
+      for (const { start, end } of extractClaims(pieces.join(" "), { prompt: "Is it big?" })) {
+        expect(start).toBeGreaterThanOrEqual(previousEnd);
+        expect(end).toBeGreaterThan(start);
+        previousEnd = end;
+      }
+    }),
+    { numRuns: 1000 },
+  );
+});

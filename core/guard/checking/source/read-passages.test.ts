@@ -1,0 +1,64 @@
+import { expect, test } from "bun:test";
+import { readPassages } from "./read-passages.ts";
+
+const texts = (source) => readPassages(source).map((passage) => passage.text);
+
+const HOTEL = {
+  name: "Hotel Alba",
+  star_rating: 4,
+  hours: { Monday: "9:00-17:30", Tuesday: "9:00-17:30" },
+  parking: { garage: true, valet: false },
+  isAccessible: true,
+  pool: null,
+};
+
+test("JSON is put into words", () => {
+  expect(texts(JSON.stringify(HOTEL, null, 2))).toEqual([
+    "The name is Hotel Alba.",
+    "The star rating of Hotel Alba is 4.",
+    "The monday, tuesday hours of Hotel Alba is from 9:00 AM to 5:30 PM.",
+    "Hotel Alba has garage parking.",
+    "Hotel Alba does not have valet parking.",
+    "Hotel Alba is accessible.",
+    "It is not known whether Hotel Alba has pool.",
+  ]);
+});
+
+test("JSON is found between prose, and the prose is kept", () => {
+  expect(texts('We found one.\nResult: {"name": "Alba", "rooms": 12} Book early.\nIt is quiet.')).toEqual([
+    "We found one.",
+    "Result:",
+    "The name is Alba.",
+    "The rooms of Alba is 12.",
+    "Book early.",
+    "It is quiet.",
+  ]);
+});
+
+test("broken or very deep JSON is read as text", () => {
+  expect(texts('{"name": "Alba", "rooms": 12')).toEqual(['{"name": "Alba", "rooms": 12']);
+  expect(texts(`${'{"a":'.repeat(20_000)}"needle"${"}".repeat(20_000)}`).join("")).toContain("needle");
+});
+
+test.each([
+  ["Markdown", "| City | Population |\n|---|---|\n| Lima | 10 million |\n| Quito | 2 million |"],
+  ["CSV", 'City,Population\r\nLima,"10 million"\r\nQuito,2 million\r\n'],
+  ["TSV", "City\tPopulation\nLima\t10 million\nQuito\t2 million"],
+])("a %s table is put into words", (_, table) => {
+  expect(texts(table)).toEqual([
+    "The Population of Lima is 10 million.",
+    "The Population of Quito is 2 million.",
+  ]);
+});
+
+test("prose with commas is no table", () => {
+  expect(texts("Lima, Peru\nHot, dry")).toEqual(["Lima, Peru", "Hot, dry"]);
+});
+
+test("each sentence of a transcript keeps its speaker", () => {
+  expect(readPassages("Ana: I am late. Start without me.\nBo: Fine.").map(({ label }) => label)).toEqual([
+    "Ana",
+    "Ana",
+    "Bo",
+  ]);
+});
