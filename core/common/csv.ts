@@ -13,7 +13,7 @@ export interface CsvRow {
   readonly cells: readonly string[];
 }
 
-/** For each column that a reader wants, the headings it may go by. Case, spaces and punctuation are ignored. */
+/** For each wanted column, the headings it may go by, best first. Case, spaces and punctuation are ignored. */
 export type CsvHeadings<Column extends string> = Readonly<Record<Column, readonly string[]>>;
 
 export interface CsvHeader<Column extends string> extends CsvRow {
@@ -66,8 +66,9 @@ export function findCsvHeader<Column extends string>(
 ): CsvHeader<Column> | undefined {
   const columns = Object.keys(headings) as Column[];
   const matching = (cells: readonly string[], column: Column): number[] => {
-    const names = headings[column].map(foldHeading);
-    return [...cells.keys()].filter((position) => names.includes(foldHeading(cells[position]!)));
+    const folded = cells.map(foldHeading);
+    const heading = headings[column].map(foldHeading).find((name) => folded.includes(name));
+    return [...folded.keys()].filter((position) => folded[position] === heading);
   };
   const row = findCsvRow(text, (cells) => required.every((column) => matching(cells, column).length > 0));
   if (!row) return undefined;
@@ -75,8 +76,7 @@ export function findCsvHeader<Column extends string>(
   for (const column of columns) {
     const [position, twin] = matching(row.cells, column);
     if (twin !== undefined) {
-      const pair = `"${row.cells[position!]}" and "${row.cells[twin]}"`;
-      throw brokenCsv(name, `has two columns for one thing on line ${row.line}, ${pair}. Rename one.`);
+      throw brokenCsv(name, `has two columns called "${row.cells[twin]}" on line ${row.line}. Rename one.`);
     }
     if (position !== undefined) positions[column] = position;
   }

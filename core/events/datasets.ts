@@ -24,7 +24,7 @@ export const DATASETS: Readonly<Record<DatasetName, DatasetFacts>> = {
     extension: /\.bin$/i,
     looksLike: "Train/<digit>/*.bin and Test/<digit>/*.bin",
     sensor: { width: 34, height: 34 },
-    windowMs: 340,
+    windowMs: 350,
     classNames: [..."0123456789"],
   },
   shd: {

@@ -108,13 +108,22 @@ function deal(groups: readonly Group[], parts: readonly Part[]): void {
       parts.find((part) => hasRoom(part) && labels.some((label) => !part.classSizes.has(label))) ??
       parts.reduce((best, part) => (fullness(part, group) < fullness(best, group) ? part : best));
     part.groups.push(group);
-    part.size += group.positions.length;
-    for (const [label, size] of group.classSizes) add(part.classSizes, label, size);
+    count(part, group, 1);
   }
   for (const empty of parts.filter((part) => part.groups.length === 0)) {
-    const richest = parts.reduce((best, part) => (part.groups.length > best.groups.length ? part : best));
-    empty.groups.push(richest.groups.pop()!);
+    const donor = parts.reduce((best, part) => (part.groups.length > best.groups.length ? part : best));
+    const spare = donor.groups.findLastIndex((group) =>
+      [...group.classSizes].every(([label, size]) => donor.classSizes.get(label)! > size),
+    );
+    // With none to spare, -1 takes the last.
+    empty.groups.push(...donor.groups.splice(spare, 1));
+    count(donor, empty.groups[0]!, -1);
   }
+}
+
+function count(part: Part, group: Group, sign: 1 | -1): void {
+  part.size += sign * group.positions.length;
+  for (const [label, size] of group.classSizes) add(part.classSizes, label, sign * size);
 }
 
 /** How full of a group's classes a part would be, against its share, with half of the group in it. */

@@ -30,10 +30,7 @@ export function listClassFolders(
   const base = table ? folderOf(table.path) : wrappingFolders(recordings);
   const files = recordings.map((path) => path.slice(base.length));
   const rows = table && readLabelTable({ ...table, path: table.path.slice(base.length) }, files);
-  const inner = wrappingFolders(files).length;
-  const places = new Map(
-    [...new Set(files.map(folderOf))].map((folder) => [folder, placeOf(folder.slice(inner), dataset)]),
-  );
+  const places = placesOf([...new Set(files.map(folderOf))], dataset);
   requireOneDataset(places);
 
   const found = files.map((file) => {
@@ -73,15 +70,28 @@ function wrappingFolders(paths: readonly string[]): string {
   return names.map((name) => `${name}/`).join("");
 }
 
-function placeOf(folder: string, dataset: DatasetName): Place {
-  const names = folder.split("/").slice(0, -1);
-  const splitAt = names.findLastIndex((name) => splitNamed(name));
-  const below = names.slice(splitAt + 1);
-  // A user may keep folders within a class; a publisher's class is the recording's own folder.
-  const className =
-    dataset === "custom" ? (below[0] ?? names.find((name) => !splitNamed(name))) : below.at(-1);
-  const above = below.length > 0 ? names.slice(0, splitAt + 1).join("/") : "";
-  return { split: splitNamed(names[splitAt] ?? ""), above, className };
+function placesOf(folders: readonly string[], dataset: DatasetName): Map<string, Place> {
+  const wrapping = wrappingFolders(folders).length;
+  const paths = folders.map((folder) => folder.slice(wrapping).split("/").slice(0, -1));
+  // Beside "car" and "bus", a folder of recordings called "train" is a class.
+  const splitsComeLast = paths.every((names) => splitNamed(names.at(-1) ?? ""));
+  const places = paths.map((names): Place => {
+    if (splitsComeLast) {
+      return {
+        split: splitNamed(names.at(-1)!),
+        above: "",
+        className: names.find((name) => !splitNamed(name)),
+      };
+    }
+    const splitAt = names.slice(0, -1).findLastIndex((name) => splitNamed(name));
+    return {
+      split: splitNamed(names[splitAt] ?? ""),
+      above: names.slice(0, splitAt + 1).join("/"),
+      // A user may keep folders within a class; a publisher's class is the recording's own folder.
+      className: dataset === "custom" ? names[splitAt + 1] : names.at(-1),
+    };
+  });
+  return new Map(folders.map((folder, index) => [folder, places[index]!]));
 }
 
 function requireOneDataset(places: ReadonlyMap<string, Place>): void {

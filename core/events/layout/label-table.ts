@@ -3,6 +3,7 @@ import { SplitNameSchema } from "../../../schemas/events/fields.ts";
 import { findCsvHeader, readCsv } from "../../common/csv.ts";
 import { TercetError } from "../../common/errors.ts";
 import { DATASETS } from "../datasets.ts";
+import { EVENT_COLUMNS, EVENT_HEADINGS } from "../readers/columns.ts";
 import { nameOf, splitNamed } from "./listing.ts";
 
 const HEADINGS = {
@@ -29,9 +30,10 @@ interface LabelRow {
 
 /** Whether a CSV, of which the opening is enough, is meant to describe recordings. */
 export function isLabelTable({ path, text }: LabelTable): boolean {
-  const has = (column: keyof typeof HEADINGS): boolean =>
-    Boolean(findCsvHeader(text, path, HEADINGS, [column]));
-  return (has("label") || has("group") || has("split")) && !findCsvHeader(text, path, { x: ["x"] }, ["x"]);
+  if (findCsvHeader(text, path, EVENT_HEADINGS, EVENT_COLUMNS)) return false;
+  return (["label", "group", "split"] as const).some((column) =>
+    findCsvHeader(text, path, HEADINGS, [column]),
+  );
 }
 
 /** Matches rows to files one for one: a recording left out could carry its subject into another part. */
