@@ -1,0 +1,8 @@
+import type { Tier } from "../checking/checker.ts";
+
+/**
+ * The least coherence that a sentence of a stream needs. A stream is judged once for each sentence, so
+ * its false alarms add up, and these lie under the thresholds for whole answers.
+ * test/bench/streams/replay.ts fits them.
+ */
+export const STREAM_THRESHOLDS: Readonly<Record<Tier, number>> = { lite: 0.25, edge: 0.25, full: 0.25 };
