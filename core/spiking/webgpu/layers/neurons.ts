@@ -1,0 +1,136 @@
+// Each kind of neuron as WGSL for the scans to run; the equations are in `schemas/spiking/network.ts`.
+// `advance` leaves the potential before reset in `currents[at]`, and `retreat` works from there.
+
+import type { Adlif, Lif } from "../../../../schemas/spiking/network.ts";
+import type { Scan, Tracked } from "../../backend/device.ts";
+import { accumulate } from "../kernels/row-sums.ts";
+import type { Region } from "../runtime/gpu.ts";
+import { type Arrays, type Kernel, type Kernels, perSample } from "../runtime/kernel.ts";
+
+/**
+ * A `Neuron` struct that holds the state of both passes, with `z` for its spike and `slope` for the gradient
+ * of its current, and four functions:
+ *
+ *     create(unit) -> Neuron
+ *     advance(neuron, at, current) -> Neuron
+ *     retreat(neuron, at, isFirstStep, spikeGradient) -> Neuron
+ *     finish(neuron, sample, unit)       after the last `retreat`
+ */
+export interface NeuronCode {
+  readonly wgsl: string;
+  readonly reads: Arrays;
+  readonly writes: Arrays;
+  /** Runs after the backward scan. */
+  readonly after?: Kernel;
+}
+
+export function neuronCode(kernels: Kernels, { neuron, units, traits }: Scan<Region>): NeuronCode {
+  return neuron.kind === "lif" ? lif(neuron) : adlif(kernels, neuron, units, traits!);
+}
+
+function lif({ decay, threshold, reset }: Lif): NeuronCode {
+  const wgsl = `
+    const DECAY: f32 = ${decay};
+    const THRESHOLD: f32 = ${threshold};
+    const ZEROES = ${reset === "zero"};
+    struct Neuron { u: f32, z: f32, slope: f32 }
+
+    fn create(unit: u32) -> Neuron { return Neuron(); }
+
+    fn advance(before: Neuron, at: u32, current: f32) -> Neuron {
+      let p = DECAY * before.u + current;
+      let z = f32(p > THRESHOLD);
+      currents[at] = p;
+      return Neuron(p - z * select(THRESHOLD, p, ZEROES), z, 0.0);
+    }
+
+    fn retreat(after: Neuron, at: u32, isFirstStep: bool, spikeGradient: f32) -> Neuron {
+      let p = currents[at];
+      let excess = ${Math.PI} * (p - THRESHOLD);
+      let carried = select(DECAY * after.slope, 0.0, ZEROES && p > THRESHOLD);
+      return Neuron(0.0, 0.0, carried + spikeGradient / (1.0 + excess * excess));
+    }
+
+    fn finish(neuron: Neuron, sample: u32, unit: u32) {}`;
+  return { wgsl, reads: {}, writes: {} };
+}
+
+function adlif(
+  kernels: Kernels,
+  { tau_u, tau_w, coupling }: Adlif,
+  units: number,
+  traits: Tracked<Region>,
+): NeuronCode {
+  const bySample = kernels.gpu.allocate(kernels.extent.samples * traits.gradient.words);
+  const wgsl = `
+    const COUPLING: f32 = ${coupling};
+    const SHORTEST = vec2f(${tau_u[0]}, ${tau_w[0]});
+    const RANGE = vec2f(${tau_u[1]}, ${tau_w[1]}) - SHORTEST;
+    struct Neuron {
+      a: f32, b: f32, alpha: f32, beta: f32,
+      u: f32, w: f32, z: f32,
+      // Gradients: of the current, of p, of w, and so far of (a, b, alpha, beta).
+      slope: f32, dp: f32, dw: f32, learned: vec4f,
+    }
+
+    fn taus(unit: u32) -> vec2f {
+      return SHORTEST + RANGE * vec2f(traits[2u * UNITS + unit], traits[3u * UNITS + unit]);
+    }
+
+    fn create(unit: u32) -> Neuron {
+      var n = Neuron();
+      let decays = exp(-1.0 / taus(unit));
+      n.a = traits[unit];
+      n.b = 2.0 * traits[UNITS + unit];
+      n.alpha = decays.x;
+      n.beta = decays.y;
+      return n;
+    }
+
+    fn advance(before: Neuron, at: u32, current: f32) -> Neuron {
+      var n = before;
+      let p = n.alpha * n.u + (1.0 - n.alpha) * (current - n.w);
+      currents[at] = p;
+      adaptations[at] = n.w;
+      n.z = f32(p > 1.0);
+      n.u = p * (1.0 - n.z);
+      n.w = n.beta * n.w + (1.0 - n.beta) * COUPLING * (n.a * n.u + n.b * n.z);
+      return n;
+    }
+
+    fn retreat(after: Neuron, at: u32, isFirstStep: bool, spikeGradient: f32) -> Neuron {
+      var n = after;
+      let p = currents[at];
+      let z = f32(p > 1.0);
+      let u = p * (1.0 - z);
+      var earlier = 0.0;
+      if (!isFirstStep) { earlier = currents[at - UNITS]; }
+      let uBefore = select(earlier, 0.0, earlier > 1.0);
+
+      n.dw = n.beta * after.dw - after.slope;
+      let drive = n.dw * (1.0 - n.beta) * COUPLING;
+      let du = n.alpha * after.dp + drive * n.a;
+      n.dp = du * (1.0 - z) + (spikeGradient + drive * n.b) * exp(-5.0 * abs(p - 1.0));
+      n.slope = (1.0 - n.alpha) * n.dp;
+      // The current is overwritten, but uBefore - (current - w) = (uBefore - p) / (1 - alpha).
+      n.learned += vec4f(
+        drive * u,
+        drive * z,
+        n.dp * (uBefore - p) / (1.0 - n.alpha),
+        n.dw * (adaptations[at] - COUPLING * (n.a * u + n.b * z)),
+      );
+      return n;
+    }
+
+    fn finish(n: Neuron, sample: u32, unit: u32) {
+      let tau = taus(unit);
+      let learned = n.learned * vec4f(1.0, 2.0, vec2f(n.alpha, n.beta) * RANGE / (tau * tau));
+      for (var row = 0u; row < 4u; row++) { bySample[(sample * 4u + row) * UNITS + unit] = learned[row]; }
+    }`;
+  return {
+    wgsl,
+    reads: { traits: ["f32", traits.values] },
+    writes: { adaptations: ["f32", kernels.activity(units)], bySample: ["f32", bySample] },
+    after: accumulate(kernels, { matrix: bySample, rows: perSample(1), into: traits.gradient }),
+  };
+}

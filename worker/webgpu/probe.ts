@@ -1,0 +1,30 @@
+// The search for an adapter runs in a process of its own. Drivers write straight to the terminal, and a bad one
+// can crash or hang; none of that should touch a run that goes on without a GPU.
+import { execFile } from "node:child_process";
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Adapter } from "../../core/spiking/webgpu/runtime/adapter.ts";
+
+const PROGRAM = fileURLToPath(new URL(`./probe-process${extname(import.meta.url)}`, import.meta.url));
+const TIMEOUT_MS = 20_000;
+
+export type Probe =
+  | { readonly found: "adapter"; readonly adapter: Adapter }
+  | { readonly found: "no_adapter" | "no_dawn"; readonly reason?: string };
+
+export function probeAdapter(): Promise<Probe> {
+  return new Promise((resolve) => {
+    execFile(process.execPath, [PROGRAM], { timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
+      if (error) {
+        const fault = error.killed
+          ? "did not answer"
+          : `crashed with ${error.signal ?? `status ${error.code}`}`;
+        return resolve({ found: "no_adapter", reason: `the driver ${fault}` });
+      }
+      const probe: Probe = JSON.parse(stdout.slice(stdout.lastIndexOf("\n")));
+      resolve(
+        probe.found === "no_adapter" ? { ...probe, reason: /^Warning: (.+)/m.exec(stderr)?.[1] } : probe,
+      );
+    });
+  });
+}
