@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
 import { readEvents } from "../../worker/events/read-recording.ts";
@@ -181,6 +182,14 @@ describe("SHD", () => {
       ]);
     },
   );
+
+  test("reads a file that was damaged, once it is mended", async () => {
+    const sound = Buffer.from(fixture("float64.h5"));
+    const path = join(folderWith({ "a.h5": sound.with(sound.indexOf("GCOL"), 0) }), "a.h5");
+    await expect(readEvents(path, "zero", { index: 0 })).rejects.toThrow("a.h5 is damaged");
+    writeFileSync(path, sound);
+    expect((await readEvents(path, "zero", { index: 0 })).events.x).toHaveLength(3);
+  });
 
   test("asks which row, and names a cut, compressed or foreign file", async () => {
     const whole = fixture("float64.h5");

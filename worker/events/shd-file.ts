@@ -1,58 +1,108 @@
-import { resolve } from "node:path";
-import type { File } from "h5wasm";
-import { messageOf, TercetError } from "../../core/common/errors.ts";
+// HDF5 is read in a process of its own, which is replaced after any failure. A damaged file can make the
+// library loop for ever, where Bun 1.5 could not stop a thread; and after an error h5wasm 0.10.3 keeps the
+// file open, so that even a mended copy would go on failing.
+import { type ChildProcess, fork } from "node:child_process";
+import { extname, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { TercetError } from "../../core/common/errors.ts";
 import { refuseCompressed } from "../../core/events/layout/archives.ts";
-import { damaged, type Events, truncated } from "../../core/events/readers/events.ts";
-import { readShdIndex, type ShdIndex, shdRowReader } from "../../core/events/readers/shd.ts";
+import { damaged, type Events } from "../../core/events/readers/events.ts";
+import { decodeShdRow, type ShdIndex, type ShdRow, shdRecordingName } from "../../core/events/readers/shd.ts";
 import { datasetFiles } from "./dataset-files.ts";
+import type { Hdf5Reply, Hdf5Request } from "./hdf5-process.ts";
 
 /** h5wasm is fastest at about this many rows a call. */
 const ROWS_PER_READ = 100;
+const LONGEST_READ_SECONDS = 30;
 
-/** @param path The file's name after `folder`, and in errors. */
-export async function readShdFileIndex(folder: string, path: string): Promise<ShdIndex> {
-  const file = await openHdf5(folder, path);
-  try {
-    return translating(path, () => readShdIndex(file, path));
-  } finally {
-    file.close();
-  }
+let reader: ChildProcess | undefined;
+let lastRead: Promise<unknown> = Promise.resolve();
+
+/** @param name The file's path after `folder`, and its name in errors. */
+export async function readShdFileIndex(folder: string, name: string): Promise<ShdIndex> {
+  refuseCompressed(datasetFiles(folder).peek(name, 8), folder + name);
+  return (await inTurn({ path: resolve(folder + name), name })) as ShdIndex;
 }
 
 /** The recordings at some rows of an SHD file, in the order asked for; ascending is fastest. */
 export async function* readShdRows(
   folder: string,
-  path: string,
+  name: string,
   rows: readonly number[],
 ): AsyncGenerator<Events> {
-  const file = await openHdf5(folder, path);
+  const path = resolve(folder + name);
+  const reads = rangesOf(rows).map((range) => () => inTurn({ path, name, range }) as Promise<ShdRow[]>);
+  let reading = reads[0]?.();
+  for (let next = 1, done = 0; reading; next++) {
+    const ready = await reading;
+    // The other process reads the next rows while the caller works on these.
+    reading = reads[next]?.();
+    for (const row of ready) yield decodeShdRow(row, shdRecordingName(name, rows[done++]!));
+  }
+}
+
+function rangesOf(rows: readonly number[]): [start: number, end: number][] {
+  const ranges: [number, number][] = [];
+  for (const row of rows) {
+    const last = ranges.at(-1);
+    if (last?.[1] === row && row - last[0] < ROWS_PER_READ) last[1]++;
+    else ranges.push([row, row + 1]);
+  }
+  return ranges;
+}
+
+function inTurn(request: Hdf5Request): Promise<unknown> {
+  const read = lastRead.then(() => ask(request));
+  lastRead = read.catch(() => {
+    reader?.kill("SIGKILL");
+    reader = undefined;
+  });
+  return read;
+}
+
+async function ask(request: Hdf5Request): Promise<unknown> {
+  if (!reader?.connected) reader = startReader();
+  const child = reader;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   try {
-    const read = translating(path, () => shdRowReader(file, path));
-    for (let first = 0, count = 1; first < rows.length; first += count, count = 1) {
-      const start = rows[first]!;
-      while (count < ROWS_PER_READ && rows[first + count] === start + count) count++;
-      yield* translating(path, () => read(start, start + count));
-    }
+    return await new Promise((fulfil, reject) => {
+      const tooSlow = (): void =>
+        reject(damaged(request.name, `reading it took over ${LONGEST_READ_SECONDS} seconds`));
+      // The timer is also what keeps this process alive meanwhile.
+      timer = setTimeout(tooSlow, 1000 * LONGEST_READ_SECONDS);
+      child.once("message", (reply: Hdf5Reply) => {
+        if ("result" in reply) fulfil(reply.result);
+        else reject(new TercetError(reply.failure.code, reply.failure.message, reply.failure));
+      });
+      child.once("exit", (code, signal) =>
+        reject(readerStopped(request.name, signal ?? `exit code ${code}`)),
+      );
+      child.send(request, (error) => error && reject(readerStopped(request.name, error.message)));
+    });
   } finally {
-    file.close();
+    clearTimeout(timer);
+    child.removeAllListeners("message").removeAllListeners("exit");
   }
 }
 
-async function openHdf5(folder: string, path: string): Promise<File> {
-  refuseCompressed(datasetFiles(folder).peek(path, 8), folder + path);
-  const h5wasm = await import("h5wasm/node");
-  // Without this, HDF5 prints its own stack trace and returns nothing.
-  (await h5wasm.ready).activate_throwing_error_handler();
-  return translating(path, () => new h5wasm.File(resolve(folder + path), "r"));
+function startReader(): ChildProcess {
+  const entry = fileURLToPath(new URL(`./hdf5-process${extname(import.meta.url)}`, import.meta.url));
+  const child = fork(entry, {
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    execArgv: [],
+  });
+  // A failure to start also fails `send`, which reports it.
+  child.on("error", () => undefined).unref();
+  // In Bun 1.5 the channel has no `unref`, and needs none.
+  child.channel?.unref?.();
+  return child;
 }
 
-function translating<Result>(path: string, read: () => Result): Result {
-  try {
-    return read();
-  } catch (cause) {
-    if (cause instanceof TercetError) throw cause;
-    if (messageOf(cause).includes("truncated file"))
-      throw truncated(path, "it is shorter than its header says");
-    throw damaged(path, "it cannot be read as HDF5", cause);
-  }
+function readerStopped(name: string, reason: string): TercetError {
+  return new TercetError(
+    "reader_stopped",
+    `The process that was reading ${name} stopped (${reason}). Check the machine's memory and process limits, and try again.`,
+    { kind: "unavailable" },
+  );
 }

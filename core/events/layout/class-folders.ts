@@ -3,7 +3,7 @@ import type { DatasetName } from "../../../schemas/events/manifest.ts";
 import { didYouMean } from "../../common/near-miss.ts";
 import { DATASETS } from "../datasets.ts";
 import { type LabelTable, readLabelTable } from "./label-table.ts";
-import { badLayout, commonFolder, folderOf, type Listing, splitNamed } from "./listing.ts";
+import { badLayout, commonFolder, fold, folderOf, type Listing, splitNamed } from "./listing.ts";
 
 /** Class names that are all numbers under this are their own labels. */
 const NUMBERED_CLASSES = 1000;
@@ -144,8 +144,4 @@ function customClassNames(written: readonly string[]): string[] {
     return Array.from({ length: Math.max(...written.map(Number)) + 1 }, (_, label) => String(label));
   }
   return [...spellings.keys()].sort().map((key) => spellings.get(key)!);
-}
-
-function fold(name: string): string {
-  return name.normalize().toLowerCase();
 }

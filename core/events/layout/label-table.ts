@@ -4,7 +4,7 @@ import { findCsvHeader, readCsv } from "../../common/csv.ts";
 import { TercetError } from "../../common/errors.ts";
 import { DATASETS } from "../datasets.ts";
 import { EVENT_COLUMNS, EVENT_HEADINGS } from "../readers/columns.ts";
-import { nameOf, splitNamed } from "./listing.ts";
+import { fold, nameOf, splitNamed } from "./listing.ts";
 
 const HEADINGS = {
   file: ["file", "path", "filename", "filepath", "recording"],
@@ -79,10 +79,6 @@ function fileFinder(files: readonly string[]): (written: string) => readonly str
     const path = written.replaceAll("\\", "/").replace(/^\.\//, "");
     return exact.has(path) ? [path] : (loose.get(fold(path)) ?? []);
   };
-}
-
-function fold(text: string): string {
-  return text.normalize().toLowerCase();
 }
 
 function badTable(message: string): TercetError {

@@ -45,6 +45,11 @@ export function commonFolder(paths: readonly string[]): string {
   return common;
 }
 
+/** A name without what people vary when they type it again. */
+export function fold(name: string): string {
+  return name.normalize("NFKC").toLowerCase();
+}
+
 export function badLayout(message: string): TercetError {
   return new TercetError("unknown_layout", message);
 }

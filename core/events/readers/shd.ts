@@ -13,6 +13,13 @@ export interface ShdIndex {
   readonly words: readonly string[];
 }
 
+/** A recording as it is stored. */
+export interface ShdRow {
+  /** As a `Uint16Array`, the bits of half-precision numbers. */
+  readonly seconds: Uint16Array | Float32Array | Float64Array;
+  readonly channels: Uint16Array | Int32Array | BigInt64Array;
+}
+
 export function readShdIndex(file: File, name: string): ShdIndex {
   const rows = column(file, "spikes/times", name).shape![0]!;
   const [, labels, speakers] = ["spikes/units", "labels", "extra/speaker"].map((path) => {
@@ -32,27 +39,22 @@ export function readShdIndex(file: File, name: string): ShdIndex {
   return index;
 }
 
-/** A reader of the recordings from row `start` up to `end`. */
-export function shdRowReader(file: File, name: string): (start: number, end: number) => Events[] {
+/** The recordings from row `start` up to `end`. */
+export function readShdRange(file: File, name: string, start: number, end: number): ShdRow[] {
   const times = column(file, "spikes/times", name);
   const units = column(file, "spikes/units", name);
   const { metadata } = times;
   if (metadata.vlen_type?.type !== HDF5_FLOAT || units.metadata.vlen_type?.type !== HDF5_INTEGER) {
     throw unsupported(name, "does not hold lists of seconds and of channels. Check that it is an SHD file.");
   }
-  const isHalf = metadata.vlen_type.size === 2;
-  if (isHalf) {
+  if (metadata.vlen_type.size === 2) {
     // h5wasm 0.10.3 throws on float16, but hands over the bits if told that they are integers.
     const vlen_type = { ...metadata.vlen_type, type: HDF5_INTEGER, signed: false };
     Object.defineProperty(times, "metadata", { value: { ...metadata, vlen_type } });
   }
-  return (start, end) => {
-    const channels = units.slice([[start, end]]) as unknown as (Uint16Array | BigInt64Array)[];
-    const seconds = times.slice([[start, end]]) as unknown as (Uint16Array | Float64Array)[];
-    return seconds.map((row, offset) =>
-      toEvents(row, channels[offset]!, isHalf, shdRecordingName(name, start + offset)),
-    );
-  };
+  const channels = units.slice([[start, end]]) as unknown as ShdRow["channels"][];
+  const seconds = times.slice([[start, end]]) as unknown as ShdRow["seconds"][];
+  return seconds.map((row, offset) => ({ seconds: row, channels: channels[offset]! }));
 }
 
 export function shdRecordingName(file: string, row: number): string {
@@ -61,21 +63,16 @@ export function shdRecordingName(file: string, row: number): string {
 
 let halves: Float64Array | undefined;
 
-function toEvents(
-  times: Uint16Array | Float64Array,
-  channels: Uint16Array | BigInt64Array | BigUint64Array,
-  isHalf: boolean,
-  name: string,
-): Events {
+export function decodeShdRow({ seconds: times, channels }: ShdRow, name: string): Events {
   if (times.length !== channels.length) {
     throw damaged(name, `it has ${times.length} times for ${channels.length} channels`);
   }
   halves ??= Float64Array.from({ length: 2 ** 16 }, (_, bits) => widenHalf(bits));
-  const table = halves;
+  const table = times instanceof Uint16Array ? halves : undefined;
   const events = allocateEvents(times.length, name);
   const { timeMs } = events;
   for (let i = 0; i < times.length; i++) {
-    const seconds = isHalf ? table[times[i]!]! : times[i]!;
+    const seconds = table ? table[times[i]!]! : times[i]!;
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY)) {
       throw damaged(name, `event ${i} is at ${seconds} seconds`);
     }
