@@ -14,8 +14,9 @@ export const ModelConfigSchema = v.object({
   num_labels: v.optional(size(65_536)),
   max_position_embeddings: v.optional(size(65_536), 512),
   pad_token_id: v.nullish(count(2 ** 24)),
-  /** Ours: the precision of the graph that `tercet export` wrote beside this file. */
+  // Ours: what `tercet export` notes of the graph that it wrote beside this file.
   onnx_precision: v.optional(v.picklist(PRECISIONS), "float32"),
+  onnx_max_tokens: v.optional(size(65_536)),
 });
 export type ModelConfig = v.InferOutput<typeof ModelConfigSchema>;
 

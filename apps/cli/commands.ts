@@ -17,6 +17,9 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   sanitize: () => import("./safety/sanitize.ts"),
   redact: () => import("./safety/redact.ts"),
   // Models
+  models: () => import("./models/models.ts"),
+  export: () => import("./models/export.ts"),
+  doctor: () => import("./models/doctor.ts"),
   // Spikes
   events: () => import("./events/index.ts"),
   // Register

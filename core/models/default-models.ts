@@ -44,3 +44,7 @@ export const DEFAULT_MODELS = {
     },
   },
 } as const satisfies Record<string, PinnedModel>;
+
+export function pinnedModel(name: string): PinnedModel | undefined {
+  return Object.values(DEFAULT_MODELS).find((model) => model.name === name);
+}

@@ -6,18 +6,18 @@ import type { Checkpoint } from "../../core/models/checkpoint/checkpoint.ts";
 import { buildGraph, type GraphOptions } from "../../core/models/graph/build-graph.ts";
 import type { Graph } from "../../core/models/graph/graph.ts";
 import type { Session } from "../../core/models/runtime/session.ts";
-import type { Tokenizer } from "../../core/models/tokenizer/tokenizer.ts";
 import { fileError } from "../files/file-error.ts";
+import { cachedTokenizer } from "./cache/cached-tokenizer.ts";
 import type { CacheOptions } from "./cache/options.ts";
 import type { ModelFiles } from "./model-files.ts";
+import { openFirstSession } from "./runtime/first-session.ts";
 import { graphContents, graphIn } from "./runtime/graph-files.ts";
-import { chooseRuntime } from "./runtime/runtimes.ts";
-import { openThreadedSession } from "./runtime/threaded-session.ts";
+import { candidatesFor } from "./runtime/runtimes.ts";
 
 /** `buildGraph` on this machine. It reports each layer, and gives other work a turn after it. */
 export async function buildLocally(
   files: ModelFiles,
-  { checkpoint, tokenizer }: { checkpoint: Checkpoint; tokenizer: Tokenizer },
+  checkpoint: Checkpoint,
   options: GraphOptions,
   { onProgress, signal }: CacheOptions,
 ): Promise<Graph> {
@@ -30,7 +30,7 @@ export async function buildLocally(
     } catch (cause) {
       throw fileError("write", scratch, cause);
     }
-    return openThreadedSession({ graph: graphIn(scratch), runtime: chooseRuntime("auto"), threads: 1 });
+    return (await openFirstSession(graphIn(scratch), candidatesFor("auto", "int8"), 1)).session;
   }
   async function afterLayer(done: number, total: number): Promise<void> {
     onProgress?.({ model: files.name, stage: "build", done, total });
@@ -38,7 +38,10 @@ export async function buildLocally(
     signal?.throwIfAborted();
   }
   try {
-    return await buildGraph(checkpoint, options, { calibrator: { tokenizer, open }, afterLayer });
+    return await buildGraph(checkpoint, options, {
+      calibrator: { tokenizer: () => cachedTokenizer(files), open },
+      afterLayer,
+    });
   } finally {
     await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
   }

@@ -2,16 +2,17 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { labelsOf, maxTokensOf, readModelConfig } from "../../core/models/checkpoint/architecture.ts";
+import { pinnedModel } from "../../core/models/default-models.ts";
 import type { Precision } from "../../core/models/pair-classifier.ts";
 import type { LoadedModel } from "../../core/models/runtime/loaded-model.ts";
-import { openTokenizer } from "../../core/models/tokenizer/tokenizer.ts";
 import { PRECISIONS } from "../../schemas/model-config.ts";
-import { cachedGraph, cachedTokenizer } from "./cache/built-files.ts";
-import { CONFIG, findModel, type ModelChoice, type ModelFiles, pinnedModel } from "./model-files.ts";
-import { openCheckpoint, readModelJson } from "./open-checkpoint.ts";
+import { cachedGraph } from "./cache/cached-graph.ts";
+import { cachedTokenizer } from "./cache/cached-tokenizer.ts";
+import { CONFIG, findModel, type ModelChoice, type ModelFiles, readModelJson } from "./model-files.ts";
+import { openCheckpoint } from "./open-checkpoint.ts";
+import { openFirstSession } from "./runtime/first-session.ts";
 import type { GraphFiles } from "./runtime/graph-files.ts";
-import { chooseRuntime, chooseThreads, type Runtime } from "./runtime/runtimes.ts";
-import { openThreadedSession } from "./runtime/threaded-session.ts";
+import { askedRuntime, candidatesFor, chooseThreads, isGpu, type Runtime } from "./runtime/runtimes.ts";
 
 export interface LoadOptions extends ModelChoice {
   /** Defaults to `int8` for the two default models on a CPU, and otherwise to `float32`. */
@@ -24,7 +25,7 @@ export interface LoadOptions extends ModelChoice {
 
 /** Finds or downloads a model, builds its graph if need be, and loads it. `layers` stops the graph early. */
 export async function loadModel(options: LoadOptions, layers?: number | "all"): Promise<LoadedModel> {
-  const runtime = chooseRuntime(options.runtime);
+  const asked = askedRuntime(options.runtime);
   const threads = chooseThreads(options.threads);
   checkPrecision(options.precision);
   const files = await findModel(options);
@@ -32,20 +33,16 @@ export async function loadModel(options: LoadOptions, layers?: number | "all"): 
   const opened = files.format === "safetensors" ? await openCheckpoint(files) : undefined;
   try {
     const precision = opened
-      ? (options.precision ?? defaultPrecision(files.name, runtime))
+      ? (options.precision ?? defaultPrecision(files.name, asked))
       : ownPrecision(files, config.onnx_precision, options.precision);
-    const tokenizer = openTokenizer(await cachedTokenizer(files));
+    const runtimes = candidatesFor(asked, precision);
+    const tokenizer = await cachedTokenizer(files);
     const stop = layers === "all" ? opened?.checkpoint.architecture.num_hidden_layers : layers;
     const graph = opened
-      ? await cachedGraph(
-          files,
-          { ...opened, tokenizer },
-          { precision, input: "embedded", layers: stop },
-          options,
-        )
+      ? await cachedGraph(files, opened.checkpoint, { precision, input: "embedded", layers: stop }, options)
       : ownGraph(files, layers);
     options.signal?.throwIfAborted();
-    const session = await openThreadedSession({ graph, runtime, threads });
+    const { session, runtime } = await openFirstSession(graph, runtimes, threads);
     return {
       info: {
         name: files.name,
@@ -55,7 +52,7 @@ export async function loadModel(options: LoadOptions, layers?: number | "all"): 
         labels: labelsOf(config),
       },
       tokenizer,
-      maxTokens: maxTokensOf(config),
+      maxTokens: (opened ? undefined : config.onnx_max_tokens) ?? maxTokensOf(config),
       embed: opened && ((ids) => opened.checkpoint.embed(ids)),
       session: { ...session, release: () => session.release().finally(opened?.close) },
     };
@@ -74,8 +71,8 @@ export function checkPrecision(precision: string | undefined): void {
 }
 
 /** int8 is the default only where its accuracy has been measured, and where it is the faster. */
-function defaultPrecision(name: string, runtime: Runtime): Precision {
-  return pinnedModel(name) && (runtime === "native-cpu" || runtime === "wasm") ? "int8" : "float32";
+function defaultPrecision(name: string, runtime: Runtime | "auto"): Precision {
+  return pinnedModel(name) && !isGpu(runtime) ? "int8" : "float32";
 }
 
 function ownPrecision(files: ModelFiles, exported: Precision, asked: Precision | undefined): Precision {

@@ -1,11 +1,16 @@
 import { existsSync, statSync } from "node:fs";
+import { rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { didYouMean } from "../../core/common/near-miss.ts";
-import { DEFAULT_MODELS, type PinnedModel } from "../../core/models/default-models.ts";
+import { parseJson } from "../../core/common/parse.ts";
+import { readArchitecture } from "../../core/models/checkpoint/architecture.ts";
+import { DEFAULT_MODELS, pinnedModel } from "../../core/models/default-models.ts";
+import { cacheFolder } from "../files/cache-folder.ts";
 import { fileError } from "../files/file-error.ts";
+import { readText } from "../files/read-input.ts";
 import { readContents, recordFiles, type Stamps, soundContents, sweepDrafts } from "./cache/contents.ts";
-import { hubEntry, localEntry, modelsFolder } from "./cache/layout.ts";
+import { hubEntry, LOCAL_RECORD, localEntry } from "./cache/layout.ts";
 import type { CacheOptions } from "./cache/options.ts";
 import { downloadFiles } from "./hub/download.ts";
 import { listRemote } from "./hub/list-files.ts";
@@ -14,13 +19,14 @@ export const CONFIG = "config.json";
 export const TOKENIZER = "tokenizer.json";
 const WEIGHTS = { safetensors: ["model.safetensors"], onnx: ["model.onnx", "onnx/model.onnx"] };
 const HUB_NAME = /^(\w[\w.-]{0,95}(?:\/\w[\w.-]{0,95})?)(?:@(\w[\w.-]{0,63}))?$/;
+const LARGEST_JSON = 64 * 1024 ** 2;
 
 export type ModelFormat = keyof typeof WEIGHTS;
 
 export interface ModelChoice extends CacheOptions {
   /** A name on the Hugging Face hub, with `@revision` if wanted, or a folder. */
   readonly model: string;
-  /** Which of its files to use. Defaults to `safetensors` where the model has both. */
+  /** Which of its files to use. Defaults to `safetensors` where we can build a graph from them. */
   readonly format?: ModelFormat;
 }
 
@@ -38,25 +44,41 @@ export interface ModelFiles {
 }
 
 /** Finds a model in a folder or in the cache, and downloads what is missing or damaged. */
-export function findModel(choice: ModelChoice): Promise<ModelFiles> {
-  const { model } = choice;
-  if (existsSync(model)) return findLocal(choice);
-  const [, name, revision] = HUB_NAME.exec(model) ?? [];
-  if (name) return findOnHub(name, revision, choice);
-  return Promise.reject(
-    new TercetError(
-      "unknown_model",
-      `Unknown model "${model}": there is no such folder, and it is not a hub name such as ${DEFAULT_MODELS.edge.name}.`,
-      { kind: "not_found" },
-    ),
+export async function findModel(choice: ModelChoice): Promise<ModelFiles> {
+  return existsSync(choice.model) ? findLocal(choice) : findOnHub(choice);
+}
+
+/** The folder of the cache that belongs to a model, whether or not it is there yet. */
+export function entryOf({ model, cacheDir }: ModelChoice): string {
+  const entry = existsSync(model) ? localEntry(resolve(model)) : hubEntry(parseHubName(model).name);
+  return join(cacheFolder("models", cacheDir), entry);
+}
+
+export async function readModelJson(folder: string, name: string): Promise<unknown> {
+  const path = join(folder, name);
+  return parseJson(await readText(path, LARGEST_JSON), path);
+}
+
+export function incompleteModel(model: string, missing: string): TercetError {
+  return new TercetError(
+    "incomplete_model",
+    `The model ${model} has no ${missing}. Save it with transformers' save_pretrained, or choose another.`,
+    { kind: "not_found" },
   );
 }
 
-export function pinnedModel(name: string): PinnedModel | undefined {
-  return Object.values(DEFAULT_MODELS).find((model) => model.name === name);
+function parseHubName(model: string): { name: string; revision: string | undefined } {
+  const [, name, revision] = HUB_NAME.exec(model) ?? [];
+  if (name) return { name, revision };
+  throw new TercetError(
+    "unknown_model",
+    `Unknown model "${model}": there is no such folder, and it is not a hub name such as ${DEFAULT_MODELS.edge.name}.`,
+    { kind: "not_found" },
+  );
 }
 
-async function findLocal({ model, format, cacheDir }: ModelChoice): Promise<ModelFiles> {
+async function findLocal(choice: ModelChoice): Promise<ModelFiles> {
+  const { model, format } = choice;
   const path = resolve(model);
   const isFolder = statSync(path).isDirectory();
   const folder = isFolder ? path : dirname(path);
@@ -67,9 +89,9 @@ async function findLocal({ model, format, cacheDir }: ModelChoice): Promise<Mode
     );
   }
   const candidates = isFolder ? candidatesFor(format) : [basename(path)];
-  const names = chooseFiles(model, candidates, (name) => existsSync(join(folder, name)));
-  const entry = join(modelsFolder(cacheDir), localEntry(path));
-  const record = join(entry, "checkpoint-local");
+  const names = await chooseFiles(model, folder, candidates, (name) => existsSync(join(folder, name)));
+  const entry = entryOf(choice);
+  const record = join(entry, LOCAL_RECORD);
   const stamps = await recordFiles(record, names, await readContents(record), folder).catch(
     (cause: unknown) => {
       throw fileError("read", model, cause);
@@ -78,19 +100,34 @@ async function findLocal({ model, format, cacheDir }: ModelChoice): Promise<Mode
   return describe(basename(path), folder, stamps, entry);
 }
 
-async function findOnHub(name: string, asked: string | undefined, choice: ModelChoice): Promise<ModelFiles> {
-  const pinned = asked || choice.format === "onnx" ? undefined : pinnedModel(name);
+async function findOnHub(choice: ModelChoice): Promise<ModelFiles> {
+  const { format, signal } = choice;
+  const { name, revision: asked } = parseHubName(choice.model);
+  const pinned = asked || format === "onnx" ? undefined : pinnedModel(name);
   const revision = pinned?.revision ?? asked ?? "main";
-  const entry = join(modelsFolder(choice.cacheDir), hubEntry(name));
-  const folder = join(entry, `checkpoint-${revision}${choice.format === "onnx" ? "-onnx" : ""}`);
+  const entry = entryOf(choice);
+  const folder = join(entry, `checkpoint-${revision}${format === "onnx" ? "-onnx" : ""}`);
   const cached = await soundContents(folder);
   if (cached) return describe(name, folder, cached, entry);
 
-  const remote = pinned ?? (await listRemote(name, revision, choice.signal).catch(suggestDefault(name)));
-  const names = chooseFiles(name, candidatesFor(choice.format), (file) => file in remote.files);
+  const remote = pinned ?? (await listRemote(name, revision, signal).catch(suggestDefault(name)));
+  const offers = (file: string): boolean => file in remote.files;
   await sweepDrafts(entry);
-  await downloadFiles(remote, names, folder, choice);
-  return describe(name, folder, await recordFiles(folder, names), entry);
+  try {
+    // The config comes first, so that a model we cannot run is refused before its weights are fetched.
+    if (offers(CONFIG)) await downloadFiles(remote, [CONFIG], folder, { signal });
+    const names = await chooseFiles(name, folder, candidatesFor(format), offers).catch(
+      async (error: unknown) => {
+        await rm(folder, { recursive: true, force: true });
+        throw error;
+      },
+    );
+    await downloadFiles(remote, names, folder, choice);
+    return describe(name, folder, await recordFiles(folder, names), entry);
+  } catch (error) {
+    for (const maybeEmpty of [folder, entry]) await rmdir(maybeEmpty).catch(() => undefined);
+    throw error;
+  }
 }
 
 function suggestDefault(name: string): (error: unknown) => never {
@@ -105,19 +142,25 @@ function candidatesFor(format: ModelFormat | undefined): string[] {
   return format ? WEIGHTS[format] : Object.values(WEIGHTS).flat();
 }
 
-function chooseFiles(
+/** The files to take, with the weights last. `folder` already holds the config, if there is one. */
+async function chooseFiles(
   model: string,
+  folder: string,
   candidates: readonly string[],
   exists: (name: string) => boolean,
-): string[] {
-  const names = [CONFIG, TOKENIZER, candidates.find(exists) ?? candidates[0]!];
-  const missing = names.filter((name) => !exists(name));
-  if (missing.length === 0) return names;
-  throw new TercetError(
-    "incomplete_model",
-    `The model ${model} has no ${missing.join(" and no ")}. It needs ${CONFIG}, ${TOKENIZER} and ${candidates.join(" or ")}, as transformers' save_pretrained writes them.`,
-    { kind: "not_found" },
-  );
+): Promise<string[]> {
+  if (!exists(CONFIG)) throw incompleteModel(model, CONFIG);
+  let [weights, finishedGraph] = candidates.filter(exists);
+  if (!weights?.endsWith(".onnx")) {
+    try {
+      readArchitecture(await readModelJson(folder, CONFIG), model);
+    } catch (error) {
+      if (!finishedGraph) throw error;
+      weights = finishedGraph;
+    }
+  }
+  if (!weights) throw incompleteModel(model, candidates.join(" or "));
+  return [CONFIG, ...[TOKENIZER].filter(exists), weights];
 }
 
 function describe(name: string, folder: string, stamps: Stamps, entry: string): ModelFiles {

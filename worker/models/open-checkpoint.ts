@@ -1,20 +1,11 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
-import { parseJson } from "../../core/common/parse.ts";
 import { readArchitecture } from "../../core/models/checkpoint/architecture.ts";
 import { Checkpoint } from "../../core/models/checkpoint/checkpoint.ts";
 import { type ByteSource, openSafetensors } from "../../core/models/checkpoint/safetensors.ts";
 import { fileError } from "../files/file-error.ts";
-import { readText } from "../files/read-input.ts";
-import { CONFIG, type ModelFiles } from "./model-files.ts";
-
-const LARGEST_JSON = 64 * 1024 ** 2;
-
-export async function readModelJson(folder: string, name: string): Promise<unknown> {
-  const path = join(folder, name);
-  return parseJson(await readText(path, LARGEST_JSON), path);
-}
+import { CONFIG, type ModelFiles, readModelJson } from "./model-files.ts";
 
 /** Opens a model's safetensors file, whose tensors stay on disk until they are asked for. */
 export async function openCheckpoint(files: ModelFiles): Promise<{ checkpoint: Checkpoint; close(): void }> {

@@ -6,7 +6,7 @@ import { type Calibrator, measureOutputs } from "./calibration.ts";
 import { embeddingLayer, lookUpWords } from "./embeddings.ts";
 import { convolutionLayer, type Encoder, encoderLayer } from "./encoder.ts";
 import { Graph } from "./graph.ts";
-import { classificationHead } from "./head.ts";
+import { classificationHead, isClassifier } from "./head.ts";
 import { int8Dense } from "./int8.ts";
 import { floatDense, tokenCount } from "./layers.ts";
 
@@ -52,6 +52,12 @@ export async function buildGraph(
     throw new TercetError(
       "invalid_layer",
       `${checkpoint.name} has no layer ${layers}. Choose from 0 to ${num_hidden_layers}.`,
+    );
+  }
+  if (options.layers === undefined && !isClassifier(checkpoint)) {
+    throw new TercetError(
+      "not_a_classifier",
+      `${checkpoint.name} has no head for classifying a pair of texts. Choose an NLI model or another cross-encoder.`,
     );
   }
   const positionTables = new Map<string, Float32Array>();

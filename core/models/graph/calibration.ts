@@ -13,7 +13,7 @@ export interface ChannelStatistics {
 
 /** What an int8 build needs in order to watch the float32 model at work. */
 export interface Calibrator {
-  readonly tokenizer: Tokenizer;
+  tokenizer(): Promise<Tokenizer>;
   open(graph: Graph): Promise<Session>;
 }
 
@@ -52,7 +52,7 @@ export async function measureOutputs(
   calibrator: Calibrator,
   maxTokens: number,
 ): Promise<Map<string, ChannelStatistics>> {
-  const { tokenizer } = calibrator;
+  const tokenizer = await calibrator.tokenizer();
   const totals = new Map<string, { sum: Float64Array; largest: Float32Array; rows: number }>();
   const session = await calibrator.open(graph);
   try {

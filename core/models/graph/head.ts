@@ -1,11 +1,10 @@
-import { TercetError } from "../../common/errors.ts";
 import { labelsOf } from "../checkpoint/architecture.ts";
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import type { Graph, Value } from "./graph.ts";
 import { activation, floatDense } from "./layers.ts";
 
 /** The two dense layers that turn the first token's last state into logits, and the activation between them. */
-export function headOf({ architecture }: Checkpoint): {
+function headOf({ architecture }: Checkpoint): {
   pooler: string;
   activation: string;
   classifier: string;
@@ -28,12 +27,6 @@ export function isClassifier(checkpoint: Checkpoint): boolean {
 
 /** The logits of `state`, `[batch, width]`. The head is too small to gain from int8. */
 export function classificationHead(graph: Graph, checkpoint: Checkpoint, state: Value): Value {
-  if (!isClassifier(checkpoint)) {
-    throw new TercetError(
-      "not_a_classifier",
-      `${checkpoint.name} has no head for classifying a pair of texts. Choose an NLI model or another cross-encoder.`,
-    );
-  }
   const head = headOf(checkpoint);
   const width = checkpoint.architecture.hidden_size;
   const pooled = activation(

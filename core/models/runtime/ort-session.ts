@@ -1,9 +1,10 @@
-import type { InferenceSession, Tensor as OrtTensor } from "onnxruntime-web";
+import type { Env, InferenceSession, Tensor as OrtTensor } from "onnxruntime-web";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import type { NamedTensors, Session, Tensor } from "./session.ts";
 
 /** What onnxruntime-web and onnxruntime-node have in common. */
 export interface Ort {
+  readonly env: Env;
   readonly InferenceSession: typeof InferenceSession;
   readonly Tensor: typeof OrtTensor;
 }

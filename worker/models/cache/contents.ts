@@ -14,7 +14,7 @@ const ABANDONED_AFTER_MS = 10 * 60_000;
 export type Stamps = Readonly<Record<string, FileStamp>>;
 
 /** A file's digest. The file is read only if its size or time differs from `known`. */
-export async function stampFile(path: string, known?: FileStamp): Promise<FileStamp> {
+async function stampFile(path: string, known?: FileStamp): Promise<FileStamp> {
   const { size, mtimeMs } = await stat(path);
   if (known?.bytes === size && known.modified_ms === mtimeMs) return known;
   const hash = createHash("sha256");
@@ -55,6 +55,11 @@ export async function soundContents(folder: string, { rehash = false } = {}): Pr
     await writeContents(folder, files).catch(() => undefined);
   }
   return files;
+}
+
+/** Marks a folder as unfinished, so that its files are checked again or replaced. */
+export function forgetContents(folder: string): Promise<void> {
+  return rm(join(folder, CONTENTS), { force: true });
 }
 
 /** Removes the drafts that a killed process left behind. */

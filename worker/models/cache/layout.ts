@@ -3,23 +3,19 @@
 //   tokenizer-<key>/        the compiled tokenizer
 //   <precision>-<key>/      a graph and its weights
 // A key digests all that the folder was made from, so nothing stale is ever read.
-import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename } from "node:path";
 import { sha256HexSync } from "../../../core/common/digest.ts";
 
-export const LOCAL_PREFIX = "local@";
+const LOCAL_PREFIX = "local@";
+export const LOCAL_RECORD = "checkpoint-local";
 
-export function modelsFolder(cacheDir: string | undefined): string {
-  const { TERCET_CACHE, XDG_CACHE_HOME } = process.env;
-  return resolve(
-    cacheDir || TERCET_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "tercet"),
-    "models",
-  );
-}
-
-/** The hub allows no double hyphen in a name, so this can be undone. */
 export function hubEntry(name: string): string {
   return name.replace("/", "--");
+}
+
+/** What to call an entry. The hub allows no double hyphen in a name, so `hubEntry` can be undone. */
+export function entryName(entry: string): string {
+  return entry.startsWith(LOCAL_PREFIX) ? entry : entry.replace("--", "/");
 }
 
 export function localEntry(folder: string): string {

@@ -3,7 +3,7 @@ import { messageOf, TercetError } from "../../../core/common/errors.ts";
 const DEFAULT_ENDPOINT = "https://huggingface.co";
 const DEFAULT_STALL_SECONDS = 60;
 
-export function hubEndpoint(): string {
+function hubEndpoint(): string {
   return (process.env.HF_ENDPOINT || DEFAULT_ENDPOINT).replace(/\/+$/, "");
 }
 

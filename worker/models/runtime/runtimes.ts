@@ -1,8 +1,9 @@
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { TercetError } from "../../../core/common/errors.ts";
+import type { Precision } from "../../../core/models/pair-classifier.ts";
+import { hasFastGpu, hasNvidiaDriver, NATIVE_REMEDY, nativeInstalled } from "./native.ts";
 
-export const RUNTIMES = ["native-cpu", "cuda", "webgpu", "wasm"] as const;
+export const RUNTIMES = ["cuda", "webgpu", "native-cpu", "wasm"] as const;
 /** Where a model runs. All but `wasm` are providers of onnxruntime-node. */
 export type Runtime = (typeof RUNTIMES)[number];
 
@@ -10,20 +11,23 @@ export type Runtime = (typeof RUNTIMES)[number];
 const MOST_DEFAULT_THREADS = 8;
 const MOST_THREADS = 256;
 
-export const NATIVE_REMEDY = "Install it with `ONNXRUNTIME_NODE_INSTALL=skip npm install onnxruntime-node`.";
+/** What to do about a runtime that does not start. */
+export const REMEDIES: Readonly<Record<Runtime, string>> = {
+  cuda: "It needs an NVIDIA GPU with CUDA and cuDNN, and `ONNXRUNTIME_NODE_INSTALL=cuda12 npm install onnxruntime-node`.",
+  webgpu: "It needs a GPU with a Vulkan, Metal or Direct3D 12 driver.",
+  "native-cpu":
+    "It needs glibc Linux, Windows, or macOS on Apple silicon. Choose the wasm runtime elsewhere.",
+  wasm: "Install Tercet again.",
+};
 
-export function nativeInstalled(): boolean {
-  try {
-    return Boolean(createRequire(import.meta.url).resolve("onnxruntime-node"));
-  } catch {
-    return false;
-  }
+export function isGpu(runtime: Runtime | "auto"): boolean {
+  return runtime === "cuda" || runtime === "webgpu";
 }
 
-/** The runtime that was asked for, here or in `TERCET_RUNTIME`; for `auto`, the fastest that is installed. */
-export function chooseRuntime(asked: string | undefined): Runtime {
+/** The runtime that was asked for, here or in `TERCET_RUNTIME`. */
+export function askedRuntime(asked: string | undefined): Runtime | "auto" {
   const name = asked ?? (process.env.TERCET_RUNTIME || "auto");
-  if (name === "auto") return nativeInstalled() ? "native-cpu" : "wasm";
+  if (name === "auto") return name;
   const runtime = RUNTIMES.find((known) => known === name);
   if (!runtime)
     throw new TercetError(
@@ -37,6 +41,22 @@ export function chooseRuntime(asked: string | undefined): Runtime {
     {
       kind: "unavailable",
     },
+  );
+}
+
+/** The runtimes to try, best first. Only `auto` has more than one. */
+export function candidatesFor(asked: Runtime | "auto", precision: Precision): Runtime[] {
+  if (asked !== "auto") return isGpu(asked) && precision === "int8" ? refuseInt8(asked) : [asked];
+  if (!nativeInstalled()) return ["wasm"];
+  const worthTrying = { cuda: hasNvidiaDriver(), webgpu: hasFastGpu(), "native-cpu": true, wasm: true };
+  return RUNTIMES.filter((runtime) => worthTrying[runtime] && !(isGpu(runtime) && precision === "int8"));
+}
+
+/** ONNX Runtime would hand the integer products back to the CPU without saying so. */
+function refuseInt8(runtime: Runtime): never {
+  throw new TercetError(
+    "precision_unavailable",
+    `int8 runs on the CPU, not on ${runtime}. Choose float32 or float16.`,
   );
 }
 

@@ -1,0 +1,26 @@
+import { formatBytes } from "../../../core/common/format.ts";
+import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
+import type { ModelProgress } from "../../../worker/models/cache/options.ts";
+import { createProgress } from "../progress.ts";
+import { printable } from "../terminal.ts";
+
+/** A tier's name stands for its model. */
+export function modelNamed(name: string): string {
+  return name === "edge" || name === "full" ? DEFAULT_MODELS[name].name : name;
+}
+
+/** Runs work that may download or build a model, with a progress bar while it does. */
+export async function withModelProgress<Result>(
+  work: (onProgress: (progress: ModelProgress) => void) => Promise<Result>,
+): Promise<Result> {
+  const bar = createProgress();
+  try {
+    return await work(({ model, stage, done, total }) => {
+      const name = printable(model.split("/").at(-1)!);
+      if (stage === "download") bar.update(`Downloading ${name}`, done, total, `of ${formatBytes(total)}`);
+      else bar.update(`Building ${name}`, done, total);
+    });
+  } finally {
+    bar.clear();
+  }
+}

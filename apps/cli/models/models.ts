@@ -1,0 +1,84 @@
+import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import { formatBytes } from "../../../core/common/format.ts";
+import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
+import type { Precision } from "../../../core/models/pair-classifier.ts";
+import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { print, printable, printJson, table } from "../terminal.ts";
+import { modelNamed, withModelProgress } from "./model-progress.ts";
+
+const JSON_FLAG = ["--json", "print the result as JSON"] as const;
+
+export function define(command: Command): void {
+  command.description("List, download and remove cached models");
+  command
+    .command("list", { isDefault: true })
+    .description("Show what the cache holds")
+    .option(...JSON_FLAG)
+    .action(list);
+  command
+    .command("pull")
+    .description("Download and build models for use offline, and mend damaged ones")
+    .argument("[models...]", "hub names, folders or tiers", ["edge", "full"])
+    .addOption(
+      new Option("--precision <type>", "the graph to build (default: the model's)").choices(PRECISIONS),
+    )
+    .option(...JSON_FLAG)
+    .action(pull);
+  command
+    .command("remove")
+    .description("Delete models from the cache")
+    .argument("[models...]", "hub names, folders or tiers")
+    .option("--all", "every model")
+    .option(...JSON_FLAG)
+    .action(remove);
+}
+
+async function list({ json }: { json?: boolean }): Promise<void> {
+  const { listModels } = await import("../../../worker/models/cache/inventory.ts");
+  const tierOf = (name: string): string | null =>
+    Object.entries(DEFAULT_MODELS).find(([, model]) => model.name === name)?.[0] ?? null;
+  const models = (await listModels()).map((model) => ({ ...model, tier: tierOf(model.name) }));
+  if (json) return printJson({ models });
+  if (models.length === 0)
+    return print("No model is cached. `tercet models pull` fetches the two default ones.");
+  const rows = models.map(({ name, tier, state, graphs, bytes }) => [
+    printable(name),
+    tier ?? "",
+    state,
+    graphs.join(", "),
+    formatBytes(bytes),
+  ]);
+  print(table([["model", "tier", "state", "graphs", "size"], ...rows], 4));
+}
+
+async function pull(
+  names: string[],
+  { precision, json }: { precision?: Precision; json?: boolean },
+): Promise<void> {
+  const { pullModel } = await import("../../../worker/models/pull-model.ts");
+  const models = [];
+  for (const name of names) {
+    const info = await withModelProgress((onProgress) =>
+      pullModel({ model: modelNamed(name), precision, onProgress }),
+    );
+    if (!json) print(`${printable(info.name)} is ready: ${info.precision} on ${info.runtime}.`);
+    models.push(info);
+  }
+  if (json) printJson({ models });
+}
+
+async function remove(
+  names: string[],
+  { all = false, json }: { all?: boolean; json?: boolean },
+): Promise<void> {
+  if (all === names.length > 0)
+    throw new TercetError("invalid_arguments", "Name the models to remove, or pass --all alone.");
+  const { listModels, removeModels } = await import("../../../worker/models/cache/inventory.ts");
+  const removed = await removeModels(
+    all ? (await listModels()).map(({ name }) => name) : names.map(modelNamed),
+  );
+  if (json) return printJson({ removed: removed.map(({ name, bytes }) => ({ name, bytes })) });
+  const lines = removed.map(({ name, bytes }) => `Removed ${printable(name)} (${formatBytes(bytes)}).`);
+  print(lines.join("\n") || "No model is cached.");
+}

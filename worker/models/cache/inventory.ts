@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { readdir, rm, stat } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { TercetError } from "../../../core/common/errors.ts";
+import { didYouMean } from "../../../core/common/near-miss.ts";
+import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { cacheFolder } from "../../files/cache-folder.ts";
+import { fileError } from "../../files/file-error.ts";
+import { readContents, soundContents } from "./contents.ts";
+import { entryName, hubEntry, LOCAL_RECORD, localEntry } from "./layout.ts";
+
+export interface CachedModel {
+  /** The hub name, or `local@...` for what was built from a folder. */
+  readonly name: string;
+  /** Anything but `ready` is mended by the next load. */
+  readonly state: "ready" | "incomplete" | "damaged";
+  /** The precisions that have a graph built. */
+  readonly graphs: readonly string[];
+  readonly bytes: number;
+  readonly path: string;
+}
+
+/** What the cache holds. With `rehash` every file is read in full, to find damage that left its size and time alone. */
+export async function listModels({
+  cacheDir,
+  rehash,
+}: {
+  cacheDir?: string;
+  rehash?: boolean;
+} = {}): Promise<CachedModel[]> {
+  const root = cacheFolder("models", cacheDir);
+  const models: CachedModel[] = [];
+  for (const entry of await foldersIn(root)) {
+    const path = join(root, entry);
+    const { sound, damaged } = await inspectEntry(path, rehash);
+    const whole = sound.some((part) => part.startsWith("checkpoint-"));
+    models.push({
+      name: entryName(entry),
+      state: damaged.length > 0 ? "damaged" : whole ? "ready" : "incomplete",
+      graphs: PRECISIONS.filter((precision) => sound.some((part) => part.startsWith(`${precision}-`))),
+      bytes: await sizeOf(path),
+      path,
+    });
+  }
+  return models;
+}
+
+/** Sorts the finished folders of one model's entry. */
+export async function inspectEntry(
+  entry: string,
+  rehash = false,
+): Promise<{ sound: string[]; damaged: string[] }> {
+  const parts = { sound: [] as string[], damaged: [] as string[] };
+  for (const part of await foldersIn(entry)) {
+    const folder = join(entry, part);
+    if (!(await readContents(folder))) continue;
+    const sound = part === LOCAL_RECORD || (await soundContents(folder, { rehash }));
+    parts[sound ? "sound" : "damaged"].push(part);
+  }
+  return parts;
+}
+
+/** Removes what the cache holds for these hub models or folders, or nothing if one is not there. A user's own folder is never touched. */
+export async function removeModels(names: readonly string[], cacheDir?: string): Promise<CachedModel[]> {
+  const cached = await listModels({ cacheDir });
+  const chosen = names.map((name) => {
+    const entry = existsSync(name) ? localEntry(resolve(name)) : hubEntry(name);
+    const model = cached.find((candidate) => candidate.name === entryName(entry));
+    if (model) return model;
+    const hint = didYouMean(
+      name,
+      cached.map((candidate) => candidate.name),
+    );
+    throw new TercetError(
+      "model_not_cached",
+      `"${name}" is not in the cache. \`tercet models list\` shows what is.${hint}`,
+      {
+        kind: "not_found",
+      },
+    );
+  });
+  for (const { path } of chosen) {
+    await rm(path, { recursive: true, force: true }).catch((cause: unknown) => {
+      throw fileError("write", path, cause);
+    });
+  }
+  return [...new Set(chosen)];
+}
+
+async function foldersIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  return entries.flatMap((entry) => (entry.isDirectory() ? entry.name : [])).sort();
+}
+
+async function sizeOf(folder: string): Promise<number> {
+  let bytes = 0;
+  for (const name of await readdir(folder, { recursive: true })) {
+    const status = await stat(join(folder, name)).catch(() => undefined);
+    if (status?.isFile()) bytes += status.size;
+  }
+  return bytes;
+}

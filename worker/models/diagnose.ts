@@ -1,0 +1,165 @@
+import { execFile } from "node:child_process";
+import { constants, existsSync } from "node:fs";
+import { access, stat, statfs } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
+import { messageOf } from "../../core/common/errors.ts";
+import { formatBytes } from "../../core/common/format.ts";
+import { DEFAULT_MODELS, type PinnedModel } from "../../core/models/default-models.ts";
+import { Graph } from "../../core/models/graph/graph.ts";
+import { joinChunks } from "../../core/models/graph/protobuf.ts";
+import { writeOnnx } from "../../core/models/graph/write-onnx.ts";
+import { cacheFolder } from "../files/cache-folder.ts";
+import { type CachedModel, listModels } from "./cache/inventory.ts";
+import { trtexecCommand } from "./export/export-tensorrt.ts";
+import { streamFromHub } from "./hub/request.ts";
+import { hasFastGpu } from "./runtime/native.ts";
+import { askedRuntime, REMEDIES, RUNTIMES, type Runtime } from "./runtime/runtimes.ts";
+import { openThreadedSession } from "./runtime/threaded-session.ts";
+
+/** Both default models, their graphs, and room to build them. */
+const ROOM_NEEDED = 1.5 * 1024 ** 3;
+const PATIENCE_MS = 10_000;
+
+export interface Check {
+  readonly name: string;
+  /** `absent` is something optional; `broken` stops a default from working. */
+  readonly status: "ok" | "absent" | "broken";
+  /** What was found, and how to mend it. */
+  readonly detail: string;
+}
+
+/** Finds out what this machine can run, by trying it. */
+export async function diagnose(): Promise<Check[]> {
+  const runtimes: Check[] = [];
+  for (const runtime of RUNTIMES.toReversed()) runtimes.push(await checkRuntime(runtime));
+  const cached = await listModels({ rehash: true });
+  const models = Object.entries(DEFAULT_MODELS).map(([tier, model]) => checkModel(tier, model, cached));
+  const wanted = Object.values(DEFAULT_MODELS).find((_, index) => models[index]!.status !== "ok");
+  return [
+    ...runtimes,
+    await checkCache(wanted !== undefined),
+    ...models,
+    ...(wanted ? [await checkHub(wanted)] : []),
+    checkPackage("bun", "bun/package.json", "serve and proxy"),
+    await checkTrtexec(),
+  ];
+}
+
+async function checkRuntime(runtime: Runtime): Promise<Check> {
+  // A search for an adapter that finds none fills the terminal with the drivers' own complaints.
+  if (
+    runtime === "webgpu" &&
+    process.platform === "linux" &&
+    !hasFastGpu() &&
+    !process.env.VK_ICD_FILENAMES
+  ) {
+    return { name: runtime, status: "absent", detail: `No discrete GPU was found. ${REMEDIES.webgpu}` };
+  }
+  const graph = new Graph("float32");
+  graph.output("sum", graph.op("Add", [graph.input("one", "float32", [1]), graph.scalar(2)]), [1]);
+  try {
+    askedRuntime(runtime);
+    const session = await openThreadedSession({ graph: joinChunks(writeOnnx(graph)), runtime, threads: 1 });
+    const { sum } = await session
+      .run({ one: { data: Float32Array.of(1), shape: [1] } })
+      .finally(session.release);
+    if (sum?.data[0] !== 3)
+      return { name: runtime, status: "broken", detail: "It computes wrongly. Update its driver." };
+    const slow = runtime === "webgpu" && !hasFastGpu();
+    return {
+      name: runtime,
+      status: "ok",
+      detail: slow ? "It runs models, but only when asked: no discrete GPU was found." : "It runs models.",
+    };
+  } catch (error) {
+    return { name: runtime, status: runtime === "wasm" ? "broken" : "absent", detail: messageOf(error) };
+  }
+}
+
+async function checkCache(mustDownload: boolean): Promise<Check> {
+  const name = "cache";
+  const folder = cacheFolder("models");
+  let existing = folder;
+  while (!existsSync(existing)) existing = dirname(existing);
+  const writable = await access(existing, constants.W_OK).then(
+    async () => (await stat(existing)).isDirectory(),
+    () => false,
+  );
+  if (!writable) {
+    return {
+      name,
+      status: mustDownload ? "broken" : "ok",
+      detail: `${folder} cannot be written. To add models, set TERCET_CACHE to a folder of yours.`,
+    };
+  }
+  const { bavail, bsize } = await statfs(existing);
+  const detail = `${folder} has ${formatBytes(bavail * bsize)} free.`;
+  if (!mustDownload || bavail * bsize >= ROOM_NEEDED) return { name, status: "ok", detail };
+  return {
+    name,
+    status: "broken",
+    detail: `${detail} The default models need ${formatBytes(ROOM_NEEDED)}: free some, or set TERCET_CACHE.`,
+  };
+}
+
+function checkModel(tier: string, model: PinnedModel, cached: readonly CachedModel[]): Check {
+  const name = `${tier} model`;
+  const state = cached.find((candidate) => candidate.name === model.name)?.state;
+  const pull = `\`tercet models pull ${tier}\``;
+  if (state === "ready") return { name, status: "ok", detail: `${model.name} is cached and whole.` };
+  if (state === "damaged")
+    return { name, status: "broken", detail: `${model.name} is damaged. Mend it with ${pull}.` };
+  const bytes = Object.values(model.files).reduce((sum, file) => sum + file.bytes, 0);
+  return {
+    name,
+    status: "absent",
+    detail: `${model.name} (${formatBytes(bytes)}) comes on first use, or with ${pull}.`,
+  };
+}
+
+async function checkHub({ name, revision }: PinnedModel): Promise<Check> {
+  try {
+    for await (const _ of streamFromHub(
+      name,
+      `${name}/resolve/${revision}/config.json`,
+      AbortSignal.timeout(PATIENCE_MS),
+    ))
+      break;
+    return { name: "hub", status: "ok", detail: "It answers." };
+  } catch (error) {
+    const silent = (error as Error).name === "TimeoutError";
+    return {
+      name: "hub",
+      status: "broken",
+      detail: silent ? "It does not answer. Check the network and HF_ENDPOINT." : messageOf(error),
+    };
+  }
+}
+
+function checkPackage(name: string, file: string, neededBy: string): Check {
+  try {
+    const version = process.versions[name] ?? createRequire(import.meta.url)(file).version;
+    return { name, status: "ok", detail: `Version ${version}, for ${neededBy}.` };
+  } catch {
+    return {
+      name,
+      status: "absent",
+      detail: `${neededBy} need it. Install it with \`npm install ${name}\`.`,
+    };
+  }
+}
+
+async function checkTrtexec(): Promise<Check> {
+  try {
+    await promisify(execFile)(trtexecCommand(), ["--help"], { timeout: PATIENCE_MS });
+    return { name: "trtexec", status: "ok", detail: "It builds TensorRT engines." };
+  } catch {
+    return {
+      name: "trtexec",
+      status: "absent",
+      detail: "Only `export --format tensorrt` needs it. It comes with NVIDIA TensorRT.",
+    };
+  }
+}

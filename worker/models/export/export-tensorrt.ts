@@ -1,0 +1,120 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { OnnxExport, ShapeProfile, TensorrtExport } from "../../../schemas/model-export.ts";
+import { writeAtomic } from "../../files/write-atomic.ts";
+import { type ExportOptions, exportOnnx } from "./export-onnx.ts";
+
+const DEFAULT_MAX_BATCH = 16;
+const LARGEST_BATCH = 1024;
+const USUAL_TOKENS = 160;
+const LONGEST_LOG = 256 * 1024 ** 2;
+
+export interface TensorrtOptions extends ExportOptions {
+  /** Defaults to `float16`. */
+  readonly precision?: "float32" | "float16";
+  /** The largest batch that the engine takes. Defaults to 16. */
+  readonly maxBatch?: number;
+}
+
+/** NVIDIA's engine builder: `TERCET_TRTEXEC`, else the one on the PATH. */
+export function trtexecCommand(): string {
+  return process.env.TERCET_TRTEXEC || "trtexec";
+}
+
+/**
+ * Exports a model as `exportOnnx` does, writes its shape profile, and builds a TensorRT engine with
+ * NVIDIA's `trtexec`. Where that is missing the graph and profile stay, and the error gives the
+ * command that builds the engine elsewhere.
+ *
+ * @example
+ * const { engine } = await exportTensorrt({ model: "cross-encoder/nli-deberta-v3-xsmall", out: "nli" });
+ */
+export async function exportTensorrt(options: TensorrtOptions): Promise<TensorrtExport> {
+  const { precision = "float16", maxBatch = DEFAULT_MAX_BATCH, signal } = options;
+  if ((precision as string) === "int8") {
+    throw new TercetError(
+      "precision_unavailable",
+      "TensorRT cannot run our int8 graph. Choose float16 or float32.",
+    );
+  }
+  if (options.out?.endsWith(".onnx")) {
+    throw new TercetError(
+      "invalid_output",
+      `A TensorRT export is several files, so ${options.out} must be a folder. Name one.`,
+    );
+  }
+  if (!(Number.isInteger(maxBatch) && maxBatch >= 1 && maxBatch <= LARGEST_BATCH)) {
+    throw new TercetError(
+      "invalid_batch",
+      `The largest batch is ${maxBatch}. Choose from 1 to ${LARGEST_BATCH}.`,
+    );
+  }
+  const graph = await exportOnnx({ ...options, precision });
+  const shapes = shapeProfile(graph, maxBatch);
+  const profile = join(dirname(graph.path), "shape-profile.json");
+  const engine = join(dirname(graph.path), "model.engine");
+  await writeAtomic(profile, `${JSON.stringify(shapes, null, 2)}\n`);
+
+  const draft = `${engine}.${randomUUID()}.tmp`;
+  try {
+    await promisify(execFile)(trtexecCommand(), trtexecArguments(graph.path, draft, shapes), {
+      signal,
+      maxBuffer: LONGEST_LOG,
+    });
+    await rename(draft, engine);
+  } catch (cause) {
+    await rm(draft, { force: true });
+    signal?.throwIfAborted();
+    throw buildFailure(cause, graph, shapes);
+  }
+  return { ...graph, profile, engine };
+}
+
+function shapeProfile({ inputs, max_tokens }: OnnxExport, maxBatch: number): ShapeProfile {
+  return {
+    schema: "tercet.shape-profile.v1",
+    inputs,
+    min: [1, 2],
+    opt: [Math.ceil(maxBatch / 2), Math.min(USUAL_TOKENS, max_tokens)],
+    max: [maxBatch, max_tokens],
+  };
+}
+
+function trtexecArguments(graph: string, engine: string, profile: ShapeProfile): string[] {
+  const shapes = (["min", "opt", "max"] as const).map(
+    (bound) =>
+      `--${bound}Shapes=${profile.inputs.map((input) => `${input}:${profile[bound].join("x")}`).join(",")}`,
+  );
+  // A strongly typed network computes in the graph's own precision.
+  return [`--onnx=${graph}`, `--saveEngine=${engine}`, ...shapes, "--stronglyTyped", "--skipInference"];
+}
+
+function buildFailure(cause: unknown, graph: OnnxExport, profile: ShapeProfile): TercetError {
+  const {
+    code,
+    syscall,
+    stdout = "",
+    stderr = "",
+  } = cause as NodeJS.ErrnoException & { stdout?: string; stderr?: string };
+  const kept = `The graph and its shape profile are in ${dirname(graph.path)}; to build the engine, run there:\n  trtexec ${trtexecArguments("model.onnx", "model.engine", profile).join(" ")}`;
+  if (code === "ENOENT" && syscall !== "rename") {
+    return new TercetError(
+      "trtexec_missing",
+      `No engine was built, because ${trtexecCommand()} was not found. Install NVIDIA TensorRT 10, and put trtexec on the PATH or in TERCET_TRTEXEC. ${kept}`,
+      { kind: "unavailable", cause },
+    );
+  }
+  const lines = `${stdout}\n${stderr}`.trim().split("\n");
+  const reason =
+    lines.find((line) => line.includes("[E]")) ||
+    lines.at(-1) ||
+    (syscall === "rename" ? "it wrote none" : code);
+  return new TercetError("trtexec_failed", `trtexec could not build the engine (${reason}). ${kept}`, {
+    kind: "unavailable",
+    cause,
+  });
+}

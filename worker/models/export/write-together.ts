@@ -1,0 +1,39 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { TercetError } from "../../../core/common/errors.ts";
+import { fileError } from "../../files/file-error.ts";
+import { type FileContent, writeAtomic } from "../../files/write-atomic.ts";
+
+export function refuseToReplace(paths: readonly string[]): void {
+  const taken = paths.find((path) => existsSync(path));
+  if (taken === undefined) return;
+  throw new TercetError(
+    "output_exists",
+    `${taken} already exists. Choose another place, or pass --force to replace it.`,
+    {
+      kind: "conflict",
+    },
+  );
+}
+
+/** Writes files that belong together. None takes its place until all are on the disk. */
+export async function writeTogether(
+  files: readonly (readonly [path: string, content: FileContent])[],
+): Promise<void> {
+  const suffix = `.${randomUUID()}.tmp`;
+  try {
+    for (const [path, content] of files) {
+      await writeAtomic(path + suffix, content).catch((error: Error) => {
+        throw fileError("write", path, error.cause ?? error);
+      });
+    }
+    for (const [path] of files) {
+      await rename(path + suffix, path).catch((cause: unknown) => {
+        throw fileError("write", path, cause);
+      });
+    }
+  } finally {
+    for (const [path] of files) await rm(path + suffix, { force: true }).catch(() => undefined);
+  }
+}
