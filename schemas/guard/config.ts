@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { PRECISIONS } from "../model-config.ts";
 import { TierSchema } from "./review.ts";
 
 const Share = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
@@ -21,18 +22,15 @@ const Origins = v.pipe(
   ),
 );
 
-export const ModeSchema = v.picklist(["general", "grounded", "auto"]);
-export const PrecisionSchema = v.picklist(["int8", "float16", "float32"]);
-
 /** Every setting of the guard, with its default. docs/guard-settings.md says what each one does. */
 export const GuardConfigSchema = v.strictObject({
   /** Unset, it follows the runtime: `full` on Node and Bun, `lite` elsewhere. */
   tier: v.optional(TierSchema),
   model: v.optional(Name),
-  precision: v.optional(PrecisionSchema),
+  precision: v.optional(v.picklist(PRECISIONS)),
   threads: v.optional(whole(1, 256)),
   scorer_backend: v.optional(Name, "deberta"),
-  mode: v.optional(ModeSchema, "auto"),
+  mode: v.optional(v.picklist(["general", "grounded", "auto"]), "auto"),
 
   /** Unset, it is the one fitted for the tier. */
   coherence_threshold: v.optional(Share),

@@ -65,6 +65,7 @@ describe("score", () => {
     [["--source", "absent.txt", "--response", "source.txt"], /absent\.txt: there is no such file/],
     [["--source", file("empty.txt", "\n"), "--response", "source.txt"], /source is empty/],
     [[...source, "--response", "empty.txt"], /response is empty/],
+    [["--response", "source.txt"], /Give --source/],
     [["--source", "-", "--response", "-"], /only once/],
     [[...source, "--response", "source.txt", "--profile", "finanse"], /Did you mean "finance"/],
     [
@@ -122,12 +123,12 @@ describe("eval", () => {
 
   test("names each bad row by its line, and scores the rest", async () => {
     const text = [
-      "\ufeff",
+      "\ufeff# rows",
       ROWS[0].replace('"label"', '"Label"'),
       "{oops",
       line("e", "", 1),
       line("f", TRUE, 2),
-      ROWS[1],
+      `${ROWS[1]},`,
     ].join("\r\n");
     const { stdout, stderr, code } = await lite([
       "eval",

@@ -60,8 +60,9 @@ test("retries back off", async () => {
 
 test.each([
   [() => new Response(null, { status: 401 }), /status 401/],
-  [() => says("Looks fine to me."), /not JSON/],
-  [() => verdict(true, 95), /"confidence"/],
+  [() => says("Looks fine to me."), /not a verdict/],
+  [() => verdict(true, 95), /not a verdict/],
+  [() => new Response("<html>"), /not a chat completion/],
 ])("a failure leaves the local result, says so, and is not cached %#", async (reply, note) => {
   replies = [reply(), verdict(true, 1)];
   const scorer = judged();

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
-import { formatBytes } from "../../core/common/format.ts";
 import { parseAs, parseJson } from "../../core/common/parse.ts";
 import { backendNamed } from "../../core/guard/backends/create-nli.ts";
 import { createChecker } from "../../core/guard/checking/create-checker.ts";
@@ -9,7 +8,6 @@ import type { Engine, OnProgress, ScorerConfig } from "../../core/guard/scoring/
 import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
 import { type Calibration, CalibrationSchema } from "../../schemas/calibration.ts";
 import { readText } from "../files/read-input.ts";
-import type { ModelProgress } from "../models/cache/options.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
 import { sharedClassifier } from "./loaded-models.ts";
 
@@ -30,7 +28,7 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
   const choice = { model: named, precision, threads, layout: backend.layout, format: backend.format };
   const classifier = await sharedClassifier(
     JSON.stringify([choice, existsSync(named) && resolve(named)]),
-    () => loadClassifier({ ...choice, onProgress: (progress) => onProgress?.(describe(progress)) }),
+    () => loadClassifier({ ...choice, onProgress }),
   );
   const nli = backend.create(classifier);
   return { checker: createChecker({ tier, nli, calibration }), nli };
@@ -45,13 +43,4 @@ async function readCalibration(folder: string): Promise<Calibration | undefined>
     path,
     "invalid_calibration",
   );
-}
-
-function describe({ model, stage, done, total }: ModelProgress): Parameters<OnProgress>[0] {
-  const name = model.split("/").at(-1);
-  return {
-    label: stage === "download" ? `Downloading ${name} (${formatBytes(total)})` : `Converting ${name}`,
-    done,
-    total,
-  };
 }

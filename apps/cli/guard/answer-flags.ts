@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewRequest } from "../../../schemas/guard/review.ts";
 import { readText } from "../../../worker/files/read-input.ts";
 import { addScorerFlags, type ScorerFlags } from "./scorer-flags.ts";
@@ -27,7 +28,13 @@ export function addAnswerFlags(command: Command): Command {
   return addScorerFlags(command).option("--json", "print the result as JSON");
 }
 
-export async function readAnswer({ source, response, prompt }: AnswerFlags): Promise<ReviewRequest> {
+export async function readAnswer(
+  { source, response, prompt }: AnswerFlags,
+  { mode }: GuardConfig,
+): Promise<ReviewRequest> {
+  if (!source && !prompt && mode !== "general") {
+    throw new TercetError("no_source", "There is nothing to check the answer against. Give --source FILE.");
+  }
   if ([response, ...(source ?? [])].filter((path) => path === "-").length > 1) {
     throw new TercetError(
       "stdin_twice",

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
 import { type BadRow, readRows } from "../../../core/guard/evaluation/read-rows.ts";
 import { type ScoredRow, scoreRows } from "../../../core/guard/evaluation/score-rows.ts";
@@ -38,7 +39,7 @@ export async function scoreFiles(
     const started = performance.now();
     const { scored, bad } = await scoreRows(scorer, rows, (done) => {
       if (performance.now() - started > 1000)
-        progress.update(printable(file), done, rows.length, `${done}/${rows.length}`);
+        progress.update(printable(basename(file)), done, rows.length, `${done}/${rows.length}`);
     }).finally(progress.clear);
     report(file, bad);
     results.push({

@@ -9,7 +9,7 @@ export function define(command: Command): void {
     command.description("Check an answer against its source, and mark what is unsupported"),
   ).action(async (flags: AnswerFlags) => {
     const scorer = await createScorer(flags, { cache_size: 0 });
-    const request = await readAnswer(flags);
+    const request = await readAnswer(flags, scorer.config);
     const result = await scorer.review(request);
     if (flags.json) printJson(result);
     else print(showReview(request.response, result));

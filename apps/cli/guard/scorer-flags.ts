@@ -3,7 +3,7 @@ import type { Tier } from "../../../core/guard/checking/checker.ts";
 import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
 import type { GuardSettings } from "../../../schemas/guard/config.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
-import { createProgress, type Progress } from "../progress.ts";
+import { withModelProgress } from "../models/model-progress.ts";
 
 export interface ScorerFlags {
   tier?: Tier;
@@ -58,7 +58,6 @@ export function addScorerFlags(command: Command): Command {
 export async function createScorer(
   { tier, model, backend, precision, threads, profile, mode, threshold }: ScorerFlags,
   settings: GuardSettings = {},
-  progress: Progress = createProgress(),
 ): Promise<CoherenceScorer> {
   const [{ CoherenceScorer }, { NODE_RUNTIME }] = await Promise.all([
     import("../../../core/guard/scoring/coherence-scorer.ts"),
@@ -78,10 +77,7 @@ export async function createScorer(
     { ...settings, ...flagged },
     {
       ...NODE_RUNTIME,
-      loadEngine: (config) =>
-        NODE_RUNTIME.loadEngine(config, ({ label, done, total }) =>
-          progress.update(label, done, total),
-        ).finally(progress.clear),
+      loadEngine: (config) => withModelProgress((onProgress) => NODE_RUNTIME.loadEngine(config, onProgress)),
     },
   );
 }

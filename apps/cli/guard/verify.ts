@@ -19,7 +19,7 @@ export function define(command: Command): void {
     command.description("Give each claim of an answer a verdict, with the five signals behind it"),
   ).action(async (flags: AnswerFlags) => {
     const scorer = await createScorer(flags, { cache_size: 0 });
-    const result = await scorer.verify(await readAnswer(flags));
+    const result = await scorer.verify(await readAnswer(flags, scorer.config));
     if (flags.json) printJson(result);
     else print([...result.claims.map(showClaim), showDecision(result, tally(result))].join("\n\n"));
     process.exitCode = result.approved ? EXIT.passed : EXIT.rejected;

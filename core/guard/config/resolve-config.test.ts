@@ -50,6 +50,10 @@ test("one weight implies the other, over any pair that a profile set", () => {
   });
 });
 
+test("asking for lite sets aside a model that the environment names", () => {
+  expect(resolveConfig({ tier: "lite" }, { env: { SVC_GUARD_MODEL: "some/model" } }).model).toBeUndefined();
+});
+
 test("variables are read as people type them", () => {
   const env = {
     SVC_GUARD_PROFILE: "finance",

@@ -43,7 +43,7 @@ export function resolveConfig(
   return config;
 }
 
-/** Drops what is unset. A layer that gives one weight implies the other. */
+/** Drops what is unset. One weight implies the other, and the lite tier undoes a lower layer's model. */
 function complete(layer: Layer): Layer {
   const rest = (weight: unknown): number | undefined =>
     typeof weight === "number" && weight >= 0 && weight <= 1 ? Number((1 - weight).toFixed(12)) : undefined;
@@ -51,9 +51,8 @@ function complete(layer: Layer): Layer {
     w_logic: layer.w_logic ?? rest(layer.w_fact),
     w_fact: layer.w_fact ?? rest(layer.w_logic),
   };
-  return Object.fromEntries(
-    Object.entries({ ...layer, ...weights }).filter(([, value]) => value !== undefined),
-  );
+  const set = Object.entries({ ...layer, ...weights }).filter(([, value]) => value !== undefined);
+  return { ...(layer.tier === "lite" && { model: undefined }), ...Object.fromEntries(set) };
 }
 
 function faultIn(config: GuardConfig): string | undefined {

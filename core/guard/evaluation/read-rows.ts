@@ -2,6 +2,9 @@ import { type LabelledRow, LabelledRowSchema } from "../../../schemas/guard/labe
 import { TercetError } from "../../common/errors.ts";
 import { parseAs, parseJson } from "../../common/parse.ts";
 
+/** A blank line, a comment or a Markdown fence. */
+const NOT_A_ROW = /^($|#|\/\/|```)/;
+
 export interface NumberedRow extends LabelledRow {
   readonly line: number;
 }
@@ -28,8 +31,8 @@ export function readRows(
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (rows.length >= limit) break;
     // `trim` also drops the byte-order marks that joining files leaves at the start of a line.
-    const json = line.trim();
-    if (json === "") continue;
+    const json = line.trim().replace(/,$/, "");
+    if (NOT_A_ROW.test(json)) continue;
     try {
       rows.push({
         ...parseAs(LabelledRowSchema, withPlainKeys(parseJson(json, "The row")), "The row"),

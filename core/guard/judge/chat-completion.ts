@@ -1,6 +1,6 @@
+import * as v from "valibot";
 import { CompletionSchema } from "../../../schemas/guard/judge.ts";
 import { TercetError } from "../../common/errors.ts";
-import { parseAs, parseJson } from "../../common/parse.ts";
 
 const ATTEMPTS = 3;
 const FIRST_PAUSE_MS = 250;
@@ -31,14 +31,24 @@ export async function completeChat(
   for (let tried = 1; ; tried++) {
     const attempt = await post(endpoint, messages, signal);
     if ("body" in attempt) {
-      return parseAs(CompletionSchema, parseJson(attempt.body, "Its reply"), "Its reply").choices[0].message
-        .content;
+      return readReply(CompletionSchema, attempt.body, "a chat completion").choices[0].message.content;
     }
     if (!attempt.retry || tried === ATTEMPTS)
       throw new TercetError("provider_failed", attempt.failure, { kind: "unavailable" });
     const pause = Math.max(FIRST_PAUSE_MS * 2 ** (tried - 1), attempt.retryAfterMs ?? 0);
     await new Promise((resume) => setTimeout(resume, Math.min(pause, LONGEST_PAUSE_MS)));
   }
+}
+
+/** Reads a provider's JSON. The error quotes none of it, since it may repeat a user's text. */
+export function readReply<Schema extends v.GenericSchema>(
+  schema: Schema,
+  json: string,
+  expected: string,
+): v.InferOutput<Schema> {
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), json);
+  if (result.success) return result.output;
+  throw new TercetError("provider_failed", `Its reply was not ${expected}.`, { kind: "unavailable" });
 }
 
 async function post(

@@ -3,11 +3,10 @@ import { type JudgeVerdict, JudgeVerdictSchema } from "../../../schemas/guard/ju
 import { BoundedCache } from "../../common/bounded-cache.ts";
 import { sha256Hex } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
-import { parseAs, parseJson } from "../../common/parse.ts";
 import type { CheckedClaim } from "../checking/checker.ts";
 import { PiiRedactor } from "../safety/pii-redactor.ts";
 import type { Inquiry } from "../scoring/conclude.ts";
-import { type ChatEndpoint, completeChat } from "./chat-completion.ts";
+import { type ChatEndpoint, completeChat, readReply } from "./chat-completion.ts";
 
 const LONGEST_SOURCE_SENT = 48_000;
 const MOST_CALLS_AT_ONCE = 8;
@@ -80,6 +79,6 @@ export class LlmJudge {
     const reply = await call;
     // Models wrap their JSON in prose or code fences.
     const json = reply.slice(reply.lastIndexOf("{"), reply.lastIndexOf("}") + 1);
-    return parseAs(JudgeVerdictSchema, parseJson(json, "Its verdict"), "Its verdict");
+    return readReply(JudgeVerdictSchema, json, "a verdict in the form asked for");
   }
 }

@@ -21,7 +21,13 @@ export interface GuardRuntime extends ConfigSources {
   loadEngine(config: ScorerConfig, onProgress?: OnProgress): Promise<Engine>;
 }
 
-export type OnProgress = (progress: { label: string; done: number; total: number }) => void;
+/** A download counts bytes, and a build layers. */
+export type OnProgress = (progress: {
+  model: string;
+  stage: "download" | "build";
+  done: number;
+  total: number;
+}) => void;
 
 /** Browsers and Workers: no environment, no files, and no model but the one that the caller brings. */
 export const PORTABLE_RUNTIME: GuardRuntime = {

@@ -4,7 +4,7 @@ import { countOf } from "../../common/format.ts";
 import { parseAs } from "../../common/parse.ts";
 
 /** In UTF-16 units, as `string.length` counts. `source` is for all of a request's sources together. */
-export const TEXT_LIMITS = { source: 16 * 2 ** 20, prompt: 2 ** 20, response: 2 ** 18 } as const;
+const TEXT_LIMITS = { source: 16 * 2 ** 20, prompt: 2 ** 20, response: 2 ** 18 } as const;
 const MOST_SOURCES = 10_000;
 
 /** A request that is known to be well formed and within the limits. */
