@@ -2,12 +2,16 @@
 // models, reads profile files and takes `SVC_GUARD_<FIELD>` from the environment.
 import type { Environment } from "../../core/guard/config/environment.ts";
 import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
+import type { OnnxExport, TensorrtExport } from "../../schemas/model-export.ts";
 import { readProfile } from "../../worker/guard/profile-file.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
+import type { ExportOptions } from "../../worker/models/export/export-onnx.ts";
+import type { TensorrtOptions } from "../../worker/models/export/export-tensorrt.ts";
 import * as portable from "./guard.ts";
 
 export { clearModelCache } from "../../worker/guard/loaded-models.ts";
 export * from "./guard.ts";
+export type { ExportOptions, OnnxExport, TensorrtExport, TensorrtOptions };
 
 /**
  * Checks answers in this process, on the `full` tier unless told otherwise. The model is downloaded
@@ -84,4 +88,24 @@ export function fromEnv(
   overrides: portable.GuardSettings = {},
 ): portable.GuardConfig {
   return resolveConfig(overrides, { env, readProfile });
+}
+
+/**
+ * Converts a checkpoint in safetensors into a standard, self-contained ONNX model.
+ *
+ * @example
+ * await exportOnnx({ model: "cross-encoder/nli-deberta-v3-xsmall", precision: "int8", out: "nli" });
+ */
+export async function exportOnnx(options: ExportOptions): Promise<OnnxExport> {
+  return (await import("../../worker/models/export/export-onnx.ts")).exportOnnx(options);
+}
+
+/**
+ * Writes the ONNX graph with its shape profile, and builds a TensorRT engine with NVIDIA's `trtexec`.
+ *
+ * @example
+ * await exportTensorrt({ model: "cross-encoder/nli-deberta-v3-xsmall", out: "nli" });
+ */
+export async function exportTensorrt(options: TensorrtOptions): Promise<TensorrtExport> {
+  return (await import("../../worker/models/export/export-tensorrt.ts")).exportTensorrt(options);
 }

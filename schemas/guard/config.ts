@@ -28,6 +28,7 @@ export const GuardConfigSchema = v.strictObject({
   tier: v.optional(TierSchema),
   model: v.optional(Name),
   precision: v.optional(v.picklist(PRECISIONS)),
+  runtime: v.optional(Name),
   threads: v.optional(whole(1, 256)),
   scorer_backend: v.optional(Name, "deberta"),
   mode: v.optional(v.picklist(["general", "grounded", "auto"]), "auto"),

@@ -74,6 +74,8 @@ const decision = {
   tier: TierSchema,
   /** Null on `lite`. */
   model: v.nullable(v.string()),
+  /** What ran the model, such as `native-cpu` or `wasm`; null on `lite`. */
+  runtime: v.nullable(v.string()),
   /** False when the probabilities were fitted for another model or precision. */
   calibrated: v.boolean(),
   /** What a person should know about this result, such as why it is an abstention. */

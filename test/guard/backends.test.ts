@@ -2,9 +2,9 @@
 import { expect, test } from "bun:test";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { exportOnnx } from "../../apps/sdk/guard.node.ts";
 import lite from "../../core/guard/calibration/shipped/lite.json" with { type: "json" };
 import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
-import { exportOnnx } from "../../worker/models/export/export-onnx.ts";
 import { findModel } from "../../worker/models/model-files.ts";
 import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
 import { SOURCE, WRONG_NUMBER } from "./texts.ts";

@@ -51,6 +51,14 @@ test("a result names its model, and counts its tokens and their cost", async () 
   expect(result.evidence.estimated_cost_usd).toBe(result.evidence.token_count);
 });
 
+test("the runtime that is asked for is used and named, or refused", async () => {
+  expect(await score(REQUESTS[1], { tier: "edge", runtime: "wasm" })).toMatchObject({
+    approved: false,
+    runtime: "wasm",
+  });
+  await expect(edge({ runtime: "abacus" }).load()).rejects.toMatchObject({ code: "unknown_runtime" });
+});
+
 test("a batch and the queue equal single reviews, in fewer calls of the model", async () => {
   const [singles, singleCalls] = await callsOf(() =>
     Promise.all(REQUESTS.map((request) => edge().review(request))),
@@ -117,6 +125,7 @@ test("the app is not ready until its model is loaded", async () => {
   await scorer.load();
   expect(await (await app.request("/v1/ready")).json()).toEqual({
     ready: true,
+    runtime: expect.any(String),
     tier: "edge",
     model: DEFAULT_MODELS.edge.name,
   });

@@ -9,6 +9,7 @@ import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
 import { type Calibration, CalibrationSchema } from "../../schemas/calibration.ts";
 import { readText } from "../files/read-input.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
+import { askedRuntime } from "../models/runtime/runtimes.ts";
 import { sharedClassifier } from "./loaded-models.ts";
 
 const MAX_CALIBRATION_BYTES = 2 ** 20;
@@ -25,7 +26,15 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
   }
   const named = config.model ?? DEFAULT_MODELS[tier === "edge" ? "edge" : "full"].name;
   const calibration = await readCalibration(named);
-  const choice = { model: named, precision, threads, layout: backend.layout, format: backend.format };
+  const runtime = askedRuntime(config.runtime);
+  const choice = {
+    model: named,
+    precision,
+    runtime,
+    threads,
+    layout: backend.layout,
+    format: backend.format,
+  };
   const classifier = await sharedClassifier(
     JSON.stringify([choice, existsSync(named) && resolve(named)]),
     () => loadClassifier({ ...choice, onProgress }),

@@ -1,15 +1,20 @@
 import { type Command, Option } from "commander";
 import type { Tier } from "../../../core/guard/checking/checker.ts";
 import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
+import type { GuardRuntime } from "../../../core/guard/scoring/engine.ts";
 import type { GuardSettings } from "../../../schemas/guard/config.ts";
+import { NATIVE_REMEDY } from "../../../worker/models/runtime/native.ts";
+import { askedRuntime } from "../../../worker/models/runtime/runtimes.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
 import { withModelProgress } from "../models/model-progress.ts";
+import { printNote } from "../terminal.ts";
 
 export interface ScorerFlags {
   tier?: Tier;
   model?: string;
   backend?: string;
   precision?: GuardSettings["precision"];
+  runtime?: string;
   threads?: number;
   profile?: string;
   mode?: GuardSettings["mode"];
@@ -51,12 +56,13 @@ export function addScorerFlags(command: Command): Command {
         "float32",
       ]),
     )
+    .option("--runtime <name>", "auto (default), cuda, webgpu, native-cpu or wasm")
     .option("--threads <n>", "threads for inference", integerFlag(1, 256));
 }
 
 /** A scorer that has not loaded its model yet, and shows the download when it does. */
 export async function createScorer(
-  { tier, model, backend, precision, threads, profile, mode, threshold }: ScorerFlags,
+  { tier, model, backend, precision, runtime, threads, profile, mode, threshold }: ScorerFlags,
   settings: GuardSettings = {},
 ): Promise<CoherenceScorer> {
   const [{ CoherenceScorer }, { NODE_RUNTIME }] = await Promise.all([
@@ -67,17 +73,19 @@ export async function createScorer(
     tier,
     model,
     precision,
+    runtime,
     threads,
     profile,
     mode,
     scorer_backend: backend,
     coherence_threshold: threshold,
   };
-  return new CoherenceScorer(
-    { ...settings, ...flagged },
-    {
-      ...NODE_RUNTIME,
-      loadEngine: (config) => withModelProgress((onProgress) => NODE_RUNTIME.loadEngine(config, onProgress)),
-    },
-  );
+  const loadEngine: GuardRuntime["loadEngine"] = async (config) => {
+    const engine = await withModelProgress((onProgress) => NODE_RUNTIME.loadEngine(config, onProgress));
+    if (engine.nli?.info.runtime === "wasm" && askedRuntime(config.runtime) === "auto") {
+      printNote(`Running on WebAssembly, several times slower than the native runtime. ${NATIVE_REMEDY}`);
+    }
+    return engine;
+  };
+  return new CoherenceScorer({ ...settings, ...flagged }, { ...NODE_RUNTIME, loadEngine });
 }

@@ -50,5 +50,6 @@ async function serve(flags: ServeFlags): Promise<void> {
     await server.stop();
     throw error;
   }
-  printNote(`Ready: ${scorer.status.tier} tier, ${scorer.status.model ?? "no model"}`);
+  const { tier, model, runtime } = scorer.status;
+  printNote(`Ready: ${tier} tier, ${model === null ? "no model" : `${model} on ${runtime}`}`);
 }

@@ -40,6 +40,7 @@ export interface ScorerStatus {
   readonly ready: boolean;
   readonly tier: Tier;
   readonly model: string | null;
+  readonly runtime: string | null;
 }
 
 interface OpenInquiry extends Inquiry {
@@ -100,6 +101,7 @@ export class CoherenceScorer extends BaseReviewer {
       ready: this.#engine !== undefined,
       tier: this.config.tier,
       model: this.#engine?.checker.model?.name ?? null,
+      runtime: this.#engine?.checker.model?.runtime ?? null,
     };
   }
 

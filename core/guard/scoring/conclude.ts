@@ -86,6 +86,7 @@ function neutralResult(
       : [],
     tier,
     model: model?.name ?? null,
+    runtime: model?.runtime ?? null,
     calibrated,
     task: detectTask(texts),
     evidence: { ...gatherEvidence([], grounding, tokens, config), claim_coverage: 0 },

@@ -31,6 +31,7 @@ export function toVerifyResult({ result, claims: checked }: Finding): VerifyResu
     notes: result.notes,
     tier: result.tier,
     model: result.model,
+    runtime: result.runtime,
     calibrated: result.calibrated,
   };
 }
