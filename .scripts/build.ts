@@ -1,7 +1,9 @@
 // Builds all that the package ships into dist/: JavaScript and types for every source file.
 import { chmodSync, rmSync } from "node:fs";
 import { $ } from "bun";
+import { bundleRegisterCheck } from "./bundle-register-check.ts";
 
 rmSync("dist", { recursive: true, force: true });
 await $`tsc --noEmit false --noCheck`;
+await bundleRegisterCheck("dist");
 chmodSync("dist/apps/cli/main.js", 0o755);

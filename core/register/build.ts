@@ -1,4 +1,4 @@
-import { type Overlay, OverlaySchema } from "../../schemas/register/overlay.ts";
+import { OVERLAY_SCHEMA, type Overlay, OverlaySchema } from "../../schemas/register/overlay.ts";
 import { type Payload, PayloadSchema, type Register } from "../../schemas/register/register.ts";
 import { type Row, RowSchema } from "../../schemas/register/row.ts";
 import type { SourcePayloads } from "../../schemas/register/sources.ts";
@@ -46,11 +46,7 @@ export async function buildRegister(
   read: ReadSource,
   { name = "The overlay" }: NameOption = {},
 ): Promise<Built> {
-  const overlay = await parseDocument(
-    "overlay",
-    OverlaySchema,
-    await readJson(overlayInput, name, REGISTER_LIMITS),
-  );
+  const overlay = await readOverlay(overlayInput, name);
   const [bindings, sources] = [{} as Payload["source_bindings"], {} as SourcePayloads];
   for (const source of SOURCE_NAMES) {
     const { binding, payload } = await loadSource(source, overlay.source_paths[source], read);
@@ -72,6 +68,16 @@ export async function buildRegister(
   if (error)
     throw conflict(`These sources do not fit version ${REGISTER_VERSION} of the register. ${error.message}`);
   return { register, text, warnings: findings };
+}
+
+async function readOverlay(input: JsonInput, name: string): Promise<Overlay> {
+  const document = await readJson(input, name, REGISTER_LIMITS);
+  const schema = valueAt(document.value, ["schema"]);
+  if (schema === OVERLAY_SCHEMA) return parseDocument("overlay", OverlaySchema, document);
+  throw new TercetError(
+    "not_an_overlay",
+    `${name} is not an overlay: its schema is ${show(schema)}, not ${show(OVERLAY_SCHEMA)}. "tercet register extract" makes one from a register.`,
+  );
 }
 
 function buildPayload(

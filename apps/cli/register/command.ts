@@ -1,6 +1,5 @@
 // Only the options live here. Each action loads its own code, so that a check starts quickly.
 import { type Command, Option } from "commander";
-import { reportInvalid } from "./output.ts";
 
 const JSON_FLAG = ["--json", "print one JSON value"] as const;
 
@@ -27,7 +26,7 @@ export function define(register: Command): void {
     .argument("<file>", "the register, or - to seal standard input to standard output")
     .option("--out <file>", "write here instead")
     .option(...JSON_FLAG)
-    .action(reportInvalid(async (file, flags) => (await import("./seal.ts")).seal(file, flags)));
+    .action(showingFindings(async (file, flags) => (await import("./seal.ts")).seal(file, flags)));
 
   register
     .command("build")
@@ -37,14 +36,14 @@ export function define(register: Command): void {
     .option("--out <file>", "the register to write (default: standard output)")
     .option("--check", "write nothing; exit 1 with the diff if the register at --out is stale")
     .option(...JSON_FLAG)
-    .action(reportInvalid(async (file, flags) => (await import("./build.ts")).build(file, flags)));
+    .action(showingFindings(async (file, flags) => (await import("./build.ts")).build(file, flags)));
 
   register
     .command("extract")
     .description("Make the overlay that builds an existing register")
     .argument("<file>", "the register, or - for standard input")
     .option("--out <file>", "the overlay to write (default: standard output)")
-    .action(reportInvalid(async (file, flags) => (await import("./build.ts")).extract(file, flags)));
+    .action(showingFindings(async (file, flags) => (await import("./build.ts")).extract(file, flags)));
 
   register
     .command("diff")
@@ -55,7 +54,9 @@ export function define(register: Command): void {
     .addOption(format(["text", "markdown", "json"]))
     .addOption(jsonShorthand())
     .action(
-      reportInvalid(async (before, after, flags) => (await import("./review.ts")).diff(before, after, flags)),
+      showingFindings(async (before, after, flags) =>
+        (await import("./review.ts")).diff(before, after, flags),
+      ),
     );
 
   register
@@ -66,7 +67,7 @@ export function define(register: Command): void {
     .addOption(format(["markdown", "csv", "json"]))
     .addOption(jsonShorthand())
     .action(
-      reportInvalid(async (file, flags, command) =>
+      showingFindings(async (file, flags, command) =>
         (await import("./review.ts")).report(file, flags, command),
       ),
     );
@@ -90,12 +91,23 @@ export function define(register: Command): void {
     .action(async (folder) => (await import("./example.ts")).example(folder));
 }
 
+/** Wraps an action that needs valid input, so that a refusal comes with every finding. */
+function showingFindings(action: Parameters<Command["action"]>[0]): Parameters<Command["action"]>[0] {
+  return async function (...args) {
+    try {
+      await action.apply(this, args);
+    } catch (error) {
+      (await import("./output.ts")).showInvalid(error, this);
+    }
+  };
+}
+
 function format(choices: string[]): Option {
   return new Option("--format <format>", "how to print the result").choices(choices).default(choices[0]);
 }
 
 function jsonShorthand(): Option {
-  return new Option("--json", "the same as --format json").implies({ format: "json" }).conflicts("format");
+  return new Option("--json", "the same as --format json").implies({ format: "json" });
 }
 
 function collect(list: string, earlier: string[] = []): string[] {

@@ -21,9 +21,12 @@ export function checkLaneCounts({ payload, report }: Inspection): void {
   // Counts that are off by the same amount in all have one cause: rows changed lane.
   const moved = wrong.length > 1 && wrong.reduce((sum, lane) => sum + excess(lane), 0) === 0;
   for (const lanes of moved ? [wrong] : wrong.map((lane) => [lane])) {
+    const counted = (lane: Lane): string =>
+      unplaced === 0
+        ? countOf(tally[lane], "row")
+        : `${tally[lane]} to ${tally[lane] + unplaced} rows, once the rows are mended`;
     const clauses = lanes.map(
-      (lane) =>
-        `counts.${lane} is ${payload.counts![lane]}, but that lane has ${countOf(tally[lane], "row")}`,
+      (lane) => `counts.${lane} is ${payload.counts![lane]}, but that lane has ${counted(lane)}`,
     );
     const remedy = moved ? "If rows were meant to change lane, run" : "To recount, run";
     report({

@@ -4,6 +4,7 @@ import type { Keywords } from "../../../schemas/register/fields.ts";
 import { listOf, show } from "../words.ts";
 
 const MOST_OPTIONS_SHOWN = 12;
+const MOST_FIELDS_SHOWN = 6;
 
 const TYPE_WORDS: Record<string, string> = {
   boolean: "true or false",
@@ -30,7 +31,12 @@ export function keywordsOf(schema: Schema): Keywords {
 export function expectation(schema: Schema): string {
   if (schema.wrapped) return `${expectation(schema.wrapped)}${schema.type === "nullable" ? ", or null" : ""}`;
   if (schema.type === "literal") return show(schema.literal);
-  if (schema.entries) return "an object";
+  if (schema.entries) {
+    const required = Object.keys(schema.entries).filter(
+      (key) => schema.entries![key]!.type !== "exact_optional",
+    );
+    return required.length > 0 ? `an object with ${listOf(required, "and", MOST_FIELDS_SHOWN)}` : "an object";
+  }
   if (schema.options) {
     return schema.options.length > MOST_OPTIONS_SHOWN
       ? `one of the ${schema.options.length} registered names`

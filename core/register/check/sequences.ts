@@ -18,16 +18,19 @@ export function sequenceFaults(
 ): Fault[] {
   const names = [...new Set(variants.flat())];
   const items = values.map((value, index): Item => ({ value, index, name: nameOf(value, names) }));
-  const held = new Set(items.map((item) => item.name));
-  const distance = (variant: readonly string[]): number =>
-    names.filter((name) => variant.includes(name) !== held.has(name)).length;
-  const wanted = variants.reduce((best, variant) => (distance(variant) < distance(best) ? variant : best));
+  const wanted = closestVariant(
+    variants,
+    items.map((item) => item.name),
+  );
 
-  // Each name keeps one item: the one in its right place, if there is a choice.
+  // Each name keeps one item: the one beside its right neighbours, if there is a choice.
+  const fit = ({ name, index }: Item): number =>
+    [-1, 1].filter((step) => items[index + step]?.name === wanted[wanted.indexOf(name!) + step]).length;
   const kept = new Map<string, Item>();
   for (const item of items) {
     if (item.name === undefined || !wanted.includes(item.name)) continue;
-    if (!kept.has(item.name) || wanted[item.index] === item.value) kept.set(item.name, item);
+    const rival = kept.get(item.name);
+    if (!rival || fit(item) > fit(rival)) kept.set(item.name, item);
   }
   const surplus: Item[] = [];
   for (const item of items) {
@@ -66,6 +69,18 @@ export function repeatFault(value: unknown, list: Path, first: number, second: n
     received: show(value),
     related: [[...list, first]],
   };
+}
+
+/** The variant that differs in the fewest names and, of those, has the most in place. */
+function closestVariant(
+  variants: readonly (readonly string[])[],
+  found: (string | undefined)[],
+): readonly string[] {
+  const differing = (variant: readonly string[]): number =>
+    variant.length - 2 * variant.filter((name) => found.includes(name)).length;
+  const inPlace = (variant: readonly string[]): number =>
+    variant.filter((name, index) => found[index] === name).length;
+  return variants.toSorted((a, b) => differing(a) - differing(b) || inPlace(b) - inPlace(a))[0]!;
 }
 
 function nameOf(value: unknown, names: string[]): string | undefined {

@@ -25,13 +25,16 @@ export function valueFault(schema: Schema, value: unknown, path: Path): Fault {
   const rule = RULE_OF_ISSUE[issue?.type ?? ""] ?? "wrong_type";
   const [expected, received] = [expectation(schema), show(value)];
   const meant = meantValue(schema, value);
-  const counted = typeof value === "string" && value !== "" && (rule === "too_short" || /hex/.test(expected));
-  const sentences = [
-    `${fieldName(path)} must be ${expected}, not ${received}${counted ? ` (${countOf([...value].length, "character")})` : ""}.`,
-    advice(value, meant) ?? keywordsOf(schema).description,
-  ];
   const suggestion = meant === undefined ? undefined : String(meant);
-  return { rule, path, message: sentences.join(" ").trimEnd(), expected, received, suggestion };
+  const measured =
+    typeof value === "string" && value !== "" && (rule === "too_short" || /hex/.test(expected));
+  const length = measured ? ` (${countOf([...value].length, "character")})` : "";
+  const statement =
+    rule === "unknown_value" && typeof value === "string" && suggestion
+      ? `${fieldName(path)} is ${received}, which is not a known value.`
+      : `${fieldName(path)} must be ${expected}, not ${received}${length}.`;
+  const message = [statement, advice(value, meant) ?? keywordsOf(schema).description].join(" ").trimEnd();
+  return { rule, path, message, expected, received, suggestion };
 }
 
 function advice(value: unknown, meant: unknown): string | undefined {
@@ -47,7 +50,9 @@ function meantValue(schema: Schema, value: unknown): unknown {
   const text = value.trim();
   const unquoted = /^(true|false|null|0|[1-9]\d*)$/i.test(text) ? JSON.parse(text.toLowerCase()) : undefined;
   const dated = text.replace(" ", "T");
-  const names = schema.options ?? (typeof schema.literal === "string" ? [schema.literal] : []);
+  // Two versions differ by a digit without either being a slip for the other.
+  const known = schema.options ?? (typeof schema.literal === "string" ? [schema.literal] : []);
+  const names = known.filter((name) => !/^\d/.test(name));
   return [unquoted, text, text.toLowerCase(), text.toUpperCase(), dated, closestName(text, names)].find(
     (repair) => repair !== undefined && v.is(schema, repair),
   );

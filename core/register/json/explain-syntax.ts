@@ -3,6 +3,8 @@ import { show } from "../words.ts";
 import { positionsIn } from "./lines.ts";
 import { JsonSyntaxError } from "./syntax-error.ts";
 
+const CUT_SHORT = "it ends too soon. Check that it was not cut short, and that every bracket is closed.";
+
 /** Says where and why `JSON.parse` refused a text, in the same words on every engine. */
 export function explainSyntax(text: string, name: string, cause: unknown): JsonSyntaxError {
   const [offset, advice] = diagnose(text);
@@ -11,47 +13,57 @@ export function explainSyntax(text: string, name: string, cause: unknown): JsonS
   return new JsonSyntaxError(message, position, cause);
 }
 
-function diagnose(text: string): [offset: number, advice: string] {
+type Diagnosis = [offset: number, advice: string];
+
+function diagnose(text: string): Diagnosis {
   const end = text.trimEnd().length;
   if (end === 0) return [0, "it is empty. Check that it was saved."];
   const refused = offsetRefused(text);
-  const open = unclosedString(text, refused);
-  if (open !== undefined && open < end) {
-    return text[open] === "\n" || text[open] === "\r"
-      ? [open, "a string runs past the end of its line. Close its quotes, or write the line break as \\n."]
-      : [open, `a string holds the control character ${show(text[open])}. Write it as that escape.`];
-  }
-  if (refused >= end || open !== undefined) {
-    return [end, "it ends too soon. Check that it was not cut short, and that every bracket is closed."];
-  }
-  const [before, rest] = [text.slice(0, refused).trimEnd(), text.slice(refused, refused + 20)];
+  const inString = stringFault(text.slice(0, end), refused);
+  if (inString) return inString;
+  if (refused >= end || /^(t|tru?|f|fal?|fals|n|nul?)$/.test(text.slice(refused, end)))
+    return [end, CUT_SHORT];
+  const [before, rest] = [text.slice(0, refused).trimEnd(), text.slice(refused)];
   if (/^(<{7}|={7}|>{7})/.test(rest)) return [refused, "it holds a merge conflict. Resolve it."];
   if (/^(\/[/*]|#)/.test(rest)) return [refused, "JSON has no comments. Remove this one."];
   if (/^['‘’“”]/.test(rest)) return [refused, 'JSON takes only straight double quotes (").'];
-  if (/^,\s*[}\]]/.test(text.slice(refused))) return [refused, "remove this trailing comma."];
+  if (/^,\s*[}\]]/.test(rest)) return [refused, "remove this trailing comma."];
   if (before.endsWith(",") && /^[}\]]/.test(rest)) return [before.length - 1, "remove this trailing comma."];
-  if (/["\]}\w]$/.test(before) && /^["{[]/.test(rest)) {
-    return [before.length, "a comma or a colon is missing here."];
+  if (/["\]}\w]/.test(before.slice(-1)) && /^["{[]/.test(rest)) {
+    return [before.length, "a comma or a colon is missing here, or a bracket was closed too soon."];
   }
-  return [refused, `${show(/^\w+|./su.exec(rest)?.[0])} is not expected here. Mend the syntax.`];
+  return [refused, `${show(/^\w{1,20}|./su.exec(rest)?.[0])} is not expected here. Mend the syntax.`];
 }
 
+/** Momoa 3 misplaces an early end of the text, so it is given a last character that it must refuse. */
 function offsetRefused(text: string): number {
   try {
-    parse(text);
-    return text.length;
+    parse(`${text} @`);
   } catch (error) {
     return (error as { offset?: number }).offset ?? text.length;
   }
+  return text.length;
 }
 
-/** Where a string that opens before `limit` meets a control character or the end. Momoa 3 reads on past both. */
-function unclosedString(text: string, limit: number): number | undefined {
+/** The first fault within a string, up to `limit`. Momoa 3 reads on past a line break or a tab. */
+function stringFault(text: string, limit: number): Diagnosis | undefined {
   let inside = false;
   for (let at = 0; at < text.length && at <= limit; at++) {
-    if (text[at] === '"') inside = !inside;
-    else if (inside && text[at] === "\\") at++;
-    else if (inside && text[at]! < " ") return at;
+    const char = text[at]!;
+    if (char === '"') inside = !inside;
+    else if (!inside) continue;
+    else if (char === "\n" || char === "\r") {
+      return [
+        at,
+        "a string runs past the end of its line. Close its quotes, or write the line break as \\n.",
+      ];
+    } else if (char < " ")
+      return [at, `a string holds the control character ${show(char)}. Write it as that escape.`];
+    else if (char === "\\" && /^(u[\da-fA-F]{0,3})?$/.test(text.slice(at + 1, at + 6)))
+      return [text.length, CUT_SHORT];
+    else if (char === "\\" && !/^(["\\/bfnrt]|u[\da-fA-F]{4})/.test(text.slice(++at, at + 5))) {
+      return [at - 1, "this backslash starts no escape. Write it twice, or use a forward slash in a path."];
+    }
   }
-  return inside && limit >= text.length - 1 ? text.length : undefined;
+  return undefined;
 }

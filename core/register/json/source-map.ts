@@ -7,9 +7,8 @@ import { type Path, pointerOf } from "./path.ts";
 type Span = readonly [start: number, end: number];
 
 interface Entry {
-  readonly key?: Span;
-  readonly value: Span;
-  readonly scalar: boolean;
+  readonly name?: MemberNode["name"];
+  readonly value: ValueNode;
 }
 
 export interface RepeatedKey {
@@ -23,48 +22,60 @@ export interface SourceMap {
   spanOf(path: Path): Span | undefined;
   /** The text to mark for a path: a scalar, the key of anything larger, or the parent of what is absent. */
   placeOf(path: Path, markKey?: boolean): Place;
-  readonly repeatedKeys: readonly RepeatedKey[];
+  repeatedKeys(): RepeatedKey[];
 }
 
 export function mapSource(text: string): SourceMap {
+  const root = parse(text).body;
   const positionOf = positionsIn(text);
-  const entries = new Map<string, Entry>();
-  const repeatedKeys: RepeatedKey[] = [];
+  const children = new Map<ValueNode, Map<string | number, Entry>>();
 
-  function place(pointer: string, [start, end]: Span): Place {
-    const { line, column } = positionOf(start);
-    return { pointer, line, column, end_column: column + end - start };
-  }
-
-  function visit(node: ValueNode, path: Path, key?: Span): void {
-    entries.set(pointerOf(path), {
-      key,
-      value: span(node),
-      scalar: node.type !== "Object" && node.type !== "Array",
-    });
-    if (node.type === "Array") {
-      for (const [index, element] of node.elements.entries()) visit(element.value, [...path, index]);
-    } else if (node.type === "Object") {
-      for (const [name, members] of groupBy(node.members, (member) => (member.name as StringNode).value)) {
-        const [first, last, memberPath] = [members[0]!, members.at(-1)!, [...path, name]];
-        if (first !== last)
-          repeatedKeys.push({ path: memberPath, first: place(pointerOf(memberPath), span(first.name)) });
-        visit(last.value, memberPath, span(last.name));
-      }
+  /** The entry at a path or, failing that, at as much of it as the text holds. */
+  function follow(path: Path): Entry & { whole: boolean } {
+    let entry: Entry = { value: root };
+    for (const key of path) {
+      if (!children.has(entry.value)) children.set(entry.value, new Map(childrenOf(entry.value)));
+      const child = children.get(entry.value)!.get(key);
+      if (!child) return { ...entry, whole: false };
+      entry = child;
     }
+    return { ...entry, whole: true };
   }
 
-  visit(parse(text).body, []);
+  function place(path: Path, [start, end]: Span): Place {
+    const { line, column } = positionOf(start);
+    return { pointer: pointerOf(path), line, column, end_column: column + end - start };
+  }
+
+  function repeatsWithin(node: ValueNode, path: Path): RepeatedKey[] {
+    return [...groupBy(childrenOf(node), ([key]) => key)].flatMap(([key, copies]) => {
+      const inner = [...path, key];
+      const own = copies.length > 1 ? [{ path: inner, first: place(inner, span(copies[0]![1].name!)) }] : [];
+      return [...own, ...repeatsWithin(copies.at(-1)![1].value, inner)];
+    });
+  }
+
   return {
-    repeatedKeys,
-    spanOf: (path) => entries.get(pointerOf(path))?.value,
+    repeatedKeys: () => repeatsWithin(root, []),
+    spanOf(path) {
+      const { value, whole } = follow(path);
+      return whole ? span(value) : undefined;
+    },
     placeOf(path, markKey = false) {
-      let known = path;
-      while (!entries.has(pointerOf(known))) known = known.slice(0, -1);
-      const { key, value, scalar } = entries.get(pointerOf(known))!;
-      return place(pointerOf(path), scalar && !(markKey && key) ? value : (key ?? [value[0], value[0] + 1]));
+      const { name, value } = follow(path);
+      const large = value.type === "Object" || value.type === "Array";
+      if (name && (large || markKey)) return place(path, span(name));
+      const [start, end] = span(value);
+      return place(path, [start, large ? start + 1 : end]);
     },
   };
+}
+
+function childrenOf(node: ValueNode): [key: string | number, Entry][] {
+  if (node.type === "Array") return node.elements.map((element, index) => [index, element]);
+  return node.type === "Object"
+    ? node.members.map((member) => [(member.name as StringNode).value, member])
+    : [];
 }
 
 function span(node: ValueNode | MemberNode["name"]): Span {

@@ -1,14 +1,23 @@
 import type { Change, RegisterDiff, RowDiff } from "../../../schemas/register/diff.ts";
+import { SOURCE_NAMES } from "../../../schemas/register/vocabulary.ts";
 import { countOf } from "../../common/format.ts";
 import { groupBy } from "../group-by.ts";
 import { listOf } from "../words.ts";
 import { escapeMarkdown } from "./markdown.ts";
 
+const PLAN_STATUS = "diagnostic_plan.structural_status";
+
 /** Fields that only repeat another, and are left out when that one changed too. */
 const ECHOES: Record<string, string> = {
   "readiness_axes.physical_source_present": "current_svc_evidence.physical_source_present",
   "readiness_axes.portable_review_adapter_present": "current_svc_evidence.portable_review_adapter_present",
-  "readiness_axes.structural_plan_accepted": "diagnostic_plan.structural_status",
+  "readiness_axes.structural_plan_accepted": PLAN_STATUS,
+  ...Object.fromEntries(
+    SOURCE_NAMES.map((name) => [
+      `source_bindings.${name}.file_sha256`,
+      `source_bindings.${name}.payload_sha256`,
+    ]),
+  ),
 };
 
 interface Section {
@@ -61,16 +70,16 @@ function rowSection(rows: RowDiff[]): Section {
   );
   const subject = rows.length > 1 ? `Each of ${names}` : names;
   if (!move) return { heading: `${subject} kept its lane:`, points: summaries(changes) };
-  const others = changes.filter((change) => change.field !== "intake_lane");
+  const told = move.reason.includes("plan went from") ? ["intake_lane", PLAN_STATUS] : ["intake_lane"];
   return {
     heading: `${subject} moved from ${move.from} to ${move.to}, because ${move.reason}.`,
-    points: summaries(others),
+    points: summaries(changes, told),
   };
 }
 
-function summaries(changes: readonly Change[]): string[] {
+function summaries(changes: readonly Change[], told: readonly string[] = []): string[] {
   const fields = new Set(changes.map((change) => change.field));
-  const original = (field: string): string =>
-    ECHOES[field] ?? (field.endsWith(".file_sha256") ? field.replace(/file_sha256$/, "payload_sha256") : "");
-  return changes.filter(({ field }) => !fields.has(original(field))).map((change) => change.summary);
+  return changes
+    .filter(({ field }) => !told.includes(field) && !fields.has(ECHOES[field] ?? ""))
+    .map((change) => change.summary);
 }

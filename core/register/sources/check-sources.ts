@@ -3,35 +3,43 @@ import type { SourcePayloads } from "../../../schemas/register/sources.ts";
 import { SOURCE_NAMES, type SourceName } from "../../../schemas/register/vocabulary.ts";
 import { TercetError } from "../../common/errors.ts";
 import type { Draft, Fault, Inspection } from "../check/fault.ts";
+import { groupBy } from "../group-by.ts";
 import type { Path } from "../json/path.ts";
-import { fieldName, show } from "../words.ts";
-import { checkJoin } from "./check-join.ts";
+import { fieldName, listOf, show } from "../words.ts";
+import { type Departure, findDepartures } from "./departures.ts";
 import { loadSource, type ReadSource } from "./load-source.ts";
 
 const BINDINGS_PATH: Path = ["payload", "source_bindings"];
 
+const NO_FILE = "no such file";
+
 /** Each binding matches its file, and the rows match every source that could be read. */
 export async function checkSources(inspection: Inspection, read: ReadSource): Promise<void> {
+  const bindings = inspection.payload.source_bindings ?? {};
   const payloads: Partial<SourcePayloads> = {};
-  const faults: Fault[] = [];
+  const actual = new Map<SourceName, Binding>();
+  const unusable: Fault[] = [];
   for (const name of SOURCE_NAMES) {
-    const stated = inspection.payload.source_bindings?.[name];
-    if (stated?.path === undefined) continue;
+    const path = bindings[name]?.path;
+    if (path === undefined) continue;
     try {
-      const { binding, payload } = await loadSource(name, stated.path, read);
+      const { binding, payload } = await loadSource(name, path, read);
       Object.assign(payloads, { [name]: payload });
-      faults.push(...bindingFaults(name, stated, binding));
+      actual.set(name, binding);
     } catch (error) {
       if (!(error instanceof TercetError)) throw error;
-      faults.push(unusableSource(name, stated.path, error));
+      unusable.push(unusableSource(name, path, error));
     }
   }
-  const wrongFolder = faults.filter((fault) => fault.received === NO_FILE).length === SOURCE_NAMES.length;
-  for (const fault of wrongFolder ? [noSources(faults)] : faults) inspection.report(fault, []);
-  checkJoin(inspection, payloads);
-}
 
-const NO_FILE = "no such file";
+  const wrongFolder = unusable.filter((fault) => fault.received === NO_FILE).length === SOURCE_NAMES.length;
+  const departures = groupBy(findDepartures(inspection, payloads), (departure) => departure.source);
+  const faults = [...actual].flatMap(([name, binding]) =>
+    sourceFaults(name, bindings[name]!, binding, departures.get(name) ?? []),
+  );
+  for (const fault of [...(wrongFolder ? [noSources(unusable)] : unusable), ...faults])
+    inspection.report(fault, []);
+}
 
 function unusableSource(name: SourceName, file: string, error: TercetError): Fault {
   const unreadable = error.code === "source_path" || error.code === "source_not_found";
@@ -50,27 +58,40 @@ function noSources([first, ...others]: Fault[]): Fault {
   return { ...first!, message, related: others.map((fault) => fault.path) };
 }
 
-function bindingFaults(name: SourceName, stated: Draft<Binding>, actual: Binding): Fault[] {
+function sourceFaults(
+  name: SourceName,
+  stated: Draft<Binding>,
+  actual: Binding,
+  departures: Departure[],
+): Fault[] {
+  const pathOf = (field: keyof Binding): Path => [...BINDINGS_PATH, name, field];
   const differs = (field: keyof Binding): boolean =>
     stated[field] !== undefined && stated[field] !== actual[field];
-  const fault = (field: keyof Binding, advice: string, related: (keyof Binding)[] = []): Fault => ({
+  const fault = (field: keyof Binding, advice: string, related: Path[] = []): Fault => ({
     rule: "source_binding",
-    path: [...BINDINGS_PATH, name, field],
-    message: `${fieldName([...BINDINGS_PATH, name, field])} does not match ${show(actual.path)}, which gives ${show(actual[field])}. ${advice}`,
+    path: pathOf(field),
+    message: `${fieldName(pathOf(field))} does not match ${show(actual.path)}, which gives ${show(actual[field])}. ${advice}`,
     expected: show(actual[field]),
     received: show(stated[field]),
-    related: related.map((other) => [...BINDINGS_PATH, name, other]),
+    related,
   });
   const faults = differs("schema") ? [fault("schema", "Correct the binding.")] : [];
+
+  // A source that has changed is the one cause of both its digests, and of every row that lags behind it.
   if (differs("payload_sha256") && differs("file_sha256")) {
-    const advice =
-      'The source has changed since it was bound, so file_sha256 differs too. Run "tercet register build".';
-    faults.push(fault("payload_sha256", advice, ["file_sha256"]));
-  } else if (differs("payload_sha256")) faults.push(fault("payload_sha256", "Correct the binding."));
-  else if (differs("file_sha256")) {
+    const lagging =
+      departures.length > 0
+        ? ` It now differs from ${listOf(departures.map(({ subject }) => subject))}.`
+        : "";
+    const advice = `Its file_sha256 differs too, so the source has changed since it was bound.${lagging} Run "tercet register build".`;
+    const related = [pathOf("file_sha256"), ...departures.map((departure) => departure.fault.path)];
+    return [...faults, fault("payload_sha256", advice, related)];
+  }
+  if (differs("payload_sha256")) faults.push(fault("payload_sha256", "Correct the binding."));
+  if (differs("file_sha256")) {
     const advice =
       "Its content is as bound, so if the digest was right, the file's line ends, encoding or layout have changed. Restore its bytes, or bind it again.";
     faults.push(fault("file_sha256", advice));
   }
-  return faults;
+  return [...faults, ...departures.map((departure) => departure.fault)];
 }

@@ -1,0 +1,162 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import Ajv from "ajv";
+import addFormats from "ajv-formats";
+import { RULES } from "../../apps/sdk/register.ts";
+import { expectRefusal, ROOT, run, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { editedSource, exampleFolder, exampleText } from "./example.ts";
+
+const text = exampleText();
+const faulty = text.replace('"review_only"', '"review only"');
+
+/** A copy of the example with these files written into it, and the command as run there. */
+function workplace(files = {}) {
+  const cwd = exampleFolder();
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+  return {
+    cwd,
+    read: (name) => readFileSync(join(cwd, name), "utf8"),
+    register: (line, stdin?) => tercet(["register", ...line.split(" ")], { cwd, stdin }),
+  };
+}
+
+describe("validate", () => {
+  test("prints a clickable place and a code frame", async () => {
+    const { stdout, code } = await workplace({ "bad.json": faulty }).register(
+      "validate register.json bad.json --ignore seal",
+    );
+    expect(stdout).toMatch(
+      /^register.json: valid\nbad.json:\d+:22: error wrong_constant: Row beam_target: authority/,
+    );
+    expect(stdout).toContain(`"authority": "review only",\n      | ${" ".repeat(21)}^^^^^^^^^^^^^\n`);
+    expect(code).toBe(1);
+  });
+
+  test("prints one JSON value for several files, and checks on past an unreadable one", async () => {
+    const { stdout, stderr, code } = await workplace().register("validate absent.json - --json", faulty);
+    expect(JSON.parse(stdout)).toMatchObject({
+      valid: false,
+      findings: [{ file: "-", rule: "wrong_constant" }, { rule: "seal" }],
+      files: [{ error: expect.stringContaining("absent.json") }, { valid: false }],
+    });
+    expect([stderr.trim().split("\n").length, code]).toEqual([1, 2]);
+  });
+
+  test("prints SARIF that passes the SARIF schema", async () => {
+    const {
+      $schema: _,
+      id: __,
+      ...schema
+    } = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    const conforms = addFormats(new Ajv({ unicodeRegExp: false })).compile(schema);
+    const { register } = workplace({ "é#1.json": faulty.replace('"cusp"', '"polywell"') });
+    const log = JSON.parse(
+      (await register("validate é#1.json absent.json previous.json --sources . --format sarif")).stdout,
+    );
+    conforms(log);
+    expect(conforms.errors).toBeNull();
+    expect(log.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("%C3%A9%231.json");
+    expect(log.runs[0].invocations[0].executionSuccessful).toBe(false);
+    log.runs[0].results[0].locations[0].physicalLocation.region.startLine = 0;
+    expect(conforms(log)).toBe(false);
+  });
+
+  test("follows no link out of the sources folder", async () => {
+    const { cwd, register } = workplace();
+    const [inside, outside] = [join(cwd, "sources/ledger.json"), join(scratchFolder(), "ledger.json")];
+    renameSync(inside, outside);
+    symlinkSync(outside, inside);
+    const { stdout } = await register("validate register.json --sources . --json");
+    expect(JSON.parse(stdout).findings).toMatchObject([{ rule: "source_path" }]);
+  });
+});
+
+test.each([
+  ["validate absent.json --json", /no such file/],
+  ["validate cut.json", /cut.json is not JSON at line \d+/],
+  ["validate register.json --sources absent", /no such file or folder/],
+  ["validate register.json --ignore sael", /Did you mean "seal"/],
+  ["seal cut.json", /not JSON/],
+  ["build overlay.json --check", /--out/],
+  ["build register.json", /not an overlay/],
+  ["build overlay.json --out sources/atlas.json", /would replace an input/],
+  ["extract register.json --out register.json", /would replace an input/],
+  ["diff - -", /Only one/],
+  ["example .", /not empty/],
+])("%s cannot run", async (line, message) => {
+  expectRefusal(await workplace({ "cut.json": text.slice(0, 900) }).register(line), message);
+});
+
+test("seal writes in place, and leaves a faulty register untouched", async () => {
+  const { cwd, read, register } = workplace({
+    "stale.json": text.replace(JSON.parse(text).payload_sha256, ""),
+    "bad.json": faulty,
+  });
+  const before = readdirSync(cwd);
+  expect(await register("seal stale.json")).toMatchObject({ code: 0 });
+  expect(await register("seal bad.json")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("wrong_constant"),
+  });
+  expect([read("stale.json"), read("bad.json"), readdirSync(cwd)]).toEqual([text, faulty, before]);
+});
+
+test("the CI recipe passes, fails with the diff once a source changes, and passes after a build", async () => {
+  const { cwd, read, register } = workplace();
+  const check = () => run(["sh", "check.sh"], { cwd, env: { TERCET: TERCET.join(" ") } });
+  expect(await check()).toMatchObject({ code: 0 });
+
+  const atlas = await editedSource("atlas", (payload) => payload.configurations[3].source_ids.push("NEW"));
+  writeFileSync(join(cwd, "sources/atlas.json"), atlas.text);
+  expect(await check()).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/is stale.*cusp kept its lane.*gained "NEW"/s),
+  });
+  expect([read("register.json"), JSON.parse(read("register.sarif")).runs[0].results.length]).toEqual([
+    text,
+    1,
+  ]);
+
+  await register("extract register.json --out overlay.json");
+  await register("build overlay.json --out register.json");
+  expect(await check()).toMatchObject({ code: 0 });
+});
+
+test("a new user can run what the example suggests", async () => {
+  const cwd = scratchFolder();
+  const { stdout } = await tercet(["register", "example", "try"], { cwd });
+  const lines = [...stdout.matchAll(/^ {2}tercet (.+)$/gm)].map(([, line]) => line.split(" "));
+  const results = await Promise.all(lines.map((args) => tercet(args, { cwd: join(cwd, "try") })));
+  expect(results.map(({ code, stderr }) => [code, stderr])).toEqual([
+    [0, ""],
+    [0, ""],
+    [0, ""],
+    [1, ""],
+  ]);
+});
+
+test("a report's format follows its file's name, and a diff can set the exit code", async () => {
+  const { read, register } = workplace();
+  await register("report register.json --out report.csv");
+  expect(read("report.csv").trimEnd().split("\r\n")).toHaveLength(35);
+  expect(await register("diff previous.json register.json --exit-code")).toMatchObject({ code: 1 });
+});
+
+const BUILT = join(ROOT, "dist/apps/cli/main.js");
+
+test.skipIf(!existsSync(BUILT))(
+  "the built command, which is bundled, says on Node what the source says",
+  async () => {
+    const { cwd, register } = workplace({ "bad.json": faulty, "cut.json": "{" });
+    const line = "validate bad.json cut.json previous.json --sources . --format sarif";
+    expect(await run(["node", BUILT, "register", ...line.split(" ")], { cwd })).toEqual(await register(line));
+  },
+);
+
+test("the manual lists every rule", () => {
+  const manual = readFileSync(join(ROOT, "docs/register.md"), "utf8");
+  expect(Object.keys(RULES).filter((rule) => !manual.includes(`\`${rule}\``))).toEqual([]);
+});
