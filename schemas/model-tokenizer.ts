@@ -38,6 +38,14 @@ const SplitterSchema = v.variant("type", [
 ]);
 export type SplitterSpec = v.InferOutput<typeof SplitterSchema>;
 
+/** A token that is matched whole: in the normalised text, or before normalising. */
+const AddedTokenSchema = v.object({
+  id,
+  content: v.pipe(v.string(), v.nonEmpty()),
+  special: v.boolean(),
+  normalized: v.optional(v.boolean(), false),
+});
+
 const TemplateSchema = v.array(
   v.union([
     v.object({ SpecialToken: v.object({ id: v.string(), type_id: id }) }),
@@ -84,10 +92,7 @@ function withType(model: Record<string, unknown>): Record<string, unknown> {
 
 /** The Hugging Face `tokenizer.json` of a BERT, RoBERTa or DeBERTa model. */
 export const TokenizerFileSchema = v.object({
-  added_tokens: v.optional(
-    v.array(v.object({ id, content: v.pipe(v.string(), v.nonEmpty()), special: v.boolean() })),
-    [],
-  ),
+  added_tokens: v.optional(v.array(AddedTokenSchema), []),
   normalizer: v.nullish(
     v.variant("type", [
       NormalizerSchema,
@@ -124,7 +129,7 @@ export const CompiledTokenizerSchema = v.object({
   schema: v.literal("tercet.tokenizer.v1"),
   normalizers: v.array(NormalizerSchema),
   splitters: v.array(SplitterSchema),
-  added_tokens: v.array(v.tuple([v.string(), id])),
+  added_tokens: v.array(AddedTokenSchema),
   pieces: v.variant("type", [
     v.object({ type: v.literal("Unigram"), unknown_id: id, unknown_score: v.number() }),
     v.object({ type: v.literal("WordPiece"), unknown_id: id, prefix: v.string(), longest_word: id }),

@@ -12,7 +12,7 @@ import { packTokenizer } from "./tokenizer-file.ts";
 import { buildTrie } from "./trie.ts";
 
 /** Raise this when a change here alters the output, so that cached tokenizers are compiled again. */
-export const TOKENIZER_VERSION = 1;
+export const TOKENIZER_VERSION = 2;
 
 /** How far below the rarest piece SentencePiece scores an unknown character. */
 const UNKNOWN_PENALTY = 10;
@@ -38,9 +38,7 @@ export function compileTokenizer(json: unknown, name: string): Uint8Array {
     {
       normalizers: normalizers.map((step) => (step.type === "Precompiled" ? { type: step.type } : step)),
       splitters: pre_tokenizer.type === "Sequence" ? pre_tokenizer.pretokenizers : [pre_tokenizer],
-      added_tokens: file.added_tokens
-        .filter(({ special }) => !special)
-        .map(({ content, id }) => [content, id]),
+      added_tokens: file.added_tokens.filter(({ special }) => !special),
       pieces,
       ...framesOf(file.post_processor, name),
     },

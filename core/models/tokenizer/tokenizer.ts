@@ -31,20 +31,25 @@ export function openTokenizer(compiled: Uint8Array): Tokenizer {
   );
   const splitters = header.splitters.map(createSplitter);
   const encodeWord = wordEncoderOf(file);
-  const added = new Map(header.added_tokens);
-  const addedPattern = added.size > 0 ? anyOf([...added.keys()]) : undefined;
+  const normalize = (text: string): string => normalizers.reduce((soFar, step) => step(soFar), text);
+  const added = header.added_tokens;
+  const cutRaw = cutterAt(
+    added.flatMap(({ content, id, normalized }) => (normalized ? [] : [[content, id]])),
+  );
+  const cutNormal = cutterAt(
+    added.flatMap(({ content, id, normalized }) => (normalized ? [[normalize(content), id]] : [])),
+  );
 
   return {
     encode(text) {
       const ids: number[] = [];
-      for (const part of addedPattern ? text.split(addedPattern) : [text]) {
-        if (added.has(part)) {
-          ids.push(added.get(part)!);
-          continue;
-        }
-        const normal = normalizers.reduce((soFar, normalize) => normalize(soFar), part);
-        const words = splitters.reduce((soFar, split) => soFar.flatMap(split), normal ? [normal] : []);
-        for (const word of words) encodeWord(word, ids);
+      for (const part of cutRaw(text).flatMap((raw) =>
+        typeof raw === "number" ? raw : cutNormal(normalize(raw)),
+      )) {
+        if (typeof part === "number") ids.push(part);
+        else
+          for (const word of splitters.reduce((soFar, split) => soFar.flatMap(split), [part]))
+            encodeWord(word, ids);
       }
       return ids;
     },
@@ -72,12 +77,15 @@ function wordEncoderOf({ header: { pieces }, array }: ReturnType<typeof unpackTo
   }
 }
 
-/** A pattern that captures the longest of these texts. */
-function anyOf(texts: readonly string[]): RegExp {
-  const escaped = texts
-    .toSorted((a, b) => b.length - a.length)
+/** Cuts text into the ids of these tokens, longest first, and the stretches between them. */
+function cutterAt(tokens: readonly [content: string, id: number][]): (text: string) => (string | number)[] {
+  const ids = new Map(tokens.filter(([content]) => content !== ""));
+  const escaped = [...ids.keys()]
+    .sort((a, b) => b.length - a.length)
     .map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
-  return new RegExp(`(${escaped.join("|")})`);
+  const pattern = new RegExp(`(${escaped.join("|")})`);
+  return (text) =>
+    (ids.size > 0 ? text.split(pattern) : [text]).filter(Boolean).map((part) => ids.get(part) ?? part);
 }
 
 function fill(frame: Frame, first: ArrayLike<number>, second: ArrayLike<number>): ModelInput {

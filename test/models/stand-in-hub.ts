@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const COMMIT = "c0ffee".padEnd(40, "0");
+
+/**
+ * Serves a folder on loopback as the hub serves the model `acme/tiny`. Set `hub.sendWeights` to
+ * decide how the weights are answered.
+ */
+export function standInHub(folder, weights = "model.safetensors") {
+  const files = new Map(
+    ["config.json", "tokenizer.json", weights].map((name) => [name, readFileSync(join(folder, name))]),
+  );
+  const tree = [...files].map(([path, bytes]) => ({
+    path,
+    size: bytes.length,
+    oid: createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"),
+    lfs: path === weights ? { oid: createHash("sha256").update(bytes).digest("hex") } : undefined,
+  }));
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      const { pathname } = new URL(request.url);
+      hub.authorizations.push(request.headers.get("authorization"));
+      if (pathname === "/api/models/acme/tiny/revision/main") return Response.json({ sha: COMMIT });
+      if (pathname === `/api/models/acme/tiny/tree/${COMMIT}`) return Response.json(tree);
+      const name = pathname.replace(`/acme/tiny/resolve/${COMMIT}/`, "");
+      if (!files.has(name)) return new Response("Not found", { status: 404 });
+      hub.downloads.push(name);
+      const from = Number(/\d+/.exec(request.headers.get("range") ?? "0"));
+      return (name === weights && hub.sendWeights?.(files.get(name), from)) || new Response(files.get(name));
+    },
+  });
+  const hub = {
+    url: server.url.origin,
+    downloads: [],
+    authorizations: [],
+    sendWeights: undefined,
+    stop: () => server.stop(true),
+  };
+  return hub;
+}
