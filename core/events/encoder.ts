@@ -6,9 +6,10 @@ import {
 } from "../../schemas/events/encoder.ts";
 import type { DatasetName } from "../../schemas/events/manifest.ts";
 import { TercetError } from "../common/errors.ts";
+import { countOf } from "../common/format.ts";
 import { parseAs } from "../common/parse.ts";
 import { DATASETS } from "./datasets.ts";
-import type { SpikeGeometry } from "./spike-sample.ts";
+import { channelCount, type SpikeGeometry } from "./spike-sample.ts";
 
 /**
  * Declares how events are binned: step = floor(t / `dtMs`), and events at or after `dtMs` x `nSteps`
@@ -48,4 +49,15 @@ export function requireEncoderFits(encoder: Encoder, dataset: DatasetName): void
   if (dataset === "shd" && encoder.polarity !== "merge") {
     throw new TercetError("invalid_encoder", `SHD's spikes have no polarity. Set polarity to "merge".`);
   }
+}
+
+export function describeEncoder(encoder: Encoder): string {
+  const { dt_ms, n_steps, width, height, polarity } = encoder;
+  const channels = countOf(channelCount(geometryOf(encoder)), "channel");
+  const polarities = polarity === "merge" ? "" : " x 2 polarities";
+  return `${countOf(n_steps, "step")} of ${dt_ms} ms (${milliseconds(dt_ms * n_steps)}) by ${channels} (${width} x ${height}${polarities})`;
+}
+
+export function milliseconds(value: number): string {
+  return `${Number(value.toFixed(value < 10 ? 3 : 1))} ms`;
 }

@@ -1,4 +1,5 @@
 import type { Encoder } from "../../schemas/events/encoder.ts";
+import { milliseconds } from "./encoder.ts";
 import { durationOf, type Events } from "./readers/events.ts";
 
 const SHADES = " ·░▒▓█";
@@ -54,10 +55,6 @@ export function rasterSvg(events: Events, encoder: Encoder): string {
     ),
     "</svg>\n",
   ].join("");
-}
-
-export function milliseconds(value: number): string {
-  return `${Number(value.toFixed(value < 10 ? 3 : 1))} ms`;
 }
 
 function rasterOf(events: Events, encoder: Encoder, columns: number, mostRows: number): Raster {

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
 import type { Extent } from "../../../core/events/choose-encoder.ts";
+import { describeEncoder } from "../../../core/events/encoder.ts";
 import type { SplitChoices } from "../../../core/events/group-split.ts";
 import type { DatasetName, Manifest } from "../../../schemas/events/manifest.ts";
 import {
@@ -11,7 +12,7 @@ import {
   fractionsOption,
   seedOption,
 } from "./options.ts";
-import { describeEncoder, show, shownManifest, shownOutput, shownSplit, withProgress } from "./show.ts";
+import { show, shownManifest, shownOutput, shownSplit, withProgress } from "./show.ts";
 
 interface Flags extends EncoderFlags, SplitChoices {
   out: string;

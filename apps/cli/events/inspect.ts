@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
 import { countOf } from "../../../core/common/format.ts";
 import { DATASETS } from "../../../core/events/datasets.ts";
+import { describeEncoder } from "../../../core/events/encoder.ts";
 import { rasterSvg, rasterText } from "../../../core/events/raster.ts";
 import type { Inspection, RecordingsSummary, Spread } from "../../../schemas/events/inspection.ts";
 import type { DatasetName } from "../../../schemas/events/manifest.ts";
@@ -10,7 +11,7 @@ import { writeAtomic } from "../../../worker/files/write-atomic.ts";
 import { integerFlag } from "../flag-parsers.ts";
 import { table } from "../terminal.ts";
 import { addEncoderOptions, datasetOption, type EncoderFlags, encoderChoices } from "./options.ts";
-import { describeEncoder, show, shownOutput, withProgress } from "./show.ts";
+import { show, shownOutput, withProgress } from "./show.ts";
 
 const MOST_CLASSES_SHOWN = 24;
 const SET_BY_CONTRACT = ["dataset", "dtMs", "timesteps", "polarity", "width", "height"];

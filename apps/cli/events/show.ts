@@ -1,11 +1,7 @@
 import { contentDigest } from "../../../core/common/digest.ts";
 import { countOf, formatBytes } from "../../../core/common/format.ts";
 import { DATASETS } from "../../../core/events/datasets.ts";
-import { geometryOf } from "../../../core/events/encoder.ts";
 import { publishedSplits } from "../../../core/events/manifest.ts";
-import { milliseconds } from "../../../core/events/raster.ts";
-import { channelCount } from "../../../core/events/spike-sample.ts";
-import type { Encoder } from "../../../schemas/events/encoder.ts";
 import type { Manifest, ManifestSample } from "../../../schemas/events/manifest.ts";
 import type { Split } from "../../../schemas/events/split.ts";
 import type { Watch } from "../../../worker/events/watch.ts";
@@ -74,12 +70,6 @@ export function shownSplit(split: Split, { samples }: Manifest): Shown {
 
 export function shownOutput(path: string): Shown {
   return { json: { out: path }, text: `Wrote ${path}` };
-}
-
-export function describeEncoder(encoder: Encoder): string {
-  const { dt_ms, n_steps, width, height, polarity } = encoder;
-  const channels = countOf(channelCount(geometryOf(encoder)), "channel");
-  return `${countOf(n_steps, "step")} of ${dt_ms} ms (${milliseconds(dt_ms * n_steps)}), ${channels} (${width} x ${height}, polarity ${polarity})`;
 }
 
 function shownCounts(

@@ -1,0 +1,47 @@
+// What a NIR file holds: named nodes, each a record of values, and the edges between them.
+
+export interface NirArray {
+  readonly shape: readonly number[];
+  readonly values: Float32Array | BigInt64Array | readonly string[];
+}
+
+/** A number is a float, and a bigint an integer. */
+export type NirValue = string | number | bigint | NirArray | NirRecord;
+
+export interface NirRecord {
+  readonly [name: string]: NirValue;
+}
+
+export function integers(values: readonly number[]): NirArray {
+  return { shape: [values.length], values: BigInt64Array.from(values, BigInt) };
+}
+
+/** An array of a shape, from a function of the position in its row-major order. */
+export function floats(shape: readonly number[], valueAt: (position: number) => number): NirArray {
+  const size = shape.reduce((product, side) => product * side, 1);
+  return { shape, values: new Float32Array(size).map((_, position) => valueAt(position)) };
+}
+
+/** A graph that grows as a chain, with a loop here and there. */
+export class NirChain {
+  readonly #nodes: Record<string, NirRecord> = {};
+  readonly #edges: string[] = [];
+  #last: string | undefined;
+
+  append(name: string, node: NirRecord): void {
+    this.#nodes[name] = node;
+    if (this.#last) this.#edges.push(this.#last, name);
+    this.#last = name;
+  }
+
+  /** Feeds the last node's output back into it through `node`. */
+  loop(name: string, node: NirRecord): void {
+    this.#nodes[name] = node;
+    this.#edges.push(this.#last!, name, name, this.#last!);
+  }
+
+  finish(metadata: NirRecord): NirRecord {
+    const edges = { shape: [this.#edges.length / 2, 2], values: this.#edges };
+    return { type: "NIRGraph", nodes: this.#nodes, edges, metadata };
+  }
+}

@@ -1,0 +1,132 @@
+import type { Lif, Neuron } from "../../../schemas/spiking/network.ts";
+import { TercetError } from "../../common/errors.ts";
+import { type LayerStage, layersOf, type Plan } from "../network/plan.ts";
+import { interleavingMap, pooledShape, poolingMap, type Shape, unitsOf } from "../network/shape.ts";
+import { integers, NirChain, type NirRecord } from "./graph.ts";
+import { biasOf, convolutionNode, integratorNode, lifNode, poolNode, sidesOf, transposed } from "./nodes.ts";
+
+const LOGITS = {
+  spike_count: "the sum of the output over time",
+  mean: "the mean of the output over time",
+  softmax_sum: "the sum over time of the output's softmax",
+};
+
+interface Export {
+  readonly chain: NirChain;
+  readonly plan: Plan;
+  readonly weights: Float32Array;
+  /** Seconds to a step. */
+  readonly dt: number;
+}
+
+/** A network as a NIR graph, which computes the same when it is stepped by forward Euler every `dt` seconds. */
+export function toNirGraph(
+  plan: Plan,
+  weights: Float32Array,
+  dt: number,
+  metadata: NirRecord = {},
+): NirRecord {
+  const chain = new NirChain();
+  const job = { chain, plan, weights, dt };
+  let rows = addSpatialLayers(job);
+  for (const layer of layersOf(plan).filter((layer) => !layer.window)) {
+    const name = nodeName(layer.name);
+    chain.append(name, {
+      type: "Affine",
+      weight: transposed(weights, layer.weights, rows),
+      bias: biasOf(weights, layer),
+    });
+    addNeurons(job, layer, [layer.output.depth]);
+    if (layer.recurrent)
+      chain.loop(`${name}_recurrent`, { type: "Linear", weight: transposed(weights, layer.recurrent) });
+    rows = undefined;
+  }
+  chain.append("output", { type: "Output", shape: integers([plan.data.classNames.length]) });
+  const { readout } = plan.network;
+  return chain.finish({
+    dt,
+    logits: LOGITS[readout.kind === "leaky" ? readout.over_time : readout.kind],
+    ...metadata,
+  });
+}
+
+/** Adds all that comes before the first dense layer, and returns that layer's row for each value that reaches it. */
+function addSpatialLayers(job: Export): Uint32Array | undefined {
+  const { chain, plan, weights } = job;
+  const { width, height, polarities } = plan.data.geometry;
+  const isRow = height === 1;
+  let shape: Shape = { width, height, depth: polarities };
+  const spatial = plan.network.layers.filter((layer) => layer.kind !== "dense");
+  chain.append("input", {
+    type: "Input",
+    shape: integers(spatial.length > 0 ? sidesOf(shape, isRow) : [unitsOf(shape)]),
+  });
+  if (spatial.length === 0) return undefined;
+
+  let done = 0;
+  for (const layer of spatial) {
+    const name = `layers.${done}`;
+    if (layer.kind === "conv") {
+      const stage = layersOf(plan).find((stage) => stage.name === name)!;
+      chain.append(nodeName(name), convolutionNode(weights, stage, stage.window!, isRow));
+      shape = stage.output;
+      addNeurons(job, stage, sidesOf(shape, isRow));
+    } else if (shape.width % layer.size === 0 && (isRow || shape.height % layer.size === 0)) {
+      chain.append(nodeName(name), poolNode(shape, layer.size, isRow));
+      shape = pooledShape(shape, layer.size);
+    } else break;
+    done++;
+  }
+  chain.append("flatten", {
+    type: "Flatten",
+    input_type: integers(sidesOf(shape, isRow)),
+    start_dim: 0n,
+    end_dim: -1n,
+  });
+
+  // NIR's pooling loses a partial window at the edge, and ours keeps it. Such a pool goes into the dense weights.
+  let rows = interleavingMap(shape);
+  for (const layer of spatial.slice(done)) {
+    if (layer.kind === "conv") {
+      throw inexpressible(
+        `layers.${done} pools with a partial window at the edge before a convolution. Choose a size that divides its input`,
+      );
+    }
+    const pooled = poolingMap(shape, layer.size);
+    rows = rows.map((unit) => pooled[unit]!);
+    shape = pooledShape(shape, layer.size);
+  }
+  return rows;
+}
+
+function addNeurons(
+  { chain, plan, dt }: Export,
+  { name, neuron }: LayerStage,
+  shape: readonly number[],
+): void {
+  const { readout } = plan.network;
+  if (neuron) chain.append(`${nodeName(name)}_neurons`, lifNode(expressible(neuron, name), shape, dt));
+  else if (readout.kind === "leaky") chain.append(`${name}_neurons`, integratorNode(readout.tau, shape, dt));
+}
+
+function expressible(neuron: Neuron, layer: string): Lif {
+  if (neuron.kind === "lif" && neuron.reset === "zero") return neuron;
+  const has = { lif: "a subtractive reset", adlif: "adaptive neurons", custom: "neurons of your own" }[
+    neuron.kind
+  ];
+  throw inexpressible(
+    `${layer} has ${has}. Give every layer the neuron {"kind": "lif", "reset": "zero"} in a recipe`,
+  );
+}
+
+function inexpressible(problemAndRemedy: string): TercetError {
+  return new TercetError(
+    "not_expressible",
+    `NIR cannot express this network: ${problemAndRemedy}, and train again.`,
+  );
+}
+
+/** Importers make a node a PyTorch module of the same name, which may not hold a dot. */
+function nodeName(layer: string): string {
+  return layer.replace(".", "_");
+}
