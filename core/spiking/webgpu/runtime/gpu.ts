@@ -77,7 +77,6 @@ export class Gpu {
   }
 
   write({ buffer, offset }: Region, values: Float32Array | Uint32Array): void {
-    this.errors.check();
     // The queue puts a write ahead of all commands that are not yet submitted.
     this.submit();
     if (values.length === 0) return;

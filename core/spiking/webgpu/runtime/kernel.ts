@@ -97,6 +97,7 @@ export class Kernels {
   }
 
   #begin(pass: Pass): void {
+    this.gpu.errors.check();
     const words = Uint32Array.of(pass.samples, pass.logitsRow, 0);
     new Float32Array(words.buffer)[2] = pass.share;
     this.gpu.write(this.#batch, words);
