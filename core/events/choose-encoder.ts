@@ -1,4 +1,4 @@
-import type { Encoder, PolarityMode } from "../../schemas/events/encoder.ts";
+import { type Encoder, LONGEST_SENSOR_SIDE, type PolarityMode } from "../../schemas/events/encoder.ts";
 import type { DatasetName } from "../../schemas/events/manifest.ts";
 import { TercetError } from "../common/errors.ts";
 import { DATASETS } from "./datasets.ts";
@@ -30,11 +30,17 @@ export interface Extent {
 export const NO_EXTENT: Extent = { width: 1, height: 1, durationMs: 0 };
 
 /** Widens an extent to one more recording. A sensor that the file states counts in place of its events. */
-export function widenExtent(extent: Extent, events: Events): Extent {
+export function widenExtent(extent: Extent, events: Events, name: string): Extent {
   let { width, height } = events.sensor ?? NO_EXTENT;
   for (let i = 0; !events.sensor && i < events.x.length; i++) {
     width = Math.max(width, events.x[i]! + 1);
     height = Math.max(height, events.y[i]! + 1);
+  }
+  if (Math.max(width, height) > LONGEST_SENSOR_SIDE) {
+    throw new TercetError(
+      "event_outside_sensor",
+      `${name} needs a sensor of ${width} x ${height}, and no side may pass ${LONGEST_SENSOR_SIDE}. Check its columns: x and y come first.`,
+    );
   }
   return {
     width: Math.max(extent.width, width),

@@ -94,6 +94,7 @@ describe("publishers' folders", () => {
     [{ "Train/0/0.bin": "12345", "Test.zip": "" }, /unzip \S+\/Test\.zip/],
     [{ "it's here.tar.xz": "" }, /tar -xf '\S+it'\\''s here\.tar\.xz' -C /],
     [{ "a/1.csv": CSV, "b/1.csv": CSV, "b/2.csv.gz": "" }, /gunzip -k \S+\/b\/2\.csv\.gz$/],
+    [{ "a/1.csv": CSV, "b/1.csv": csvText([[9000, 0, 1, 0]]) }, /b\/1\.csv needs a sensor of 9001 x 1/],
     [{ "notes.txt": "" }, /holds no event recordings/],
     [{ ...under("a/", nmnistFiles()), ...under("b/", nmnistFiles()) }, /two "test" splits/],
     [{ ...nmnistFiles(), "extra/0/0.bin": "12345" }, /extra\/0\/ are in no split/],

@@ -76,7 +76,7 @@ export async function inspectFile(path: string, options: InspectOptions): Promis
   const example = await readEvents(path, DATASETS[dataset].origin, { index: options.index ?? 0 });
   const { events, name } = example;
   const encoder =
-    options.contract?.encoder ?? chooseEncoder(dataset, options, widenExtent(NO_EXTENT, events));
+    options.contract?.encoder ?? chooseEncoder(dataset, options, widenExtent(NO_EXTENT, events, name));
   const summary = summarise([measure(events, createBinner(encoder)(events, name))], encoder, 0);
   return { inspection: { dataset, classes: [], encoder, ...summary, splits: {} }, example };
 }

@@ -56,7 +56,7 @@ export async function surveyRoot(
     if (recordings.has(path)) {
       const bytes = disk.read(path);
       if (dataset === "nmnist") requireWholeNmnist(bytes, path);
-      else extent = widenExtent(extent, decodeRecording(bytes, path, DATASETS[dataset].origin));
+      else extent = widenExtent(extent, decodeRecording(bytes, path, DATASETS[dataset].origin), path);
       files.push(digestOf(path, bytes));
     } else files.push(await disk.digest(path, options.signal));
     await pace(files.length, paths.length);

@@ -26,7 +26,7 @@ export function splitNamed(word: string): string | undefined {
 
 /** Whether a file or folder is one that archivers and file managers leave behind. */
 export function isLitter(name: string): boolean {
-  return name.startsWith(".") || name.startsWith("~$") || name === "__MACOSX" || name === "@eaDir";
+  return name.startsWith(".") || name.startsWith("~$") || ["__MACOSX", "@eaDir", "lost+found"].includes(name);
 }
 
 /** Up to and including the last "/". */
