@@ -14,6 +14,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   tune: () => import("./guard/tune.ts"),
   serve: () => import("./guard/serve.ts"),
   demo: () => import("./guard/demo.ts"),
+  proxy: () => import("./proxy/proxy.ts"),
   sanitize: () => import("./safety/sanitize.ts"),
   redact: () => import("./safety/redact.ts"),
   // Models
@@ -21,7 +22,11 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   export: () => import("./models/export.ts"),
   doctor: () => import("./models/doctor.ts"),
   // Spikes
+  train: () => import("./spikes/train.ts"),
+  evaluate: () => import("./spikes/evaluate.ts"),
+  predict: () => import("./spikes/predict.ts"),
   events: () => import("./events/index.ts"),
+  nir: () => import("./spikes/nir.ts"),
   // Register
   register: () => import("./register/command.ts"),
 };
