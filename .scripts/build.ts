@@ -4,6 +4,7 @@ import { $ } from "bun";
 import { bundleRegisterCheck } from "./bundle-register-check.ts";
 
 rmSync("dist", { recursive: true, force: true });
+await import("./build-kernels.ts");
 await $`tsc --noEmit false --noCheck`;
 await bundleRegisterCheck("dist");
 chmodSync("dist/apps/cli/main.js", 0o755);

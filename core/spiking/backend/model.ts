@@ -64,6 +64,8 @@ export interface Model {
 /** A way to compute. Get one from `simdBackend`, `tfjsBackend` or `webgpuBackend`. */
 export interface Backend {
   readonly name: string;
+  /** The graphics adapter, for a backend that has one. */
+  readonly adapter?: { readonly name: string; readonly software: boolean };
   /** Builds a model that takes batches of up to `batchSize` samples. */
   compile(plan: Plan, batchSize: number): Promise<Model>;
 }

@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { countOf } from "../../../core/common/format.ts";
+import type { BackendName } from "../../../schemas/spiking/recipe.ts";
+import type { Evaluation } from "../../../worker/spiking/score-run.ts";
+import { show, withProgress } from "../events/show.ts";
+import { table } from "../terminal.ts";
+import { backendOption, percent, rootOption } from "./options.ts";
+
+interface Flags {
+  root?: string;
+  split: string;
+  backend?: BackendName;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("score a trained spiking network on a named split, and say what the score means")
+    .argument("<run>", "the run's folder")
+    .addOption(rootOption())
+    .option("--split <name>", "a published split, or a part of the run's contract", "test")
+    .addOption(backendOption("simd"))
+    .option("--json", "print the result as JSON")
+    .action(run);
+}
+
+async function run(folder: string, flags: Flags): Promise<void> {
+  const { evaluateRun } = await import("../../../worker/spiking/score-run.ts");
+  const { chooseBackend } = await import("../../../worker/spiking/choose-backend.ts");
+  const backend = await chooseBackend(flags.backend ?? "simd");
+  const result = await withProgress("Scoring", (watch) =>
+    evaluateRun(folder, { ...flags, ...watch, backend }),
+  );
+  show(flags, { json: { accuracy: result.accuracy, ...(result as object) }, text: describe(result) });
+}
+
+function describe({
+  accuracy,
+  samples,
+  loss,
+  epoch,
+  refitted,
+  confusion,
+  class_names,
+  protocol,
+}: Evaluation): string {
+  const rows = confusion.flatMap((row, label) => {
+    const total = row.reduce((sum, count) => sum + count, 0);
+    return total > 0 ? [[class_names[label]!, String(total), percent(row[label]! / total)]] : [];
+  });
+  const weights = refitted ? `refitted for ${countOf(epoch, "epoch")}` : `of epoch ${epoch}`;
+  return [
+    table([["Class", "Samples", "Accuracy"], ...rows]),
+    `Accuracy ${percent(accuracy)} on ${countOf(samples, "sample")} (loss ${loss.toFixed(3)}), with the weights ${weights}.\nProtocol: ${protocol}`,
+  ].join("\n\n");
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { show } from "../events/show.ts";
+import { integerFlag } from "../flag-parsers.ts";
+import { percent } from "./options.ts";
+
+const RUNNERS_UP = 2;
+
+interface Flags {
+  index?: number;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("label one recording with a trained spiking network")
+    .argument("<run>", "the run's folder")
+    .argument("<recording>", "an event file, or - for standard input")
+    .option("--index <n>", "the row of an SHD file, from 0", integerFlag(0))
+    .option("--json", "print the result as JSON")
+    .action(run);
+}
+
+async function run(folder: string, recording: string, flags: Flags): Promise<void> {
+  const { predictRun } = await import("../../../worker/spiking/score-run.ts");
+  const result = await predictRun(folder, recording, flags);
+  const [first, ...others] = result.probabilities
+    .map((probability, label) => ({ probability, name: result.class_names[label] }))
+    .sort((a, b) => b.probability - a.probability)
+    .slice(0, 1 + RUNNERS_UP)
+    .map(({ probability, name }) => `${name} (${percent(probability)})`);
+  show(flags, {
+    json: { ...result },
+    text: others.length > 0 ? `${first}, then ${others.join(" and ")}` : first!,
+  });
+}

@@ -1,0 +1,149 @@
+import { constants } from "node:os";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import { MOST_STEPS } from "../../../schemas/events/encoder.ts";
+import { MOST_UNITS } from "../../../schemas/spiking/network.ts";
+import {
+  type BackendName,
+  LARGEST_BATCH,
+  MODEL_NAMES,
+  MOST_EPOCHS,
+  MOST_SEEDS,
+  type ModelName,
+  type RecipeChanges,
+  RecipeChangesSchema,
+  TRAINING_DATASETS,
+  type TrainingDataset,
+} from "../../../schemas/spiking/recipe.ts";
+import { inputName, readText } from "../../../worker/files/read-input.ts";
+import { integerFlag, numberFlag } from "../flag-parsers.ts";
+import { print, printJson } from "../terminal.ts";
+import { backendOption, rootOption } from "./options.ts";
+import { createTrainingView } from "./training-view.ts";
+
+const LARGEST_RECIPE_BYTES = 2 ** 20;
+
+interface Flags {
+  root?: string;
+  out?: string;
+  dataset?: TrainingDataset;
+  contract?: string;
+  recipe?: string;
+  model?: ModelName;
+  hidden?: number[];
+  epochs?: number;
+  batchSize?: number;
+  learningRate?: number;
+  maxGradNorm?: number;
+  timesteps?: number;
+  dtMs?: number;
+  seed?: number;
+  seeds?: number;
+  refit?: boolean;
+  backend?: BackendName;
+  resume?: string;
+  warmStart?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("train a spiking network on event recordings")
+    .addOption(rootOption())
+    .option("--out <dir>", "the run's folder (with --resume, by default that run's)")
+    .addOption(
+      new Option("--dataset <name>", "the kind of dataset (default: detected)").choices(TRAINING_DATASETS),
+    )
+    .option("--contract <file>", "use this manifest, split and encoder instead of making them")
+    .option("--recipe <file>", "settings as JSON, over the dataset's defaults and under these flags")
+    .addOption(
+      new Option(
+        "--model <name>",
+        "the built-in recipe (default: conv for cameras, adlif for sound)",
+      ).choices(MODEL_NAMES),
+    )
+    .option("--hidden <widths>", "the dense hidden layers, as in 128,128", parseWidths)
+    .option("--epochs <n>", "the epoch to stop after", integerFlag(1, MOST_EPOCHS))
+    .option("--batch-size <n>", "samples in each optimiser step", integerFlag(1, LARGEST_BATCH))
+    .option("--learning-rate <x>", "Adam's highest learning rate", numberFlag(1e-12, 10))
+    .option(
+      "--max-grad-norm <x>",
+      "clip gradients to this norm; 0 for no clipping (default: 1)",
+      numberFlag(0),
+    )
+    .option("--timesteps <n>", "the number of time steps", integerFlag(1, MOST_STEPS))
+    .option("--dt-ms <ms>", "the width of a time step", numberFlag(1e-6))
+    .option("--seed <n>", "fixes the first weights and every random choice (default: 0)", integerFlag(0))
+    .option(
+      "--seeds <n>",
+      "make this many runs, and report their mean and deviation",
+      integerFlag(1, MOST_SEEDS),
+    )
+    .option("--refit", "then train again on both parts, for as many epochs as were best")
+    .addOption(backendOption("webgpu on a GPU, else simd"))
+    .addOption(new Option("--resume <dir>", "go on exactly where this run stopped").conflicts("warmStart"))
+    .option("--warm-start <dir>", "start a new run from this one's weights")
+    .option("--json", "print the result as JSON")
+    .action(run);
+}
+
+async function run(flags: Flags): Promise<void> {
+  const { root, dataset, resume, warmStart, out = resume } = flags;
+  if (!out) throw new TercetError("missing_option", "A run needs a folder. Give --out.");
+  const { trainRun } = await import("../../../worker/spiking/train-run.ts");
+  const { readContract } = await import("../../../worker/events/documents.ts");
+  const recipe = flags.recipe ? await readRecipe(flags.recipe) : undefined;
+  const contract = flags.contract ? await readContract(flags.contract) : undefined;
+  const view = createTrainingView(out, root);
+  const stop = new AbortController();
+  // Each is heard once, so that a second Ctrl-C ends the process at once.
+  for (const name of ["SIGINT", "SIGTERM"] as const) process.once(name, () => stop.abort(name));
+  try {
+    const source = { root, dataset, contract, resume, warmStart };
+    const overrides = overridesOf(flags);
+    const summary = await trainRun({
+      ...source,
+      out,
+      recipe,
+      overrides,
+      signal: stop.signal,
+      onEvent: view.show,
+    });
+    view.clear();
+    if (flags.json) printJson({ ...summary, ...view.facts() });
+    else print(view.conclusion(summary));
+  } catch (error) {
+    view.clear();
+    if (!stop.signal.aborted) throw error;
+    view.showStop();
+    process.exitCode = 128 + constants.signals[stop.signal.reason as NodeJS.Signals];
+  }
+}
+
+function overridesOf(flags: Flags): RecipeChanges {
+  const { model, hidden, epochs, timesteps, seed, seeds, refit, backend } = flags;
+  return {
+    ...{ model, hidden, epochs, timesteps, seed, seeds, refit, backend },
+    batch_size: flags.batchSize,
+    max_grad_norm: flags.maxGradNorm,
+    dt_ms: flags.dtMs,
+    optimiser: { learning_rate: flags.learningRate },
+  };
+}
+
+async function readRecipe(path: string): Promise<RecipeChanges> {
+  const name = inputName(path);
+  return parseAs(
+    RecipeChangesSchema,
+    parseJson(await readText(path, LARGEST_RECIPE_BYTES), name),
+    name,
+    "invalid_recipe",
+  );
+}
+
+function parseWidths(text: string): number[] {
+  const widths = text.split(",").map(Number);
+  if (widths.every((width) => Number.isInteger(width) && width >= 1 && width <= MOST_UNITS)) return widths;
+  throw new InvalidArgumentError(`Give whole numbers from 1 to ${MOST_UNITS} between commas, as in 128,128.`);
+}

@@ -1,0 +1,122 @@
+import { countOf } from "../../../core/common/format.ts";
+import type { Epoch, TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
+import type { Layer } from "../../../schemas/spiking/network.ts";
+import type { RunSummary, SeedsSummary } from "../../../schemas/spiking/summary.ts";
+import type { RunEvent } from "../../../worker/spiking/run-events.ts";
+import { createProgress } from "../progress.ts";
+import { printable, printNote, table } from "../terminal.ts";
+import { percent } from "./options.ts";
+
+const FILE_STAGES = { hash: "Hashing", load: "Loading", verify: "Verifying" };
+const NOTABLE_DROPPED_SHARE = 0.1;
+/** Work that is over sooner needs no bar. */
+const QUIET_MS = 1000;
+
+type Config = Extract<RunEvent, { type: "config" }>;
+
+export interface TrainingView {
+  show(event: RunEvent): void;
+  clear(): void;
+  /** Says what an interrupted run has kept. */
+  showStop(): void;
+  /** What the JSON result holds beside the run's summary. */
+  facts(): Partial<Pick<Config, "adapter" | "input_admission">>;
+  conclusion(summary: RunSummary | SeedsSummary): string;
+}
+
+/** Tells the story of a run on standard error. */
+export function createTrainingView(out: string, root: string | undefined): TrainingView {
+  const progress = createProgress();
+  const started = performance.now();
+  const rootFlag = root ? ` --root ${root}` : "";
+  let config: Config | undefined;
+  let folder = out;
+  let hasSaved = false;
+
+  function note(text: string): void {
+    progress.clear();
+    printNote(printable(text));
+  }
+
+  return {
+    show(event) {
+      if (event.type === "files") {
+        if (performance.now() - started > QUIET_MS)
+          progress.update(FILE_STAGES[event.stage], event.done, event.total);
+      } else if (event.type === "folder") {
+        folder = event.path;
+      } else if (event.type === "config") {
+        note(config ? `Seed ${event.recipe.seed}` : introduce(event));
+        config = event;
+        hasSaved = false;
+      } else if (event.type === "progress") {
+        const label = `${event.phase === "refit" ? "Refit" : "Epoch"} ${event.epoch}/${event.epochs}`;
+        progress.update(label, event.done, event.total);
+      } else {
+        hasSaved = true;
+        note(describeEpoch(event.record));
+      }
+    },
+    clear: progress.clear,
+    showStop() {
+      note(
+        hasSaved
+          ? `Stopped. Every finished epoch is saved. To go on:\n  tercet train --resume ${folder}${rootFlag}`
+          : "Stopped before another epoch was finished.",
+      );
+    },
+    facts: () => ({ adapter: config?.adapter, input_admission: config?.input_admission }),
+    conclusion(summary) {
+      if ("runs" in summary) {
+        const { mean, deviation } = summary.val_accuracy;
+        const rows = summary.runs.map((run) => [
+          `seed-${run.seed}`,
+          String(run.best_epoch),
+          percent(run.best_val_accuracy),
+        ]);
+        const spread = `Mean ${percent(mean)}, standard deviation ${(100 * deviation).toFixed(1)} points. Saved in ${out}`;
+        return printable(`${table([["Run", "Best epoch", "Validation"], ...rows])}\n${spread}`);
+      }
+      const refitted = summary.refit_epochs ? ", then refitted on both parts" : "";
+      return printable(
+        `Best on validation: ${percent(summary.best_val_accuracy)} at epoch ${summary.best_epoch}${refitted}. Saved in ${out}\n` +
+          `Next: tercet evaluate ${out}${rootFlag} --split test`,
+      );
+    },
+  };
+}
+
+function introduce({ dataset, recipe, adapter, parameters, ...data }: Config): string {
+  const { network, timesteps, dt_ms, schedule } = recipe;
+  const layers = [...network.layers.map(describeLayer), `${network.readout.kind.replace("_", "-")} readout`];
+  const lines = [
+    `${dataset}: ${countOf(data.train_samples, "sample")} to train on and ${data.validation_samples} to validate, ` +
+      `in ${countOf(timesteps!, "step")}${dt_ms ? ` of ${dt_ms} ms` : ""}`,
+    `${layers.join(" > ")}: ${countOf(parameters, "parameter")} on ${recipe.backend}${adapter ? ` (${adapter.name})` : ""}`,
+    adapter?.software && "note: this is a software adapter, and simd is faster.",
+    data.dropped_share > NOTABLE_DROPPED_SHARE &&
+      `note: ${percent(data.dropped_share)} of the events fall after the window. Raise --timesteps or --dt-ms to keep them.`,
+    schedule.kind !== "constant" &&
+      recipe.epochs % schedule.epochs !== 0 &&
+      `note: the learning rate falls over ${countOf(schedule.epochs, "epoch")}. For another length, set "epochs" in a --recipe file.`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+function describeLayer(layer: Layer): string {
+  if (layer.kind === "pool") return `pool ${layer.size}`;
+  if (layer.kind === "conv") return `conv ${layer.filters} ${layer.neuron.kind}`;
+  return `${layer.recurrent ? "recurrent" : "dense"} ${layer.units} ${layer.neuron.kind}`;
+}
+
+function describeEpoch(record: Epoch | TrainingEpoch): string {
+  const scores = (loss: number, accuracy: number): string =>
+    `loss ${loss.toFixed(3)} ${percent(accuracy).padStart(6)}`;
+  const isValidated = "val_loss" in record;
+  return [
+    `${isValidated ? "Epoch" : "Refit"} ${String(record.epoch).padStart(3)}`,
+    `train ${scores(record.train_loss, record.train_accuracy)}`,
+    ...(isValidated ? [`validation ${scores(record.val_loss, record.val_accuracy)}`] : []),
+    `${countOf(Math.round(record.samples_per_second), "sample")}/s`,
+  ].join("   ");
+}

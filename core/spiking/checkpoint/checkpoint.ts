@@ -1,0 +1,44 @@
+import type { EventContract } from "../../../schemas/events/contract.ts";
+import type { Epoch, RunConfig, TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
+import type { RandomState } from "../../common/random.ts";
+import { type Plan, planNetwork } from "../network/plan.ts";
+
+/** Where an optimisation stands between two epochs. The arrays are flat, in the layout of the plan. */
+export interface Optimisation<Record> {
+  readonly weights: Float32Array;
+  readonly firstMoments: Float32Array;
+  readonly secondMoments: Float32Array;
+  readonly random: RandomState;
+  readonly epochs: readonly Record[];
+}
+
+/** A run after some whole epoch: enough to score with, and to go on exactly as if it had never stopped. */
+export interface Checkpoint {
+  readonly config: RunConfig;
+  /** The declaration of the data, which names no path of the machine. */
+  readonly contract?: EventContract | undefined;
+  readonly last: Optimisation<Epoch>;
+  /** The epoch with the highest accuracy on validation, and among those the lowest loss. */
+  readonly best: { readonly epoch: number; readonly weights: Float32Array; readonly confusion: number[][] };
+  /** The second optimisation, on both parts, which is done when it has as many epochs as the best. */
+  readonly refit?: Optimisation<TrainingEpoch> | undefined;
+}
+
+export function planOf({ recipe, width, height, polarities, timesteps, class_names }: RunConfig): Plan {
+  const data = { geometry: { width, height, polarities }, steps: timesteps, classNames: class_names };
+  return planNetwork(recipe.network, data);
+}
+
+export function isRefitted({ refit, best }: Checkpoint): boolean {
+  return refit?.epochs.length === best.epoch;
+}
+
+export function isComplete(checkpoint: Checkpoint): boolean {
+  const { epochs, refit } = checkpoint.config.recipe;
+  return checkpoint.last.epochs.length >= epochs && (!refit || isRefitted(checkpoint));
+}
+
+/** The weights that a run offers for use: the refitted ones, or else the best on validation. */
+export function chosenWeights(checkpoint: Checkpoint): Float32Array {
+  return isRefitted(checkpoint) ? checkpoint.refit!.weights : checkpoint.best.weights;
+}

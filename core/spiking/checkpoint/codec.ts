@@ -1,0 +1,143 @@
+// A checkpoint is one safetensors file, so that it is replaced whole. Its metadata holds the header; then
+// come the float tensors, the gzipped contract, and last the SHA-256 of every byte before it.
+import { bytesToHex, hexToBytes } from "@noble/hashes/utils.js";
+import type { EventContract } from "../../../schemas/events/contract.ts";
+import {
+  CHECKPOINT_SCHEMA,
+  type CheckpointHeader,
+  CheckpointHeaderSchema,
+} from "../../../schemas/spiking/checkpoint.ts";
+import type { Recipe } from "../../../schemas/spiking/recipe.ts";
+import { canonicalJson, contentDigest, sha256Hex } from "../../common/digest.ts";
+import { messageOf, TercetError } from "../../common/errors.ts";
+import { parseAs } from "../../common/parse.ts";
+import { encodeSafetensors } from "../../models/checkpoint/write-safetensors.ts";
+import type { Plan } from "../network/plan.ts";
+import { type Checkpoint, planOf } from "./checkpoint.ts";
+import { compressContract, expandContract } from "./declaration.ts";
+import { tensorsOf } from "./weights.ts";
+
+const SEAL_BYTES = 32;
+/** Room for the longest recipe. */
+const FIXED_HEADER_BYTES = 32_768;
+/** The prefixes of the flat arrays, in the file's order. Only a run that refits has the last three. */
+const GROUPS = ["best", "last", "adam_m", "adam_v", "refit", "refit_adam_m", "refit_adam_v"];
+
+/**
+ * A checkpoint as the bytes of a safetensors file.
+ *
+ * @example
+ * const again = await decodeCheckpoint(await encodeCheckpoint(checkpoint));
+ */
+export async function encodeCheckpoint({
+  config,
+  contract,
+  last,
+  best,
+  refit,
+}: Checkpoint): Promise<Uint8Array> {
+  const header: CheckpointHeader = {
+    schema: CHECKPOINT_SCHEMA,
+    config,
+    config_sha256: await contentDigest(config),
+    epochs: [...last.epochs],
+    random: [...last.random],
+    best_epoch: best.epoch,
+    confusion: best.confusion,
+    refit: refit ? { epochs: [...refit.epochs], random: [...refit.random] } : null,
+  };
+  const plan = planOf(config);
+  const states = [last, ...(refit ? [refit] : [])];
+  const arrays = [
+    best.weights,
+    ...states.flatMap((state) => [state.weights, state.firstMoments, state.secondMoments]),
+  ];
+  const declaration = contract ? await compressContract(contract) : new Uint8Array(0);
+  const file = encodeSafetensors(
+    [
+      ...arrays.flatMap((flat, group) => tensorsOf(plan, flat, `${GROUPS[group]}.`)),
+      { name: "contract_json_gz", shape: [declaration.length], values: declaration },
+      { name: "sha256", shape: [SEAL_BYTES], values: new Uint8Array(SEAL_BYTES) },
+    ],
+    { tercet: JSON.stringify(header) },
+  );
+  file.set(hexToBytes(await sha256Hex(file.subarray(0, -SEAL_BYTES))), file.length - SEAL_BYTES);
+  return file;
+}
+
+/** A bound on the size of a run's checkpoint, from its plan alone. */
+export async function mostCheckpointBytes(
+  plan: Plan,
+  recipe: Recipe,
+  contract?: EventContract,
+): Promise<number> {
+  const groups = recipe.refit ? GROUPS.length : GROUPS.indexOf("refit");
+  const classes = plan.data.classNames.length;
+  const epochs = (recipe.refit ? 2 : 1) * recipe.epochs;
+  const entries = groups * plan.parameters.length + epochs * (2 + plan.stages.length) + 2 * classes;
+  const header = FIXED_HEADER_BYTES + 128 * entries + 8 * classes ** 2;
+  return header + 4 * groups * plan.size + (contract ? (await compressContract(contract)).length : 0);
+}
+
+/**
+ * Reads a checkpoint, and checks its seal, the digest of its configuration and those of its declaration.
+ *
+ * @param name What to call the file in an error.
+ * @example
+ * const { config } = await decodeCheckpoint(bytes);
+ */
+export async function decodeCheckpoint(file: Uint8Array, name = "The checkpoint"): Promise<Checkpoint> {
+  try {
+    const sealed = file.subarray(0, -SEAL_BYTES);
+    if ((await sha256Hex(sealed)) !== bytesToHex(file.subarray(-SEAL_BYTES))) {
+      throw new Error("its digest does not match its content");
+    }
+    return await unpack(sealed, name);
+  } catch (cause) {
+    if (cause instanceof TercetError) throw cause;
+    throw new TercetError(
+      "damaged_checkpoint",
+      `${name} is damaged or was edited: ${messageOf(cause)}. Restore it from a copy, or train again.`,
+      { kind: "malformed", cause },
+    );
+  }
+}
+
+async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
+  let at = 8 + Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));
+  const saved = JSON.parse(JSON.parse(new TextDecoder().decode(file.subarray(8, at))).__metadata__.tercet);
+  if (saved.schema !== CHECKPOINT_SCHEMA) {
+    throw new TercetError(
+      "unsupported_checkpoint",
+      `${name} is not in the format ${CHECKPOINT_SCHEMA}. Read it with the version of Tercet that wrote it.`,
+    );
+  }
+  const header = parseAs(CheckpointHeaderSchema, saved, name, "damaged_checkpoint");
+  const { config } = header;
+  if (header.config_sha256 !== (await contentDigest(config))) {
+    throw new Error("the digest of its configuration does not match");
+  }
+  if (header.best_epoch > header.epochs.length) throw new Error("its best epoch is not one of its epochs");
+
+  const { size } = planOf(config);
+  function take(): Float32Array {
+    const bytes = new Uint8Array(file.subarray(at, at + 4 * size));
+    if (bytes.length < 4 * size) throw new Error("its tensors are too few for its network");
+    at += bytes.length;
+    return new Float32Array(bytes.buffer);
+  }
+  const takeState = (): Record<"weights" | "firstMoments" | "secondMoments", Float32Array> => ({
+    weights: take(),
+    firstMoments: take(),
+    secondMoments: take(),
+  });
+  const best = { epoch: header.best_epoch, weights: take(), confusion: header.confusion };
+  const last = { ...takeState(), random: header.random, epochs: header.epochs };
+  const refit = header.refit ? { ...takeState(), ...header.refit } : undefined;
+  const contract =
+    at < file.length ? await expandContract(new Uint8Array(file.subarray(at)), name) : undefined;
+  if (canonicalJson(contract?.digests ?? null) !== canonicalJson(config.digests)) {
+    throw new Error("its declaration is not the one that its configuration names");
+  }
+  return { config, contract, last, best, refit };
+}

@@ -1,0 +1,131 @@
+import * as v from "valibot";
+import type { NetworkInput } from "../../../schemas/spiking/network.ts";
+import {
+  type Augmentation,
+  type ModelName,
+  RECIPE_SCHEMA,
+  type Recipe,
+  RecipeSchema,
+  type TrainingDataset,
+} from "../../../schemas/spiking/recipe.ts";
+import type { SpikeGeometry } from "../../events/spike-sample.ts";
+
+/** What sets one built-in recipe apart from the others. */
+interface Outline extends Partial<Pick<Recipe, "batch_size" | "timesteps" | "dt_ms">> {
+  network: NetworkInput;
+  epochs: number;
+  learning_rate: number;
+  weight_decay?: number;
+  augmentation?: Partial<Augmentation>;
+}
+
+const NO_AUGMENTATION: Augmentation = {
+  shift: 0,
+  zoom: 0,
+  rotate: 0,
+  flip: false,
+  time_shift: 0,
+  time_stretch: 0,
+  drop: 0,
+  erase: 0,
+  time_erase: 0,
+};
+
+const SENSORS: Partial<Record<TrainingDataset, SpikeGeometry>> = {
+  nmnist: { width: 34, height: 34, polarities: 2 },
+  shd: { width: 700, height: 1, polarities: 1 },
+  dvs_cifar10: { width: 128, height: 128, polarities: 2 },
+  synthetic: { width: 64, height: 1, polarities: 1 },
+};
+
+/** A camera's input is pooled until its longer side is no more than this. */
+const LONGEST_POOLED_SIDE = 64;
+const POOLED_CHANNELS = 140;
+
+/**
+ * The built-in recipe for a dataset. Those of N-MNIST and SHD are tuned; DVS-CIFAR10's and a custom
+ * dataset's follow them, and are not.
+ *
+ * @param sensor A custom dataset's, once it is known. Only the network and its augmentation depend on it.
+ */
+export function defaultRecipe(dataset: TrainingDataset, model?: ModelName, sensor?: SpikeGeometry): Recipe {
+  const geometry = sensor ?? SENSORS[dataset] ?? SENSORS.nmnist!;
+  const chosen = model ?? (dataset === "synthetic" ? "lif" : geometry.height === 1 ? "adlif" : "conv");
+  const { learning_rate, weight_decay = 0, augmentation, ...outline } = OUTLINES[chosen](dataset, geometry);
+  return v.parse(RecipeSchema, {
+    schema: RECIPE_SCHEMA,
+    model: chosen,
+    batch_size: 32,
+    seed: 0,
+    max_grad_norm: 1,
+    backend: "auto",
+    refit: false,
+    seeds: 1,
+    ...outline,
+    optimiser: { learning_rate, beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weight_decay },
+    schedule: { kind: "cosine", epochs: outline.epochs, warmup_epochs: 0, floor: 0.01 },
+    augmentation: { ...NO_AUGMENTATION, ...augmentation },
+    ...(dataset === "synthetic" && { timesteps: 25, dt_ms: undefined }),
+  });
+}
+
+const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeometry) => Outline> = {
+  lif: (dataset) => ({
+    ...denseWindow(dataset),
+    network: { layers: [{ kind: "dense", units: 128 }] },
+    epochs: 20,
+    learning_rate: 0.002,
+  }),
+
+  rlif: (dataset) => ({
+    ...denseWindow(dataset),
+    network: {
+      layers: [{ kind: "dense", units: 128, recurrent: true }],
+      readout: { kind: "leaky", tau: 5, over_time: "mean" },
+    },
+    epochs: 20,
+    learning_rate: 0.002,
+  }),
+
+  adlif: (dataset, sensor) => ({
+    ...(dataset === "shd" ? { timesteps: 250, dt_ms: 4 } : denseWindow(dataset)),
+    network: {
+      layers: [
+        ...pooling(sensor),
+        { kind: "dense", units: 128, recurrent: true, neuron: { kind: "adlif" }, dropout: 0.15 },
+      ],
+      readout: { kind: "leaky" },
+    },
+    epochs: 40,
+    learning_rate: 0.01,
+  }),
+
+  conv: (dataset, sensor) => ({
+    ...(dataset === "nmnist" ? { timesteps: 10, dt_ms: 32 } : { timesteps: 15, batch_size: 16 }),
+    network: {
+      layers: [
+        ...pooling(sensor),
+        { kind: "conv", filters: 16, size: 5, stride: 2, padding: 1, gain: 2 },
+        { kind: "conv", filters: 32, size: 3, stride: 2, padding: 1, gain: 2 },
+        { kind: "dense", units: 128, gain: 2 },
+      ],
+      readout: { kind: "leaky", tau: 1, over_time: "mean" },
+    },
+    epochs: 20,
+    learning_rate: 0.003,
+    augmentation: { shift: sensor.width / 16, zoom: 0.1, rotate: 10, flip: dataset === "dvs_cifar10" },
+  }),
+};
+
+/** DVS-CIFAR10 has so many channels that only a short window and a small batch fit the input budget. */
+function denseWindow(dataset: TrainingDataset): Partial<Outline> {
+  if (dataset === "shd") return { timesteps: 100, dt_ms: 10 };
+  return dataset === "dvs_cifar10" ? { timesteps: 15, batch_size: 16 } : {};
+}
+
+function pooling({ width, height }: SpikeGeometry): NetworkInput["layers"] {
+  const size = Math.ceil(
+    height === 1 ? width / POOLED_CHANNELS : Math.max(width, height) / LONGEST_POOLED_SIDE,
+  );
+  return size > 1 ? [{ kind: "pool", size }] : [];
+}

@@ -1,0 +1,19 @@
+// The kernels of the simd backend, in AssemblyScript. They own no memory: every `usize` is an address or a
+// length in bytes that `device.ts` hands out. Matrices are float32, row-major, and a multiple of 16 bytes
+// wide. Spikes are lists: row r holds the u32 units from `offsets[r]` up to `offsets[r + 1]`.
+//
+// Nothing here uses fused or relaxed arithmetic, so results are the same to the bit on every processor.
+// The build turns each "// @inline" into the decorator, which is not TypeScript on a function.
+export { adlifBackward, adlifForward, adlifPrepare } from "./adlif";
+export { convolve, convolveInputGradient, convolveWeightGradient } from "./convolution";
+export { addColumnSums, fillRows, multiply, packTransposed } from "./dense";
+export { opaqueZero } from "./lanes";
+export { lifBackward, lifForward } from "./lif";
+export { countSpikes, crossEntropyGradient, leakyBackward, leakyForward } from "./loss";
+export { adam, clampToUnit, norm } from "./optimiser";
+export { dropSpikes, maskRows, poolSpikes, unpool } from "./reshape";
+export { gather, invert, scatter } from "./sparse";
+
+export function heapBase(): usize {
+  return __heap_base;
+}

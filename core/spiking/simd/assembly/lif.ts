@@ -1,0 +1,80 @@
+// The forward scan leaves each step's potential before its reset in place of the current. That is all that
+// the next step, and the backward scan, need. `zeros` is a row of them.
+import { multiply } from "./dense";
+import { add, appendSpikes, lanes, mul, sub, word } from "./lanes";
+import { gather } from "./sparse";
+
+export function lifForward(
+  currents: usize,
+  samples: usize,
+  steps: usize,
+  width: usize,
+  offsets: usize,
+  units: usize,
+  recurrent: usize,
+  zeros: usize,
+  decayRate: f32,
+  thresholdLevel: f32,
+  resetsToZero: bool,
+): void {
+  const decay = f32x4.splat(decayRate);
+  const threshold = f32x4.splat(thresholdLevel);
+  const isZeroReset = i32x4.splat(resetsToZero ? -1 : 0);
+  const four = i32x4.trunc_sat_f32x4_s(lanes(4));
+  let end = units;
+  for (let row: usize = 0; row < samples * steps; row++) {
+    const line = currents + row * width;
+    const isFirst = row % steps === 0;
+    const before = isFirst ? zeros : line - width;
+    if (recurrent && !isFirst) gather(line, 0, 1, word(offsets, row - 1), units, recurrent, width, 1);
+    let unit = i32x4.splat(0);
+    for (let at: usize = 0; at < width; at += 16) {
+      const last = v128.load(before + at);
+      const hadFired = f32x4.lt(threshold, last);
+      const u = v128.andnot(sub(last, v128.and(hadFired, threshold)), v128.and(hadFired, isZeroReset));
+      const p = add(mul(decay, u), v128.load(line + at));
+      v128.store(line + at, p);
+      end = appendSpikes(end, f32x4.lt(threshold, p), unit);
+      unit = i32x4.add(unit, four);
+    }
+    store<u32>(word(offsets, row), (end - units) >> 2, 4);
+  }
+}
+
+/** Samples go back through time together, so that they share each reading of the recurrent weights. */
+export function lifBackward(
+  potentials: usize,
+  gradient: usize,
+  samples: usize,
+  steps: usize,
+  width: usize,
+  packedRecurrent: usize,
+  zeros: usize,
+  decayRate: f32,
+  thresholdLevel: f32,
+  resetsToZero: bool,
+): void {
+  const decay = f32x4.splat(decayRate);
+  const threshold = f32x4.splat(thresholdLevel);
+  const isZeroReset = i32x4.splat(resetsToZero ? -1 : 0);
+  const one = lanes(1);
+  const piSquared = lanes(Mathf.PI * Mathf.PI);
+  const stride = steps * width;
+  for (let left = steps; left > 0; left--) {
+    const first = gradient + (left - 1) * width;
+    if (packedRecurrent && left < steps) {
+      multiply(first, stride, first + width, stride, packedRecurrent, samples, width, width, true);
+    }
+    for (let line = first; line < first + samples * stride; line += stride) {
+      const after = left < steps ? line + width : zeros;
+      const levels = potentials + (line - gradient);
+      for (let at: usize = 0; at < width; at += 16) {
+        const p = v128.load(levels + at);
+        const excess = sub(p, threshold);
+        const direct = f32x4.div(v128.load(line + at), add(one, mul(piSquared, mul(excess, excess))));
+        const isCut = v128.and(f32x4.lt(threshold, p), isZeroReset);
+        v128.store(line + at, add(direct, v128.andnot(mul(decay, v128.load(after + at)), isCut)));
+      }
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import { deviceBackend } from "../backend/compose.ts";
+import type { Backend } from "../backend/model.ts";
+import { simdDevice } from "./device.ts";
+import { startMachine } from "./machine.ts";
+
+/** The matrix kernel works on four rows at once, and a few samples' activity stays in the cache. */
+const SAMPLES_PER_PASS = 4;
+/** Past this many floats in one activity buffer, saving memory matters more. */
+const MOST_FLOATS_PER_PASS = 2 ** 23;
+
+/**
+ * The default backend: event-driven WebAssembly kernels on one thread. The same inputs give the same bits.
+ *
+ * @example
+ * await train({ recipe, data, backend: simdBackend() });
+ */
+export function simdBackend(): Backend {
+  return deviceBackend("simd", {
+    samplesPerPass: (floats) =>
+      Math.min((globalThis as any).SPP ?? SAMPLES_PER_PASS, MOST_FLOATS_PER_PASS / floats),
+    open: async (extent) => simdDevice(await startMachine(extent)),
+  });
+}

@@ -1,0 +1,107 @@
+import type { Step, Synapses } from "../backend/device.ts";
+import { type Shape, unitsOf, type Window } from "../network/shape.ts";
+import { type Address, type Machine, type SpikeLists, WORD } from "./machine.ts";
+
+export function convolution(machine: Machine, synapses: Synapses<Address, SpikeLists>, window: Window): Step {
+  const { kernels, extent } = machine;
+  const { input, weights, bias, output, outputShape } = synapses;
+  const { spikes } = input;
+  const { depth } = input.shape;
+  const width = outputShape.depth * WORD;
+  const places = outputShape.width * outputShape.height;
+  const stride = places * width;
+  const taps = window.width * window.height;
+  const reach = buildReach(machine, input.shape, outputShape, window);
+  const packed = input.gradient && machine.allocate(2 * taps * depth * outputShape.depth);
+  return {
+    forward({ samples }) {
+      const rows = samples * extent.steps;
+      kernels.fillRows(output.values, rows * places, bias.values, width);
+      kernels.convolve(
+        output.values,
+        stride,
+        weights.values,
+        rows,
+        spikes.offsets,
+        spikes.units,
+        reach,
+        width,
+        spikes.scale,
+      );
+    },
+    backward({ samples, isFirst }) {
+      const rows = samples * extent.steps;
+      const { offsets, units, scale } = spikes;
+      kernels.convolveWeightGradient(
+        output.gradient,
+        stride,
+        weights.gradient,
+        rows,
+        offsets,
+        units,
+        reach,
+        width,
+        scale,
+      );
+      kernels.addColumnSums(bias.gradient, output.gradient, rows * places, width);
+      if (!input.gradient || !packed) return;
+      for (let tap = 0; isFirst && tap < taps; tap++) {
+        const offset = tap * depth * width;
+        kernels.packTransposed(packed + 2 * offset, weights.values + offset, depth, width);
+      }
+      const inputStride = unitsOf(input.shape) * WORD;
+      kernels.convolveInputGradient(
+        input.gradient,
+        inputStride,
+        depth * WORD,
+        output.gradient,
+        stride,
+        width,
+        packed,
+        rows,
+        reach,
+      );
+    },
+  };
+}
+
+/** The tables that `assembly/convolution.ts` describes. */
+function buildReach(machine: Machine, input: Shape, output: Shape, window: Window): Address {
+  const width = output.depth * WORD;
+  const taps = machine.allocate(2 * output.width * output.height * window.width * window.height);
+  const reach = machine.allocate(4 * unitsOf(input));
+  const entries = machine.words(reach, 4 * unitsOf(input));
+  let end = taps;
+  for (let pixel = 0; pixel < input.width * input.height; pixel++) {
+    const across = covering((pixel % input.width) + window.padX, window.width, window.stride, output.width);
+    const down = covering(
+      Math.floor(pixel / input.width) + window.padY,
+      window.height,
+      window.stride,
+      output.height,
+    );
+    const offsets = down.flatMap(([y, tapY]) =>
+      across.flatMap(([x, tapX]) => [
+        (y * output.width + x) * width,
+        (tapY * window.width + tapX) * input.depth * width,
+      ]),
+    );
+    const first = end;
+    machine.words(first, offsets.length).set(offsets);
+    end += offsets.length * WORD;
+    for (let channel = 0; channel < input.depth; channel++) {
+      entries.set([first, end, channel * width], 4 * (pixel * input.depth + channel));
+    }
+  }
+  return reach;
+}
+
+/** Along one axis: each place whose window covers a padded position, and where in the window that falls. */
+function covering(position: number, size: number, stride: number, places: number): [number, number][] {
+  const found: [number, number][] = [];
+  for (let tap = position % stride; tap < size && tap <= position; tap += stride) {
+    const place = (position - tap) / stride;
+    if (place < places) found.push([place, tap]);
+  }
+  return found;
+}

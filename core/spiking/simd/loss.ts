@@ -1,0 +1,41 @@
+import type { Loss, Step } from "../backend/device.ts";
+import { type Address, type Machine, type SpikeLists, WORD } from "./machine.ts";
+
+/** @param labels Those of the pass in hand. */
+export function loss(machine: Machine, layer: Loss<Address, SpikeLists>, labels: Address): Step {
+  const { kernels, allocate } = machine;
+  const { readout, classes, units, currents, spikes, logits } = layer;
+  const { steps } = machine.extent;
+  const width = units * WORD;
+  const [sums, slopes, levels, padding] = [
+    allocate(units),
+    allocate(units),
+    allocate(units),
+    allocate(units),
+  ];
+  machine.floats(padding, units).fill(-1e30, classes);
+  const leak =
+    readout.kind === "leaky" && ([Math.exp(-1 / readout.tau), readout.over_time !== "mean"] as const);
+  const logitsAt = (row: number): Address => logits + row * classes * WORD;
+  return {
+    forward({ samples, logitsRow }) {
+      for (let sample = 0; sample < samples; sample++) {
+        const row = sample * steps;
+        if (leak)
+          kernels.leakyForward(sums, currents.values + row * width, steps, width, levels, padding, ...leak);
+        else kernels.countSpikes(sums, width, steps, spikes!.offsets + row * WORD, spikes!.units);
+        machine.floats(logitsAt(logitsRow + sample), classes).set(machine.floats(sums, classes));
+      }
+    },
+    backward({ samples, logitsRow, share }) {
+      for (const [sample, label] of machine.words(labels, samples).entries()) {
+        const start = sample * steps * width;
+        const gradient = currents.gradient + start;
+        kernels.crossEntropyGradient(slopes, logitsAt(logitsRow + sample), classes, label, share);
+        if (leak)
+          kernels.leakyBackward(gradient, currents.values + start, steps, width, slopes, levels, ...leak);
+        else kernels.fillRows(gradient, steps, slopes, width);
+      }
+    },
+  };
+}

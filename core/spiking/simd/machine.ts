@@ -1,0 +1,90 @@
+import { TercetError } from "../../common/errors.ts";
+import { formatBytes } from "../../common/format.ts";
+import type { Extent } from "../backend/device.ts";
+import { type Kernels, WASM_BASE64 } from "./kernels.generated.ts";
+
+/** Bytes in a float32 or a u32. */
+export const WORD = 4;
+const PAGE = 65_536;
+const CACHE_LINE = 64;
+/** Addresses stay positive as the signed integers that cross into JavaScript. */
+const MOST_BYTES = 2 ** 31 - PAGE;
+
+/** A place in the machine's memory. 0 stands for "none". */
+export type Address = number;
+
+/** Spikes as lists of units, row by row. A unit may repeat, and each entry has the value `scale`. */
+export interface SpikeLists {
+  readonly offsets: Address;
+  units: Address;
+  scale: number;
+}
+
+/** One instance of the kernels, with memory that is handed out once and goes with the instance. */
+export interface Machine {
+  readonly kernels: Kernels;
+  readonly extent: Extent;
+  /** Zeroed memory. The system backs only the pages that are touched, so a worst-case size costs little. */
+  allocate(words: number): Address;
+  /** A view that is good until the next `allocate`. */
+  floats(address: Address, length: number): Float32Array;
+  /** A view that is good until the next `allocate`. */
+  words(address: Address, length: number): Uint32Array;
+}
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+export async function startMachine(extent: Extent): Promise<Machine> {
+  compiled ??= WebAssembly.compile(Uint8Array.from(atob(WASM_BASE64), (char) => char.charCodeAt(0)));
+  const { exports } = await WebAssembly.instantiate(await compiled);
+  const kernels = exports as unknown as Kernels;
+  const memory = exports.memory as WebAssembly.Memory;
+  let top = kernels.heapBase();
+  return {
+    kernels,
+    extent,
+    allocate(words) {
+      const address = Math.ceil(top / CACHE_LINE) * CACHE_LINE;
+      // A line to spare lets kernels read and write whole vectors at the very end.
+      top = address + words * WORD + CACHE_LINE;
+      if (top > MOST_BYTES) throw tooLarge();
+      const missing = top - memory.buffer.byteLength;
+      if (missing > 0) memory.grow(Math.ceil(missing / PAGE));
+      return address;
+    },
+    floats: (address, length) => new Float32Array(memory.buffer, address, length),
+    words: (address, length) => new Uint32Array(memory.buffer, address, length),
+  };
+}
+
+/** Empty lists with room for every one of `units` to fire at every step. */
+export function allocateLists({ allocate, extent }: Machine, units: number): SpikeLists {
+  const rows = extent.samples * extent.steps;
+  return { offsets: allocate(rows + 1), units: allocate(rows * units), scale: 1 };
+}
+
+/** The number of entries in the first `rows` lists. */
+export function entriesOf(machine: Machine, lists: SpikeLists, rows: number): number {
+  return machine.words(lists.offsets + rows * WORD, 1)[0]!;
+}
+
+/** Returns a function that gives scratch memory of at least the size asked for. */
+export function growingScratch(machine: Machine): (words: number) => Address {
+  let capacity = -1;
+  let address = 0;
+  return (words) => {
+    if (words > capacity) {
+      capacity = 2 * words;
+      address = machine.allocate(capacity);
+    }
+    return address;
+  };
+}
+
+function tooLarge(): TercetError {
+  return new TercetError(
+    "network_too_large",
+    `The network needs more than the ${formatBytes(MOST_BYTES)} that the simd backend can address. Narrow its layers, pool its input, or use fewer time steps.`,
+    { kind: "too_large" },
+  );
+}

@@ -1,0 +1,57 @@
+import type { TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
+import type { Recipe } from "../../../schemas/spiking/recipe.ts";
+import { createRandom } from "../../common/random.ts";
+import type { SpikeSet } from "../../events/spike-sample.ts";
+import type { Optimisation } from "../checkpoint/checkpoint.ts";
+import { createAugmenter } from "./augment.ts";
+import { adamStep, learningRate } from "./schedule.ts";
+import { type Session, type Sweep, sweep } from "./sweep.ts";
+
+/**
+ * Takes an optimisation one epoch further, and leaves its weights in the model. The outcome follows from
+ * the arguments alone, which is why a resumed run is exact.
+ */
+export async function runEpoch(
+  session: Session,
+  recipe: Recipe,
+  set: SpikeSet,
+  from: Optimisation<unknown>,
+  onProgress: Sweep["onProgress"],
+): Promise<Omit<Optimisation<never>, "epochs"> & { record: TrainingEpoch }> {
+  const { model, plan, batchSize } = session;
+  const started = performance.now();
+  model.write("weights", from.weights);
+  model.write("firstMoments", from.firstMoments);
+  model.write("secondMoments", from.secondMoments);
+  const random = createRandom(from.random);
+  const order = random.shuffle(new Uint32Array(set.size).map((_, index) => index));
+  const augment = createAugmenter(recipe.augmentation, plan.data, random);
+  const stepsPerEpoch = Math.ceil(set.size / batchSize);
+  let step = from.epochs.length * stepsPerEpoch;
+  let rate = 0;
+  const score = await sweep(session, {
+    size: set.size,
+    sample: (position) => augment(set.sample(order[position]!)),
+    run(batch) {
+      rate = learningRate(recipe, step, stepsPerEpoch);
+      model.differentiate(batch, random.uint32());
+      model.update(adamStep(recipe, step++, rate));
+    },
+    onProgress,
+  });
+  return {
+    record: {
+      epoch: from.epochs.length + 1,
+      train_loss: score.loss,
+      train_accuracy: score.accuracy,
+      // Some hosts freeze the clock while code runs.
+      samples_per_second: set.size / (Math.max(performance.now() - started, 1) / 1000),
+      learning_rate: rate,
+      spike_rates: score.spike_rates,
+    },
+    weights: await model.read("weights"),
+    firstMoments: await model.read("firstMoments"),
+    secondMoments: await model.read("secondMoments"),
+    random: random.state(),
+  };
+}

@@ -1,0 +1,99 @@
+import type { EventContract } from "../../../schemas/events/contract.ts";
+import type { RunConfig } from "../../../schemas/spiking/checkpoint.ts";
+import { canonicalJson } from "../../common/digest.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { createRandom } from "../../common/random.ts";
+import { requireSameData } from "../../events/contract.ts";
+import type { SpikeSet } from "../../events/spike-sample.ts";
+import {
+  type Checkpoint,
+  chosenWeights,
+  isComplete,
+  type Optimisation,
+  planOf,
+} from "../checkpoint/checkpoint.ts";
+import { initialWeights } from "../network/initial-weights.ts";
+import { type DataShape, type Plan, valuesOf } from "../network/plan.ts";
+
+/** The fields of a configuration that come from the data. */
+export function describeData({
+  geometry,
+  steps,
+  classNames,
+}: DataShape): Pick<RunConfig, "width" | "height" | "polarities" | "timesteps" | "class_names"> {
+  const { width, height, polarities } = geometry;
+  return { width, height, polarities, timesteps: steps, class_names: [...classNames] };
+}
+
+/** Refuses samples that are not of the shape that a network was laid out for. */
+export function requireShape(plan: Plan, set: SpikeSet, name: string): void {
+  if (set.size === 0) throw new TercetError("empty_set", `${name} is empty. Give it at least one sample.`);
+  if (canonicalJson(describeData(set)) === canonicalJson(describeData(plan.data))) return;
+  throw new TercetError(
+    "shape_mismatch",
+    `${name} differs from the run's data in its sensor, its time steps or its classes. Bin it with the same encoder.`,
+  );
+}
+
+/** An optimisation before its first epoch. */
+export function beginOptimisation(plan: Plan, seed: number, source?: Checkpoint): Optimisation<never> {
+  const random = createRandom(seed);
+  return {
+    weights: source ? borrowWeights(plan, source) : initialWeights(plan, random),
+    firstMoments: new Float32Array(plan.size),
+    secondMoments: new Float32Array(plan.size),
+    random: random.state(),
+    epochs: [],
+  };
+}
+
+/** Refuses to resume on other data, or with nothing left to do. */
+export function requireResumable(
+  saved: Checkpoint,
+  epochs: number,
+  contract: EventContract | undefined,
+): void {
+  if (saved.contract && contract) requireSameData(saved.contract.digests, contract.digests);
+  const partsOf = (declared?: EventContract): string =>
+    `${declared?.train_split} ${declared?.evaluation_split}`;
+  if (partsOf(saved.contract) !== partsOf(contract)) {
+    throw new TercetError(
+      "data_changed",
+      "The run cannot be resumed on other parts of its split, or on another dataset. Use the run's own contract, or warm-start a new run from its weights.",
+      { kind: "conflict" },
+    );
+  }
+  const done = saved.last.epochs.length;
+  const config = { ...saved.config, recipe: { ...saved.config.recipe, epochs } };
+  if (epochs >= done && !isComplete({ ...saved, config })) return;
+  throw new TercetError(
+    "nothing_to_resume",
+    `The run already has ${countOf(done, "epoch")}, and the new total is ${epochs}. Ask for more than ${done} epochs.`,
+    { kind: "conflict" },
+  );
+}
+
+/** With another number of classes, the hidden layers carry over and the readout starts afresh. */
+function borrowWeights(plan: Plan, source: Checkpoint): Float32Array {
+  const from = planOf(source.config);
+  const hasOtherClasses = from.data.classNames.length !== plan.data.classNames.length;
+  const describe = ({ parameters }: Plan): string[] =>
+    parameters.map(
+      ({ name, rows, columns }) => `${name} (${rows} x ${name.startsWith("readout") ? "classes" : columns})`,
+    );
+  const [theirs, ours] = [describe(from), describe(plan)];
+  const at = ours.findIndex((parameter, index) => parameter !== theirs[index]);
+  if (at >= 0) {
+    throw new TercetError(
+      "weights_do_not_fit",
+      `The saved weights do not fit this network: they have ${theirs[at]} where it has ${ours[at]}. Keep the layers and the sensor of the run that you start from.`,
+    );
+  }
+  if (!hasOtherClasses) return chosenWeights(source);
+  const weights = initialWeights(plan, createRandom(0));
+  for (const parameter of plan.parameters.filter(({ name }) => !name.startsWith("readout"))) {
+    weights.set(valuesOf(chosenWeights(source), parameter), parameter.offset);
+  }
+  return weights;
+}

@@ -1,0 +1,64 @@
+import * as v from "valibot";
+import { ContractDigestsSchema } from "../events/contract.ts";
+import { LONGEST_SENSOR_SIDE, MOST_STEPS } from "../events/encoder.ts";
+import { CountSchema, MOST_CLASSES, Sha256Schema } from "../events/fields.ts";
+import { wholeNumber } from "./fields.ts";
+import { RecipeSchema, TRAINING_DATASETS } from "./recipe.ts";
+
+export const CHECKPOINT_SCHEMA = "tercet.spiking-checkpoint.v1";
+
+/** All that decides a run's outcome. */
+export const RunConfigSchema = v.strictObject({
+  dataset: v.picklist(TRAINING_DATASETS),
+  recipe: RecipeSchema,
+  width: wholeNumber(1, LONGEST_SENSOR_SIDE),
+  height: wholeNumber(1, LONGEST_SENSOR_SIDE),
+  polarities: v.picklist([1, 2]),
+  timesteps: wholeNumber(1, MOST_STEPS),
+  class_names: v.pipe(v.array(v.string()), v.minLength(1), v.maxLength(MOST_CLASSES)),
+  /** Those of the event contract; null for data that has none. */
+  digests: v.nullable(ContractDigestsSchema),
+  /** The digest of the weights that a warm start began from. */
+  warm_start_sha256: v.nullable(Sha256Schema),
+});
+
+const TrainingEpochSchema = v.strictObject({
+  /** From 1. */
+  epoch: CountSchema,
+  train_loss: v.number(),
+  train_accuracy: v.number(),
+  /** Training samples over the time spent on them, validation apart. */
+  samples_per_second: v.number(),
+  /** That of the epoch's last batch. */
+  learning_rate: v.number(),
+  /** For each layer of neurons by name, the share that fire at a step of training. */
+  spike_rates: v.record(v.string(), v.number()),
+});
+
+const EpochSchema = v.strictObject({
+  ...TrainingEpochSchema.entries,
+  val_loss: v.number(),
+  val_accuracy: v.number(),
+});
+
+const WordSchema = wholeNumber(0, 2 ** 32 - 1);
+const RandomStateSchema = v.strictTuple([WordSchema, WordSchema, WordSchema, WordSchema]);
+
+/** The text part of a checkpoint. Its tensors and its declaration lie beside it in the same file. */
+export const CheckpointHeaderSchema = v.strictObject({
+  schema: v.literal(CHECKPOINT_SCHEMA),
+  config: RunConfigSchema,
+  /** The content digest of `config`. */
+  config_sha256: Sha256Schema,
+  epochs: v.pipe(v.array(EpochSchema), v.minLength(1)),
+  random: RandomStateSchema,
+  best_epoch: v.pipe(CountSchema, v.minValue(1)),
+  /** The best epoch's counts on validation: a row for each true class, a column for each predicted one. */
+  confusion: v.array(v.array(CountSchema)),
+  refit: v.nullable(v.strictObject({ epochs: v.array(TrainingEpochSchema), random: RandomStateSchema })),
+});
+
+export type RunConfig = v.InferOutput<typeof RunConfigSchema>;
+export type TrainingEpoch = v.InferOutput<typeof TrainingEpochSchema>;
+export type Epoch = v.InferOutput<typeof EpochSchema>;
+export type CheckpointHeader = v.InferOutput<typeof CheckpointHeaderSchema>;

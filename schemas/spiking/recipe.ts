@@ -1,0 +1,105 @@
+import * as v from "valibot";
+import { MOST_STEPS, POLARITY_MODES } from "../events/encoder.ts";
+import { DATASET_NAMES } from "../events/manifest.ts";
+import { between, positive, wholeNumber } from "./fields.ts";
+import { MOST_LAYERS, NetworkSchema, UnitsSchema } from "./network.ts";
+
+export const RECIPE_SCHEMA = "tercet.spiking-recipe.v1";
+export const TRAINING_DATASETS = [...DATASET_NAMES, "synthetic"] as const;
+export const MODEL_NAMES = ["lif", "rlif", "adlif", "conv"] as const;
+export const BACKEND_NAMES = ["auto", "simd", "webgpu", "tfjs"] as const;
+export const MOST_EPOCHS = 10_000;
+export const MOST_SEEDS = 100;
+export const LARGEST_BATCH = 65_536;
+
+/** AdamW. */
+const OptimiserSchema = v.strictObject({
+  learning_rate: positive(10),
+  beta1: between(0, 0.9999),
+  beta2: between(0, 0.999999),
+  epsilon: between(1e-12, 1),
+  weight_decay: between(0, 10),
+});
+
+/**
+ * How the learning rate falls to `floor` times itself over `epochs`: along half a cosine, or in two equal
+ * steps at a half and at three quarters. A longer run starts the fall again.
+ */
+const ScheduleSchema = v.strictObject({
+  kind: v.picklist(["constant", "cosine", "step"]),
+  epochs: wholeNumber(1, MOST_EPOCHS),
+  /** The rate climbs from zero over this many epochs at the start of the run. */
+  warmup_epochs: between(0, MOST_EPOCHS),
+  floor: between(0, 1),
+});
+
+/** The largest change of each kind. Each training sample draws its own, anew in every epoch. */
+const AugmentationSchema = v.strictObject({
+  /** Pixels, or channels where the input is one row. */
+  shift: between(0, 8192),
+  /** A share of the size, along each axis. */
+  zoom: between(0, 0.9),
+  /** Degrees. */
+  rotate: between(0, 180),
+  /** Whether to mirror half of the samples from left to right. */
+  flip: v.boolean(),
+  /** A share of the window. */
+  time_shift: between(0, 1),
+  /** A share of the tempo. */
+  time_stretch: between(0, 0.9),
+  /** The share of the spikes that are removed at random. */
+  drop: between(0, 0.95),
+  /** The side of a silenced rectangle, or band of channels, as a share of the sensor's. */
+  erase: between(0, 1),
+  /** The length of a silenced stretch of time, as a share of the window. */
+  time_erase: between(0, 1),
+});
+
+const settings = {
+  schema: v.literal(RECIPE_SCHEMA),
+  /** The built-in recipe that supplies whatever is left out. */
+  model: v.picklist(MODEL_NAMES),
+  network: NetworkSchema,
+  epochs: wholeNumber(1, MOST_EPOCHS),
+  batch_size: wholeNumber(1, LARGEST_BATCH),
+  seed: wholeNumber(0, Number.MAX_SAFE_INTEGER - MOST_SEEDS),
+  /** 0 for no clipping. */
+  max_grad_norm: between(0, 1e30),
+  backend: v.picklist(BACKEND_NAMES),
+  /** Whether to train again on both parts, for as many epochs as were best on validation. */
+  refit: v.boolean(),
+  /** How many runs to make, with seeds counting up from `seed`. */
+  seeds: wholeNumber(1, MOST_SEEDS),
+  timesteps: v.optional(wholeNumber(1, MOST_STEPS)),
+  dt_ms: v.optional(positive(1e9)),
+  polarity: v.optional(v.picklist(POLARITY_MODES)),
+};
+
+/** Every setting of a run. Where the encoder's three are absent, they follow from the recordings. */
+export const RecipeSchema = v.strictObject({
+  ...settings,
+  optimiser: OptimiserSchema,
+  schedule: ScheduleSchema,
+  augmentation: AugmentationSchema,
+});
+
+/** The widths of the dense hidden layers, in place of the network's own. */
+export const HiddenSchema = v.pipe(v.array(UnitsSchema), v.maxLength(MOST_LAYERS / 2));
+
+/** A recipe as a user writes it: any of the settings, over the dataset's defaults. */
+export const RecipeChangesSchema = v.partial(
+  v.strictObject({
+    ...settings,
+    hidden: HiddenSchema,
+    optimiser: v.partial(OptimiserSchema),
+    schedule: v.partial(ScheduleSchema),
+    augmentation: v.partial(AugmentationSchema),
+  }),
+);
+
+export type Recipe = v.InferOutput<typeof RecipeSchema>;
+export type RecipeChanges = v.InferInput<typeof RecipeChangesSchema>;
+export type Augmentation = Recipe["augmentation"];
+export type TrainingDataset = (typeof TRAINING_DATASETS)[number];
+export type ModelName = Recipe["model"];
+export type BackendName = Recipe["backend"];

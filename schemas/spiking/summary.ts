@@ -1,0 +1,39 @@
+import * as v from "valibot";
+import { ContractDigestsSchema } from "../events/contract.ts";
+import { CountSchema, Sha256Schema } from "../events/fields.ts";
+import { CheckpointHeaderSchema, RunConfigSchema } from "./checkpoint.ts";
+import { BACKEND_NAMES } from "./recipe.ts";
+
+export const SUMMARY_SCHEMA = "tercet.spiking-run.v1";
+export const SEEDS_SCHEMA = "tercet.spiking-seeds.v1";
+
+/** What a run came to. */
+export const RunSummarySchema = v.strictObject({
+  schema: v.literal(SUMMARY_SCHEMA),
+  dataset: RunConfigSchema.entries.dataset,
+  backend: v.picklist(BACKEND_NAMES),
+  seed: CountSchema,
+  /** False for a run that was stopped early. */
+  complete: v.boolean(),
+  epochs: CheckpointHeaderSchema.entries.epochs,
+  best_epoch: CountSchema,
+  best_val_accuracy: v.number(),
+  refit_epochs: v.nullable(CheckpointHeaderSchema.entries.refit.wrapped.entries.epochs),
+  /** Of the last epoch's weights, as a safetensors file. */
+  weights_sha256: Sha256Schema,
+  /** Of the weights that scoring uses: the refitted ones, or else the best on validation. */
+  best_weights_sha256: Sha256Schema,
+  config_sha256: Sha256Schema,
+  digests: v.nullable(ContractDigestsSchema),
+});
+
+/** What several runs that differ only in their seed came to. */
+export const SeedsSummarySchema = v.strictObject({
+  schema: v.literal(SEEDS_SCHEMA),
+  runs: v.array(RunSummarySchema),
+  /** Over the runs' best epochs. The deviation is that of a sample, with n - 1. */
+  val_accuracy: v.strictObject({ mean: v.number(), deviation: v.number() }),
+});
+
+export type RunSummary = v.InferOutput<typeof RunSummarySchema>;
+export type SeedsSummary = v.InferOutput<typeof SeedsSummarySchema>;

@@ -1,0 +1,85 @@
+// Settles a run's contract and recipe before any sample is loaded. Each depends on the other: the recipe
+// chooses the encoder, and a custom sensor's size chooses the default network.
+import { TercetError } from "../../core/common/errors.ts";
+import { requireWindow } from "../../core/events/contract.ts";
+import { geometryOf } from "../../core/events/encoder.ts";
+import { largestBatchWithin } from "../../core/events/input-budget.ts";
+import { channelCount } from "../../core/events/spike-sample.ts";
+import type { Checkpoint } from "../../core/spiking/checkpoint/checkpoint.ts";
+import { type RecipeChoices, resolveRecipe, resumeRecipe } from "../../core/spiking/recipes/resolve.ts";
+import { requireResumable } from "../../core/spiking/training/start.ts";
+import type { EventContract } from "../../schemas/events/contract.ts";
+import type { Recipe, RecipeChanges, TrainingDataset } from "../../schemas/spiking/recipe.ts";
+import { detectDataset } from "../events/detect-dataset.ts";
+import { makeContract } from "../events/make-contract.ts";
+import { requireRoot } from "./open-data.ts";
+import { type RunWatch, watchFiles } from "./run-events.ts";
+
+export interface RunWishes extends RecipeChoices, RunWatch {
+  readonly root?: string | undefined;
+  readonly dataset?: TrainingDataset | undefined;
+  readonly contract?: EventContract | undefined;
+  readonly resume?: Checkpoint | undefined;
+  readonly warmStart?: Checkpoint | undefined;
+  readonly inputLimitBytes: number;
+}
+
+export interface Declaration {
+  readonly contract: EventContract | undefined;
+  /** With the encoder's settings filled in. */
+  readonly recipe: Recipe & { timesteps: number };
+}
+
+export async function declareRun(wishes: RunWishes): Promise<Declaration> {
+  const { resume, warmStart, root } = wishes;
+  const declared = resume?.config.dataset ?? wishes.contract?.manifest.dataset;
+  if (declared && wishes.dataset && declared !== wishes.dataset) {
+    throw new TercetError(
+      "dataset_mismatch",
+      `The dataset is given as ${wishes.dataset}, and the ${resume ? "run" : "contract"} is for ${declared}. Make them agree.`,
+    );
+  }
+  if (resume) {
+    const contract = wishes.contract ?? resume.contract;
+    const recipe = resumeRecipe(resume.config.recipe, wishes);
+    requireResumable(resume, recipe.epochs, contract);
+    return { contract, recipe: { ...recipe, timesteps: resume.config.timesteps } };
+  }
+
+  const fallback = !root && warmStart?.config.dataset === "synthetic" ? "synthetic" : undefined;
+  const dataset = declared ?? wishes.dataset ?? fallback ?? (await detectDataset(requireRoot(root)));
+  const base = warmStart && { ...warmStart.config.recipe, refit: false };
+  const asked: RecipeChanges = { ...wishes.recipe, ...withoutBlanks(wishes.overrides) };
+  const draft = resolveRecipe(dataset, wishes, { base });
+  if (dataset === "synthetic")
+    return { contract: undefined, recipe: { ...draft, timesteps: draft.timesteps! } };
+
+  // Where the user gives one side of the window, the other follows from the recordings' length.
+  const { timesteps: nSteps, dt_ms: dtMs } = asked.timesteps || asked.dt_ms ? asked : draft;
+  const choices = { dataset, nSteps, dtMs, polarity: draft.polarity, ...watchFiles(wishes, "hash") };
+  const contract = wishes.contract ?? (await makeContract(requireRoot(root), choices));
+  requireEncoderAsAsked(contract, asked);
+  const { n_steps: timesteps, dt_ms, polarity } = contract.encoder;
+  const sensor = geometryOf(contract.encoder);
+  const recipe = resolveRecipe(dataset, wishes, { base, sensor });
+  // A default batch gives way to the input budget; one that was asked for is refused by it.
+  const fitting = Math.max(1, largestBatchWithin(timesteps, channelCount(sensor), wishes.inputLimitBytes));
+  const batch_size =
+    asked.batch_size ?? (dataset === "custom" ? Math.min(recipe.batch_size, fitting) : recipe.batch_size);
+  return { contract, recipe: { ...recipe, batch_size, timesteps, dt_ms, polarity } };
+}
+
+function requireEncoderAsAsked(contract: EventContract, asked: RecipeChanges): void {
+  if (asked.timesteps) requireWindow(contract, asked.timesteps);
+  for (const field of ["dt_ms", "polarity"] as const) {
+    if (asked[field] === undefined || asked[field] === contract.encoder[field]) continue;
+    throw new TercetError(
+      "window_mismatch",
+      `${field} is ${asked[field]}, and the contract's encoder has ${contract.encoder[field]}. Leave it out, or make a new contract.`,
+    );
+  }
+}
+
+function withoutBlanks(changes: RecipeChanges = {}): RecipeChanges {
+  return Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,99 @@
+// A run's folder. Only the checkpoint is needed to resume or score the run; the rest is for people and for
+// other programs. No file names the dataset's path.
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+import { requireSameData } from "../../core/events/contract.ts";
+import { type Checkpoint, chosenWeights, planOf } from "../../core/spiking/checkpoint/checkpoint.ts";
+import { decodeCheckpoint, encodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
+import { summarise } from "../../core/spiking/checkpoint/summary.ts";
+import { encodeWeights } from "../../core/spiking/checkpoint/weights.ts";
+import { renderReport } from "../../core/spiking/report/render-report.ts";
+import { readContract, writeDocument } from "../events/documents.ts";
+import { fileError } from "../files/file-error.ts";
+import { readBytes } from "../files/read-input.ts";
+import { writeAtomic } from "../files/write-atomic.ts";
+
+const CHECKPOINT = "checkpoint.safetensors";
+const CONTRACT = "contract.json";
+const SUMMARY = "summary.json";
+const SEED_FOLDER = /^seed-\d+$/;
+/** Above the checkpoint of the largest network that can be planned. */
+const LARGEST_CHECKPOINT_BYTES = 1.5 * 2 ** 30;
+
+/**
+ * Reads the checkpoint in a run's folder, and checks it and the contract beside it against their digests.
+ *
+ * @example
+ * const { config, last } = await readRun("runs/digits");
+ */
+export async function readRun(folder: string): Promise<Checkpoint> {
+  const names = await readdir(folder).catch((cause) => Promise.reject(fileError("read", folder, cause)));
+  if (!names.includes(CHECKPOINT)) {
+    const seed = names.find((name) => SEED_FOLDER.test(name));
+    const remedy = seed
+      ? `Name one of its seeds, such as ${join(folder, seed)}.`
+      : "Name a folder that `tercet train` wrote.";
+    throw new TercetError("not_a_run", `${folder} holds no ${CHECKPOINT}. ${remedy}`, { kind: "not_found" });
+  }
+  const path = join(folder, CHECKPOINT);
+  const checkpoint = await decodeCheckpoint(await readBytes(path, LARGEST_CHECKPOINT_BYTES), path);
+  if (checkpoint.contract && names.includes(CONTRACT)) {
+    requireSameData(checkpoint.contract.digests, (await readContract(join(folder, CONTRACT))).digests);
+  }
+  return checkpoint;
+}
+
+/** Refuses a folder where a new run would replace an older one. */
+export async function requireNoRun(folder: string): Promise<void> {
+  const names = await readdir(folder).catch((cause) =>
+    cause.code === "ENOENT" ? [] : Promise.reject(fileError("write", folder, cause)),
+  );
+  if (!names.some((name) => name === CHECKPOINT || SEED_FOLDER.test(name))) return;
+  throw new TercetError(
+    "output_exists",
+    `${folder} already holds a run. Go on with it by --resume, choose another --out, or remove it.`,
+    { kind: "conflict" },
+  );
+}
+
+export function seedFolder(folder: string, seed: number): string {
+  return join(folder, `seed-${seed}`);
+}
+
+export interface RunWriter {
+  /** Replaces the checkpoint. The folder appears with the first. */
+  save(checkpoint: Checkpoint): Promise<void>;
+  /** Writes the files that derive from the last checkpoint saved, if there was one. */
+  finish(): Promise<void>;
+}
+
+export function createRunWriter(folder: string): RunWriter {
+  let saved: Checkpoint | undefined;
+  return {
+    async save(checkpoint) {
+      if (!saved && checkpoint.contract) await writeDocument(join(folder, CONTRACT), checkpoint.contract);
+      await writeAtomic(join(folder, CHECKPOINT), await encodeCheckpoint(checkpoint));
+      saved = checkpoint;
+    },
+    async finish() {
+      if (!saved) return;
+      const plan = planOf(saved.config);
+      await Promise.all([
+        writeAtomic(join(folder, "last.safetensors"), encodeWeights(plan, saved.last.weights)),
+        writeAtomic(join(folder, "best.safetensors"), encodeWeights(plan, chosenWeights(saved))),
+        writeAtomic(join(folder, "recipe.json"), readable(saved.config.recipe)),
+        writeAtomic(join(folder, "report.html"), await renderReport(saved)),
+        writeSummary(folder, await summarise(saved)),
+      ]);
+    },
+  };
+}
+
+export function writeSummary(folder: string, summary: object): Promise<void> {
+  return writeAtomic(join(folder, SUMMARY), readable(summary));
+}
+
+function readable(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
