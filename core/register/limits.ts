@@ -13,3 +13,9 @@ export const SOURCE_LIMITS: JsonLimits = { bytes: 32 * 2 ** 20, values: 1_000_00
 
 /** Enough for every field of a register to be wrong. */
 export const MOST_FINDINGS = 5000;
+
+/** A list of fixed length that is longer than this is one finding: its items are not worth judging. */
+export const LONGEST_FIXED_LIST = 100;
+
+/** Looking for a near miss is slow, so it stops after this many findings. */
+export const MOST_GUESSES = 300;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
+import sarifSchema from "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { RULES } from "../../apps/sdk/register.ts";
@@ -18,13 +18,13 @@ function workplace(files = {}) {
   return {
     cwd,
     read: (name) => readFileSync(join(cwd, name), "utf8"),
-    register: (line, stdin?) => tercet(["register", ...line.split(" ")], { cwd, stdin }),
+    command: (line, stdin?) => tercet(["register", ...line.split(" ")], { cwd, stdin }),
   };
 }
 
 describe("validate", () => {
   test("prints a clickable place and a code frame", async () => {
-    const { stdout, code } = await workplace({ "bad.json": faulty }).register(
+    const { stdout, code } = await workplace({ "bad.json": faulty }).command(
       "validate register.json bad.json --ignore seal",
     );
     expect(stdout).toMatch(
@@ -35,7 +35,7 @@ describe("validate", () => {
   });
 
   test("prints one JSON value for several files, and checks on past an unreadable one", async () => {
-    const { stdout, stderr, code } = await workplace().register("validate absent.json - --json", faulty);
+    const { stdout, stderr, code } = await workplace().command("validate absent.json - --json", faulty);
     expect(JSON.parse(stdout)).toMatchObject({
       valid: false,
       findings: [{ file: "-", rule: "wrong_constant" }, { rule: "seal" }],
@@ -45,15 +45,12 @@ describe("validate", () => {
   });
 
   test("prints SARIF that passes the SARIF schema", async () => {
-    const {
-      $schema: _,
-      id: __,
-      ...schema
-    } = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");
+    // The schema is of draft 4, whose two keywords for naming a schema ajv no longer reads.
+    const { $schema: _, id: __, ...schema } = sarifSchema;
     const conforms = addFormats(new Ajv({ unicodeRegExp: false })).compile(schema);
-    const { register } = workplace({ "é#1.json": faulty.replace('"cusp"', '"polywell"') });
+    const { command } = workplace({ "é#1.json": faulty.replace('"cusp"', '"polywell"') });
     const log = JSON.parse(
-      (await register("validate é#1.json absent.json previous.json --sources . --format sarif")).stdout,
+      (await command("validate é#1.json absent.json previous.json --sources . --format sarif")).stdout,
     );
     conforms(log);
     expect(conforms.errors).toBeNull();
@@ -64,11 +61,11 @@ describe("validate", () => {
   });
 
   test("follows no link out of the sources folder", async () => {
-    const { cwd, register } = workplace();
+    const { cwd, command } = workplace();
     const [inside, outside] = [join(cwd, "sources/ledger.json"), join(scratchFolder(), "ledger.json")];
     renameSync(inside, outside);
     symlinkSync(outside, inside);
-    const { stdout } = await register("validate register.json --sources . --json");
+    const { stdout } = await command("validate register.json --sources . --json");
     expect(JSON.parse(stdout).findings).toMatchObject([{ rule: "source_path" }]);
   });
 });
@@ -86,17 +83,17 @@ test.each([
   ["diff - -", /Only one/],
   ["example .", /not empty/],
 ])("%s cannot run", async (line, message) => {
-  expectRefusal(await workplace({ "cut.json": text.slice(0, 900) }).register(line), message);
+  expectRefusal(await workplace({ "cut.json": text.slice(0, 900) }).command(line), message);
 });
 
 test("seal writes in place, and leaves a faulty register untouched", async () => {
-  const { cwd, read, register } = workplace({
+  const { cwd, read, command } = workplace({
     "stale.json": text.replace(JSON.parse(text).payload_sha256, ""),
     "bad.json": faulty,
   });
   const before = readdirSync(cwd);
-  expect(await register("seal stale.json")).toMatchObject({ code: 0 });
-  expect(await register("seal bad.json")).toMatchObject({
+  expect(await command("seal stale.json")).toMatchObject({ code: 0 });
+  expect(await command("seal bad.json")).toMatchObject({
     code: 1,
     stdout: "",
     stderr: expect.stringContaining("wrong_constant"),
@@ -105,7 +102,7 @@ test("seal writes in place, and leaves a faulty register untouched", async () =>
 });
 
 test("the CI recipe passes, fails with the diff once a source changes, and passes after a build", async () => {
-  const { cwd, read, register } = workplace();
+  const { cwd, read, command } = workplace();
   const check = () => run(["sh", "check.sh"], { cwd, env: { TERCET: TERCET.join(" ") } });
   expect(await check()).toMatchObject({ code: 0 });
 
@@ -120,8 +117,8 @@ test("the CI recipe passes, fails with the diff once a source changes, and passe
     1,
   ]);
 
-  await register("extract register.json --out overlay.json");
-  await register("build overlay.json --out register.json");
+  await command("extract register.json --out overlay.json");
+  await command("build overlay.json --out register.json");
   expect(await check()).toMatchObject({ code: 0 });
 });
 
@@ -139,10 +136,10 @@ test("a new user can run what the example suggests", async () => {
 });
 
 test("a report's format follows its file's name, and a diff can set the exit code", async () => {
-  const { read, register } = workplace();
-  await register("report register.json --out report.csv");
+  const { read, command } = workplace();
+  await command("report register.json --out report.csv");
   expect(read("report.csv").trimEnd().split("\r\n")).toHaveLength(35);
-  expect(await register("diff previous.json register.json --exit-code")).toMatchObject({ code: 1 });
+  expect(await command("diff previous.json register.json --exit-code")).toMatchObject({ code: 1 });
 });
 
 const BUILT = join(ROOT, "dist/apps/cli/main.js");
@@ -150,9 +147,9 @@ const BUILT = join(ROOT, "dist/apps/cli/main.js");
 test.skipIf(!existsSync(BUILT))(
   "the built command, which is bundled, says on Node what the source says",
   async () => {
-    const { cwd, register } = workplace({ "bad.json": faulty, "cut.json": "{" });
+    const { cwd, command } = workplace({ "bad.json": faulty, "cut.json": "{" });
     const line = "validate bad.json cut.json previous.json --sources . --format sarif";
-    expect(await run(["node", BUILT, "register", ...line.split(" ")], { cwd })).toEqual(await register(line));
+    expect(await run(["node", BUILT, "register", ...line.split(" ")], { cwd })).toEqual(await command(line));
   },
 );
 

@@ -4,7 +4,7 @@ import { validateRegister } from "../../apps/sdk/register.ts";
 import { contentDigest, sha256Hex } from "../../core/common/digest.ts";
 import { ROOT, scratchFolder } from "../support/cli.ts";
 
-export const EXAMPLE = join(ROOT, "docs/examples/register");
+const EXAMPLE = join(ROOT, "docs/examples/register");
 
 export const exampleText = (name = "register.json") => readFileSync(join(EXAMPLE, name), "utf8");
 

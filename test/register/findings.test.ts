@@ -92,7 +92,7 @@ describe("one slip is one finding that says what to mend", () => {
   });
 });
 
-test("34 identical rows, a count of 999 and a zeroed seal are three findings", async () => {
+test("one row copied over all the others, a wild count and a false seal are three findings", async () => {
   const register = await edited((p) => {
     p.configurations.fill(p.configurations[0]);
     p.counts.L3_build_from_accepted_plan = 999;

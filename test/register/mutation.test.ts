@@ -3,10 +3,11 @@
 import { expect, test } from "bun:test";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
+import fc from "fast-check";
 import { RULES, registerJsonSchema } from "../../apps/sdk/register.ts";
 import { contentDigest } from "../../core/common/digest.ts";
 import { inspect } from "../../core/register/check/inspect.ts";
-import { pointerOf, valueAt } from "../../core/register/json/path.ts";
+import { pointerOf, setAt, valueAt } from "../../core/register/json/path.ts";
 import * as vocabulary from "../../schemas/register/vocabulary.ts";
 import { exampleText } from "./example.ts";
 
@@ -128,4 +129,31 @@ test("a well-formed slip in a field that others follow is one warning, at that f
       expect(warned).toEqual([twinsOnly ? path.with(3, "readiness_axes") : path]);
     }
   }
+});
+
+test("several well-formed slips at once never break a check, and are never missed", async () => {
+  const sets = Object.values(vocabulary).filter((set) => Array.isArray(set));
+  const swappable = PATHS.flatMap((path) => {
+    const value = valueAt(register, path);
+    const set =
+      typeof value === "boolean" ? [true, false] : sets.find((candidates) => candidates.includes(value));
+    return set ? [{ path, others: set.filter((other) => other !== value) }] : [];
+  });
+  const aboutProjects = swappable.filter(({ path }) => /project/.test(pointerOf(path)));
+  const slip = fc.tuple(fc.oneof(fc.constantFrom(...swappable), fc.constantFrom(...aboutProjects)), fc.nat());
+  await fc.assert(
+    fc.asyncProperty(fc.array(slip, { minLength: 2, maxLength: 12 }), async (slips) => {
+      const value = structuredClone(register);
+      for (const [{ path, others }, choice] of slips) setAt(value, path, others[choice % others.length]);
+      value.payload_sha256 = await contentDigest(value.payload);
+      const faults = await inspect({ name: "mutant", text: "", value, repeatsKeys: false }, new Set());
+      expect(
+        faults.filter((fault) =>
+          /undefined|\bnothing[?.]$/.test(fault.message.replace("authorises nothing", "")),
+        ),
+      ).toEqual([]);
+      if (!conforms(value)) expect(faults.map((fault) => RULES[fault.rule].severity)).toContain("error");
+    }),
+    { numRuns: 300 },
+  );
 });

@@ -55,9 +55,18 @@ test("brackets and colons within strings count for nothing", async () => {
 
 test("findings past the limit are counted, not listed", async () => {
   const validation = await validateRegister(
-    await edited((payload) => (payload.lane_definitions = Array(6000).fill(0))),
+    await edited((payload) => (payload.configurations[0].observability_candidate_ids = Array(6000).fill(0))),
   );
   expect([validation.valid, validation.findings.length, validation.omitted]).toEqual([false, 5000, 1000]);
+});
+
+test("a list of fixed length that has run wild is one finding", async () => {
+  const { findings } = await validateRegister(
+    await edited((payload) => (payload.configurations = Array(20_000).fill({}))),
+  );
+  expect(findings).toMatchObject([
+    { rule: "extra_item", pointer: "/payload/configurations", received: "20,000 items" },
+  ]);
 });
 
 test("any JSON in any place gives findings that can be shown, and no control character", async () => {

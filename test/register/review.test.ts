@@ -88,7 +88,7 @@ describe("report", () => {
     const report = await reportRegister(
       await edited((p) => (row(p, "cusp").producer_request.lane_blockers = ['=1+1,"x"', "@a|\n<b>[c](d)"])),
     );
-    expect(reportToCsv(report)).toContain(`"'=1+1,""x""; '@a| <b>[c](d)"`);
+    expect(reportToCsv(report)).toContain(`"'=1+1,""x"", @a| <b>[c](d)"`);
     expect(reportToMarkdown(report)).toContain("\\@a\\| \\<b\\>\\[c\\](d)");
   });
 });

@@ -4,7 +4,7 @@ import { nearMiss } from "../../common/near-miss.ts";
 import { groupBy } from "../group-by.ts";
 import type { Path } from "../json/path.ts";
 import { fieldName, show, showAll } from "../words.ts";
-import { type Inspection, rowsOf } from "./fault.ts";
+import { type Inspection, rowsOf, whole } from "./fault.ts";
 
 export type ScopeList = keyof typeof SCOPE_SIZES;
 
@@ -48,11 +48,11 @@ export function checkScopeSizes({ payload, report }: Inspection): void {
 
 /** The owner projects are the distinct `device_project` values. */
 export function checkOwners({ payload, report }: Inspection): void {
-  const owners = payload.project_scope?.[OWNERS];
-  if (!owners || owners.includes(undefined)) return;
+  const owners = soundOwners(payload);
+  if (!owners) return;
   const rows = rowsOf(payload).filter(({ row }) => row.device_project !== undefined);
   const byProject = groupBy(rows, ({ row }) => row.device_project!);
-  const idle = (owners as string[]).filter((owner) => !byProject.has(owner));
+  const idle = owners.filter((owner) => !byProject.has(owner));
   const ownerPath = (owner: string): Path => [...scopePath(OWNERS), owners.indexOf(owner)];
   let doubtful = rows.length < CONFIGURATIONS.length;
 
@@ -74,7 +74,7 @@ export function checkOwners({ payload, report }: Inspection): void {
       continue;
     }
     doubtful = true;
-    const suggestion = nearMiss(project, owners as string[]) ?? owners.find((owner) => owner === requested);
+    const suggestion = nearMiss(project, owners) ?? owners.find((owner) => owner === requested);
     report({
       rule: "owner_projects",
       path: [...path, "device_project"],
@@ -104,8 +104,8 @@ export function checkOwners({ payload, report }: Inspection): void {
 
 /** Portfolio projects are owners. Owners are upstream already, since a sound upstream list holds every id. */
 export function checkNesting({ payload, report }: Inspection): void {
-  const { [PORTFOLIO]: portfolio = [], [OWNERS]: owners } = payload.project_scope ?? {};
-  if (!owners || owners.includes(undefined)) return;
+  const [portfolio, owners] = [payload.project_scope?.[PORTFOLIO] ?? [], soundOwners(payload)];
+  if (!owners) return;
   for (const [index, project] of portfolio.entries()) {
     if (project === undefined || owners.includes(project)) continue;
     const unlisted = showAll(
@@ -120,4 +120,9 @@ export function checkNesting({ payload, report }: Inspection): void {
       received: show(project),
     });
   }
+}
+
+/** A copy of the owners' list, which later withdrawals leave whole; undefined if any of it is faulty. */
+function soundOwners(payload: Inspection["payload"]): string[] | undefined {
+  return (whole(payload.project_scope?.[OWNERS]) as string[] | undefined)?.slice();
 }

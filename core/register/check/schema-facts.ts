@@ -20,11 +20,19 @@ export interface Schema extends v.GenericSchema {
   readonly wrapped?: Schema;
   readonly literal?: unknown;
   readonly options?: readonly string[];
-  readonly pipe?: readonly { readonly message?: unknown }[];
+  readonly pipe?: readonly {
+    readonly type: string;
+    readonly requirement?: unknown;
+    readonly message?: unknown;
+  }[];
 }
 
 export function keywordsOf(schema: Schema): Keywords {
   return v.getMetadata(schema) as Keywords;
+}
+
+export function fixedLength(schema: Schema): number | undefined {
+  return schema.pipe?.find((action) => action.type === "length")?.requirement as number | undefined;
 }
 
 /** What a schema accepts, as the end of "must be …". */

@@ -15,9 +15,10 @@ export function sequenceFaults(
   variants: readonly (readonly string[])[],
   values: unknown[],
   path: Path,
+  guess: boolean,
 ): Fault[] {
   const names = [...new Set(variants.flat())];
-  const items = values.map((value, index): Item => ({ value, index, name: nameOf(value, names) }));
+  const items = values.map((value, index): Item => ({ value, index, name: nameOf(value, names, guess) }));
   const wanted = closestVariant(
     variants,
     items.map((item) => item.name),
@@ -83,9 +84,10 @@ function closestVariant(
   return variants.toSorted((a, b) => differing(a) - differing(b) || inPlace(b) - inPlace(a))[0]!;
 }
 
-function nameOf(value: unknown, names: string[]): string | undefined {
+function nameOf(value: unknown, names: string[], guess: boolean): string | undefined {
   if (typeof value !== "string") return undefined;
-  return names.includes(value) ? value : closestName(value, names);
+  if (names.includes(value)) return value;
+  return guess ? closestName(value, names) : undefined;
 }
 
 function wrongItem(item: Item, name: string, list: Path): Fault {

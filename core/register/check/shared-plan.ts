@@ -16,7 +16,11 @@ export function checkSharedPlans({ payload, report }: Inspection): void {
     // A row with another project's plan and request is more likely filed under the wrong project.
     const misfiled = members.filter((member) => {
       const owner = member.row.producer_request?.requested_owner_project;
-      if (owner === project || !payload.project_scope?.registry_device_owner_projects?.includes(owner))
+      if (
+        !owner ||
+        owner === project ||
+        !payload.project_scope?.registry_device_owner_projects?.includes(owner)
+      )
         return false;
       const fits = (other: PlacedRow): boolean => other !== member && differences(member, other).length === 0;
       return !members.some(fits) && (byProject.get(owner) ?? []).every(fits);

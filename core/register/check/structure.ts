@@ -2,11 +2,13 @@
 // because valibot stops at an object's first unknown key and takes a list for an object. The lengths of
 // lists are left to the checks that can name the row or project that is missing.
 import * as v from "valibot";
+import { countOf } from "../../common/format.ts";
 import { nearMiss } from "../../common/near-miss.ts";
 import { isObject, type JsonObject, type Path } from "../json/path.ts";
+import { LONGEST_FIXED_LIST, MOST_GUESSES } from "../limits.ts";
 import { fieldName, listOf, show } from "../words.ts";
 import type { Draft, Fault } from "./fault.ts";
-import { expectation, keywordsOf, type Schema } from "./schema-facts.ts";
+import { expectation, fixedLength, keywordsOf, type Schema } from "./schema-facts.ts";
 import { repeatFault, sequenceFaults } from "./sequences.ts";
 import { valueFault } from "./values.ts";
 
@@ -28,14 +30,19 @@ function soundParts(schema: Schema, value: unknown, path: Path, faults: Fault[])
   }
   if (schema.entries && isObject(value)) return soundMembers(schema, value, path, faults);
   if (schema.item && Array.isArray(value)) return soundItems(schema, value, path, faults);
-  faults.push(valueFault(schema, value, path));
+  faults.push(valueFault(schema, value, path, mayGuess(faults)));
   return undefined;
 }
 
 function soundItems(schema: Schema, items: unknown[], path: Path, faults: Fault[]): unknown[] | undefined {
   const { enum: variants, uniqueItems } = keywordsOf(schema);
+  const length = variants?.[0]?.length ?? fixedLength(schema);
+  if (length !== undefined && items.length > LONGEST_FIXED_LIST) {
+    faults.push(overlongList(path, length, items.length));
+    return undefined;
+  }
   if (variants) {
-    for (const fault of sequenceFaults(variants, items, path)) faults.push(fault);
+    for (const fault of sequenceFaults(variants, items, path, mayGuess(faults))) faults.push(fault);
     return undefined;
   }
   const seen = new Map<unknown, number>();
@@ -59,7 +66,7 @@ function soundMembers(schema: Schema, object: JsonObject, path: Path, faults: Fa
     if (Object.hasOwn(entries, key)) sound[key] = soundParts(entries[key]!, member, [...path, key], faults);
     else if (schema.type === "strict_object") {
       // A misspelt key is one slip, not an unknown field and a missing one.
-      const meant = nearMiss(key, absent);
+      const meant = mayGuess(faults) ? nearMiss(key, absent) : undefined;
       faults.push(unknownField([...path, key], meant));
       if (meant === undefined) continue;
       absent.delete(meant);
@@ -74,6 +81,16 @@ function soundMembers(schema: Schema, object: JsonObject, path: Path, faults: Fa
   if (lacking.length > 0 && lacking.length < together.length)
     faults.push(partialGroup(path, together, lacking));
   return sound;
+}
+
+function mayGuess(faults: readonly Fault[]): boolean {
+  return faults.length < MOST_GUESSES;
+}
+
+function overlongList(path: Path, length: number, found: number): Fault {
+  const [expected, received] = [countOf(length, "item"), countOf(found, "item")];
+  const message = `${fieldName(path)} has ${received}, far more than its ${length}. Restore it.`;
+  return { rule: "extra_item", path, message, expected, received };
 }
 
 function unknownField(path: Path, meant: string | undefined): Fault {

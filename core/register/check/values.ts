@@ -20,11 +20,11 @@ const RULE_OF_ISSUE: Record<string, RuleId> = {
 };
 
 /** Explains a value that is wrong as a whole: a faulty scalar, or anything of the wrong type. */
-export function valueFault(schema: Schema, value: unknown, path: Path): Fault {
+export function valueFault(schema: Schema, value: unknown, path: Path, guess: boolean): Fault {
   const issue = schema.entries ? undefined : v.safeParse(schema, value, { abortEarly: true }).issues?.[0];
   const rule = RULE_OF_ISSUE[issue?.type ?? ""] ?? "wrong_type";
   const [expected, received] = [expectation(schema), show(value)];
-  const meant = meantValue(schema, value);
+  const meant = guess ? meantValue(schema, value) : undefined;
   const suggestion = meant === undefined ? undefined : String(meant);
   const measured =
     typeof value === "string" && value !== "" && (rule === "too_short" || /hex/.test(expected));

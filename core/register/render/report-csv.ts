@@ -1,4 +1,5 @@
 import type { RegisterReport, ReportRow } from "../../../schemas/register/report.ts";
+import { writeCsv } from "../../common/csv.ts";
 
 const COLUMNS: Record<string, (row: ReportRow) => string> = {
   lane: (row) => row.lane,
@@ -8,10 +9,10 @@ const COLUMNS: Record<string, (row: ReportRow) => string> = {
   next_gate: (row) => row.next_gate,
   requested_owner_project: (row) => row.requested_owner_project,
   artifact_kind: (row) => row.artifact_kind,
-  required_evidence: (row) => row.required_evidence.join("; "),
-  lane_blockers: (row) => row.lane_blockers.join("; "),
+  required_evidence: (row) => row.required_evidence.join(", "),
+  lane_blockers: (row) => row.lane_blockers.join(", "),
   request_id: (row) => row.request_id ?? "",
-  would_move: (row) => row.moves.map(({ when, to }) => `to ${to} if ${when}`).join("; "),
+  would_move: (row) => row.moves.map(({ when, to }) => `to ${to} if ${when}`).join(", "),
   authority: () => "review_only",
 };
 
@@ -27,11 +28,5 @@ export function reportToCsv(report: RegisterReport): string {
     Object.keys(COLUMNS),
     ...rows.map((row) => Object.values(COLUMNS).map((column) => column(row))),
   ];
-  return lines.map((cells) => `${cells.map(cell).join(",")}\r\n`).join("");
-}
-
-function cell(text: string): string {
-  // A spreadsheet would run a leading =, +, - or @ as a formula; some locales also split cells at semicolons.
-  const inert = text.replace(/\p{Cc}/gu, " ").replace(/(^|;)(\s*)(?=[=+\-@])/g, "$1$2'");
-  return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+  return writeCsv(lines.map((cells) => cells.map((cell) => cell.replace(/\p{Cc}/gu, " "))));
 }

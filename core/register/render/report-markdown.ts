@@ -49,7 +49,7 @@ function laneCells(row: ReportRow): string[] {
     row.configuration,
     row.device_project,
     row.reason,
-    moves || `no earlier lane; its gate is ${row.next_gate}`,
+    moves || `nothing; its next gate is ${row.next_gate}`,
   ];
 }
 
