@@ -12,14 +12,14 @@ import type { CacheOptions } from "./cache/options.ts";
 import type { ModelFiles } from "./model-files.ts";
 import { openFirstSession } from "./runtime/first-session.ts";
 import { graphContents, graphIn } from "./runtime/graph-files.ts";
-import { candidatesFor } from "./runtime/runtimes.ts";
+import { candidatesFor, chooseThreads } from "./runtime/runtimes.ts";
 
 /** `buildGraph` on this machine. It reports each layer, and gives other work a turn after it. */
 export async function buildLocally(
   files: ModelFiles,
   checkpoint: Checkpoint,
   options: GraphOptions,
-  { onProgress, signal }: CacheOptions,
+  { onProgress, signal, threads }: CacheOptions & { threads?: number },
 ): Promise<Graph> {
   const scratch = join(files.entry, `calibration-${randomUUID()}.tmp`);
   async function open(graph: Graph): Promise<Session> {
@@ -30,7 +30,8 @@ export async function buildLocally(
     } catch (cause) {
       throw fileError("write", scratch, cause);
     }
-    return (await openFirstSession(graphIn(scratch), candidatesFor("auto", "int8"), 1)).session;
+    return (await openFirstSession(graphIn(scratch), candidatesFor("auto", "int8"), chooseThreads(threads)))
+      .session;
   }
   async function afterLayer(done: number, total: number): Promise<void> {
     onProgress?.({ model: files.name, stage: "build", done, total });

@@ -1,5 +1,5 @@
 // The thread that holds every session of the process; `threaded-session.ts` is its other side.
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { type ErrorKind, messageOf, TercetError } from "../../../core/common/errors.ts";
 import type { NamedTensors, Session } from "../../../core/models/runtime/session.ts";
 import { openSession, type SessionRequest } from "./open-session.ts";
@@ -16,6 +16,13 @@ export interface Reply {
   readonly error?: { readonly message: string; readonly code?: string; readonly kind?: ErrorKind };
 }
 
+/** Two flags, shared by both threads. */
+export interface Signals {
+  readonly busy: Int32Array;
+  readonly exiting: Int32Array;
+}
+
+const { busy, exiting }: Signals = workerData;
 const sessions = new Map<number, Session>();
 
 async function answer(call: Call): Promise<unknown> {
@@ -33,16 +40,21 @@ async function answer(call: Call): Promise<unknown> {
   return session.run(call.run);
 }
 
-parentPort?.on("message", async ({ id, call }: { id: number; call: Call }) => {
-  const reply: Reply = await answer(call).then(
-    (value) => ({ id, value }),
-    (error: unknown) => ({
-      id,
-      error: {
-        message: messageOf(error),
-        ...(error instanceof TercetError && { code: error.code, kind: error.kind }),
-      },
-    }),
-  );
-  parentPort?.postMessage(reply);
+async function reply(id: number, call: Call): Promise<void> {
+  Atomics.store(busy, 0, 1);
+  try {
+    if (Atomics.load(exiting, 0) === 0)
+      parentPort?.postMessage({ id, value: await answer(call) } satisfies Reply);
+  } catch (error) {
+    const known = error instanceof TercetError && { code: error.code, kind: error.kind };
+    parentPort?.postMessage({ id, error: { message: messageOf(error), ...known } } satisfies Reply);
+  } finally {
+    Atomics.store(busy, 0, 0);
+    Atomics.notify(busy, 0);
+  }
+}
+
+let lastReply = Promise.resolve();
+parentPort?.on("message", ({ id, call }: { id: number; call: Call }) => {
+  lastReply = lastReply.then(() => reply(id, call));
 });

@@ -4,8 +4,10 @@ import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import type { NamedTensors, Session } from "../../../core/models/runtime/session.ts";
-import type { Call, Reply } from "./inference-thread.ts";
+import type { Call, Reply, Signals } from "./inference-thread.ts";
 import type { SessionRequest } from "./open-session.ts";
+
+const EXIT_PATIENCE_MS = 5000;
 
 const waiting = new Map<number, (reply: Reply) => void>();
 let thread: Worker | undefined;
@@ -38,9 +40,18 @@ async function send<Value>(call: Call): Promise<Value> {
 }
 
 function startThread(): Worker {
+  const flag = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
+  const signals: Signals = { busy: flag(), exiting: flag() };
+  // onnxruntime-node 1.31 aborts the process if Node stops this thread in the middle of a call.
+  const letCallFinish = (): void => {
+    Atomics.store(signals.exiting, 0, 1);
+    Atomics.wait(signals.busy, 0, 1, EXIT_PATIENCE_MS);
+  };
+  process.on("exit", letCallFinish);
   // Flags of the parent, such as --input-type, would stop a worker from starting.
   const worker = new Worker(new URL(`./inference-thread${extname(import.meta.url)}`, import.meta.url), {
     execArgv: [],
+    workerData: signals,
   });
   let reason = "it exited";
   worker.on("message", (reply: Reply) => waiting.get(reply.id)?.(reply));
@@ -49,6 +60,7 @@ function startThread(): Worker {
   });
   worker.on("exit", () => {
     thread = undefined;
+    process.off("exit", letCallFinish);
     const message = `The inference thread stopped (${reason}). Load the model again.`;
     for (const [id, resolve] of waiting)
       resolve({ id, error: { message, code: "inference_failed", kind: "unavailable" } });
