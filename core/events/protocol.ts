@@ -1,4 +1,5 @@
 import type { EventContract } from "../../schemas/events/contract.ts";
+import { type ManifestSample, UNVERSIONED } from "../../schemas/events/manifest.ts";
 import type { Protocol } from "../../schemas/events/protocol.ts";
 import { countOf } from "../common/format.ts";
 import { selectSamples } from "./contract.ts";
@@ -6,6 +7,7 @@ import { DATASETS } from "./datasets.ts";
 import { isShdSnapshot } from "./shd-snapshot.ts";
 
 const MOST_GROUPS_NAMED = 12;
+const NMNIST_RECORDINGS = 70_000;
 
 /**
  * Says what a score on `selection` means: where its recordings come from, and how far they overlap the
@@ -21,10 +23,14 @@ export function describeProtocol(
   trainedOn: readonly string[] = [contract.train_split],
 ): Protocol {
   const { manifest, split } = contract;
-  const trained = new Set(selectSamples(contract, trainedOn));
-  const trainedGroups = new Set([...trained].map((position) => manifest.samples[position]!.group));
-  const positions = selectSamples(contract, selection);
-  const groups = positions.map((position) => manifest.samples[position]!.group);
+  const trained = selectSamples(contract, trainedOn).map((position) => manifest.samples[position]!);
+  const trainedGroups = new Set(trained.map((sample) => sample.group));
+  // By content, so that a copy of a training file under another name counts as trained on.
+  const digests = new Map(manifest.files.map((file) => [file.path, file.sha256]));
+  const contentOf = ({ file, index }: ManifestSample): string => `${digests.get(file)} ${index}`;
+  const trainedContents = new Set(trained.map(contentOf));
+  const scored = selectSamples(contract, selection).map((position) => manifest.samples[position]!);
+  const groups = scored.map((sample) => sample.group);
   const overlapping = groups.filter((group) => trainedGroups.has(group));
   const shared = [...new Set(overlapping)];
   const facts = {
@@ -33,11 +39,11 @@ export function describeProtocol(
     split: selection,
     published: !Object.hasOwn(split.assignment, selection),
     trained_on: [...trainedOn],
-    samples: positions.length,
+    samples: scored.length,
     groups: new Set(groups).size,
     shared_groups: shared.length,
     samples_in_shared_groups: overlapping.length,
-    samples_trained_on: positions.filter((position) => trained.has(position)).length,
+    samples_trained_on: scored.filter((sample) => trainedContents.has(contentOf(sample))).length,
   };
   const sentences = [origin(contract, facts), overlap(facts, shared), ...cautions(contract, facts)];
   return { summary: sentences.join(" "), ...facts };
@@ -50,7 +56,8 @@ function origin({ split }: EventContract, facts: Facts): string {
     ? `the dataset's own "${facts.split}" split`
     : `the part "${facts.split}", drawn from the "${split.source_split}" split by whole ${DATASETS[facts.dataset].group}s with seed ${split.seed}`;
   const trained = facts.trained_on.map((part) => `"${part}"`).join(" and ");
-  return `Scored on ${countOf(facts.samples, "recording")} of ${facts.dataset} (version ${facts.version}): ${source}. Trained on ${trained}.`;
+  const version = facts.version === UNVERSIONED ? "" : `, version ${facts.version}`;
+  return `Scored on ${countOf(facts.samples, "recording")} (${facts.dataset}${version}): ${source}. Trained on ${trained}.`;
 }
 
 function overlap(facts: Facts, shared: string[]): string {
@@ -68,13 +75,17 @@ function cautions(contract: EventContract, facts: Facts): string[] {
   const notes: string[] = [];
   if (facts.samples_trained_on > 0) {
     notes.push(
-      `The network was trained on ${facts.samples_trained_on} of these very recordings, so this is no held-out score.`,
+      `The network was trained on ${facts.samples_trained_on} of these very recordings, or on copies, so this is no held-out score.`,
     );
-  } else if (facts.split === contract.evaluation_split) {
+  }
+  if (facts.split === contract.evaluation_split) {
     notes.push("This part is used to choose the epoch, so its score is optimistic.");
   }
   if (facts.dataset === "shd" && !isShdSnapshot(contract.manifest)) {
     notes.push("The files have SHD's layout but not the publisher's digests, so this is not an SHD score.");
+  }
+  if (facts.dataset === "nmnist" && contract.manifest.samples.length !== NMNIST_RECORDINGS) {
+    notes.push("The folder is not the publisher's 70,000 recordings, so this is not an N-MNIST score.");
   }
   return notes;
 }

@@ -9,6 +9,8 @@ import {
 } from "./fields.ts";
 
 export const MANIFEST_SCHEMA = "svc.event-dataset.v1";
+/** The version of a dataset that was given none. */
+export const UNVERSIONED = "unversioned";
 export const DATASET_NAMES = ["nmnist", "shd", "dvs_cifar10", "custom"] as const;
 export type DatasetName = (typeof DATASET_NAMES)[number];
 

@@ -174,3 +174,12 @@ test("the protocol states speaker overlap", async () => {
   expect(describeProtocol(contract, "validation").summary).toMatch(/none of 1 speaker\..*optimistic/);
   expect(describeProtocol(contract, "train").summary).toContain("no held-out score");
 });
+
+test("the protocol notices copies of training recordings", async () => {
+  const contract = await makeContract(
+    folderWith({ ...nmnistFiles(), "Test/0/0.bin": nmnistBytes([[5, 5, 1, 5]]) }),
+  );
+  const { samples_trained_on, summary } = describeProtocol(contract, "test", ["train", "validation"]);
+  expect(samples_trained_on).toBe(5);
+  expect(summary).toMatch(/no held-out score.*not an N-MNIST score/);
+});

@@ -10,6 +10,7 @@ import {
   type Manifest,
   type ManifestFile,
   ManifestSchema,
+  UNVERSIONED,
 } from "../../schemas/events/manifest.ts";
 import { datasetFiles, digestOf } from "./dataset-files.ts";
 import { scanRoot } from "./scan-root.ts";
@@ -40,7 +41,7 @@ export async function surveyRoot(
   root: string,
   options: ManifestOptions,
 ): Promise<{ manifest: Manifest; extent: Extent }> {
-  const { version = "unversioned", ...chosen } = parseAs(
+  const { version = UNVERSIONED, ...chosen } = parseAs(
     ChoicesSchema,
     options,
     "The manifest",
