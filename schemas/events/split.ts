@@ -4,7 +4,7 @@ import { CountSchema, GroupNameSchema, Sha256Schema, SplitNameSchema } from "./f
 export const SPLIT_SCHEMA = "svc.event-dataset-split.v1";
 const MOST_PARTS = 32;
 
-export const FractionsSchema = v.pipe(
+const FractionsSchema = v.pipe(
   v.record(SplitNameSchema, v.pipe(v.number(), v.gtValue(0), v.maxValue(1))),
   v.minEntries(2, "must name at least two parts"),
   v.maxEntries(MOST_PARTS, `must name at most ${MOST_PARTS} parts`),

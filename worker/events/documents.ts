@@ -10,7 +10,7 @@ import { writeAtomic } from "../files/write-atomic.ts";
 /** All of N-MNIST's 70,000 files take about 16 MB. */
 const LARGEST_DOCUMENT_BYTES = 400 * 2 ** 20;
 
-export async function readDocument(path: string): Promise<unknown> {
+async function readDocument(path: string): Promise<unknown> {
   return parseJson(await readText(path, LARGEST_DOCUMENT_BYTES), inputName(path));
 }
 

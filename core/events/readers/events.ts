@@ -1,7 +1,7 @@
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 
-export const MOST_EVENTS = 32_000_000;
+const MOST_EVENTS = 32_000_000;
 
 export interface SensorSize {
   readonly width: number;
