@@ -1,7 +1,11 @@
 import { Hono } from "hono";
+import type { UpgradeWebSocket } from "hono/ws";
+import type { Generate } from "../core/guard/clients/chat-provider.ts";
+import { CoherenceAgent } from "../core/guard/clients/coherence-agent.ts";
 import { resolveConfig } from "../core/guard/config/resolve-config.ts";
 import type { Reviewer } from "../core/guard/reviewer.ts";
 import { CoherenceScorer, type ScorerOptions } from "../core/guard/scoring/coherence-scorer.ts";
+import { setUpGuard } from "../core/guard/streaming/guard-setup.ts";
 import type { AppEnv } from "./env.ts";
 import { guardRoutes } from "./guard-routes.ts";
 import { refuseForeignHost } from "./middleware/hosts.ts";
@@ -11,8 +15,10 @@ import { requestId } from "./middleware/request-id.ts";
 import { noRoute } from "./no-route.ts";
 import { type Loadable, probeRoutes } from "./probe-routes.ts";
 import { problemResponse } from "./problem.ts";
+import { processRoutes } from "./process-routes.ts";
 import { registerRoutes } from "./register-routes.ts";
 import { safetyRoutes } from "./safety-routes.ts";
+import { streamRoutes } from "./stream-routes.ts";
 
 /** What a 128 MB isolate can index beside a model. */
 const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -24,6 +30,10 @@ export interface EdgeAppOptions extends ScorerOptions {
   maxBodyBytes?: number | undefined;
   /** The names that the app answers to. Leave it out where a platform routes by name, as Workers does. */
   acceptsHost?: ((hostname: string) => boolean) | undefined;
+  /** The runtime's adapter from Hono, which `/v1/stream` needs. */
+  upgradeWebSocket?: UpgradeWebSocket | undefined;
+  /** Writes the answers of `/v1/process`, in place of the provider that `llm_url` names. */
+  generate?: Generate | undefined;
 }
 
 /**
@@ -33,7 +43,14 @@ export interface EdgeAppOptions extends ScorerOptions {
  * export default createEdgeApp({ profile: "finance", cors_origins: "https://app.example.com" });
  */
 export function createEdgeApp(options: EdgeAppOptions = {}): Hono<AppEnv> {
-  const { scorer: given, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, acceptsHost, ...scorerOptions } = options;
+  const {
+    scorer: given,
+    maxBodyBytes = DEFAULT_MAX_BODY_BYTES,
+    acceptsHost,
+    upgradeWebSocket,
+    generate,
+    ...scorerOptions
+  } = options;
   const { retriever, nli, onProgress, ...settings } = scorerOptions;
   const { cors_origins } = resolveConfig(settings);
   const scorer = given ?? new CoherenceScorer(scorerOptions);
@@ -52,6 +69,8 @@ export function createEdgeApp(options: EdgeAppOptions = {}): Hono<AppEnv> {
 
   app.route("/v1", probeRoutes(scorer));
   app.route("/v1", guardRoutes(scorer, maxBodyBytes));
+  app.route("/v1", processRoutes(new CoherenceAgent({ scorer, generate }), maxBodyBytes));
+  app.route("/v1", streamRoutes(setUpGuard({ scorer }), upgradeWebSocket));
   app.route("/v1", safetyRoutes());
   app.route("/v1/register", registerRoutes());
   return app;

@@ -18,6 +18,6 @@ export function guardRoutes(reviewer: Reviewer, maxBodyBytes: number): Hono<AppE
     });
 }
 
-function reviewContext(c: Context<AppEnv>): ReviewContext {
+export function reviewContext(c: Context<AppEnv>): ReviewContext {
   return { tenant: c.var.principal.tenant, requestId: c.var.requestId, signal: c.req.raw.signal };
 }

@@ -27,9 +27,15 @@ export function toProblem(error: unknown): Problem {
   return { type: "about:blank", title, status, code: error.code, detail: error.message };
 }
 
-export function problemResponse(error: unknown): Response {
+/** `toProblem`, which also logs an error that the caller is told nothing about. */
+export function reportProblem(error: unknown): Problem {
   const problem = toProblem(error);
   if (problem === INTERNAL) console.error(error);
+  return problem;
+}
+
+export function problemResponse(error: unknown): Response {
+  const problem = reportProblem(error);
   return new Response(JSON.stringify(problem), {
     status: problem.status,
     headers: { "content-type": "application/problem+json" },

@@ -11,6 +11,15 @@ import * as portable from "./guard.ts";
 
 export { clearModelCache } from "../../worker/guard/loaded-models.ts";
 export * from "./guard.ts";
+export {
+  BatchProcessor,
+  CoherenceAgent,
+  createProxyApp,
+  DirectorGuard,
+  guard,
+  HaltMonitor,
+  HaltMonitor as SafetyKernel,
+} from "./streams.node.ts";
 export type { ExportOptions, OnnxExport, TensorrtExport, TensorrtOptions };
 
 /**

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { PRECISIONS } from "../model-config.ts";
 import { TierSchema } from "./review.ts";
+import { STREAM_SETTINGS } from "./stream-settings.ts";
 
 const Share = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const Name = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
@@ -74,8 +75,7 @@ export const GuardConfigSchema = v.strictObject({
   llm_judge_margin: v.optional(Share, 0.25),
   llm_judge_timeout_ms: v.optional(whole(1, 600_000), 20_000),
 
-  halt_mode: v.optional(v.picklist(["hard", "soft"]), "hard"),
-  hard_limit: v.optional(Share, 0.05),
+  ...STREAM_SETTINGS,
   privacy_mode: v.optional(v.boolean(), false),
   cors_origins: v.optional(Origins, ""),
   redis_url: v.optional(address(/^(rediss?|valkeys?):/i, "redis://localhost:6379")),

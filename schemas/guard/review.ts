@@ -20,6 +20,10 @@ export const ReviewRequestSchema = v.strictObject({
   session_id: v.nullish(v.pipe(v.string(), v.maxLength(256))),
   /** Check only the claims from this offset of `response` on; the text before it is their context. */
   from: v.nullish(Count),
+  /** This is one sentence of a stream, to be judged by the threshold for streams. */
+  streaming: v.nullish(v.boolean()),
+  /** Search the knowledge base even though there is a source, and check against both. */
+  with_knowledge: v.nullish(v.boolean()),
 });
 export type ReviewRequest = v.InferOutput<typeof ReviewRequestSchema>;
 
@@ -82,7 +86,7 @@ const decision = {
   notes: v.array(v.string()),
 };
 
-const ReviewResultSchema = v.object({
+export const ReviewResultSchema = v.object({
   ...decision,
   coherence: Probability,
   /** The least coherence that is approved. */
@@ -118,7 +122,7 @@ const VerifiedClaimSchema = v.object({
 });
 export type VerifiedClaim = v.InferOutput<typeof VerifiedClaimSchema>;
 
-const VerifyResultSchema = v.object({
+export const VerifyResultSchema = v.object({
   ...decision,
   /** The answer's coherence. */
   overall_score: Probability,
@@ -137,7 +141,7 @@ export type VerifyResult = v.InferOutput<typeof VerifyResultSchema>;
 /** Each item is checked on its own, so that a bad one fails alone. */
 export const BatchRequestSchema = v.strictObject({ items: v.array(v.unknown()) });
 
-const BatchResultSchema = v.object({
+export const BatchResultSchema = v.object({
   results: v.array(v.object({ index: Count, ...ReviewResultSchema.entries })),
   errors: v.array(v.object({ index: Count, code: v.string(), detail: v.string() })),
 });

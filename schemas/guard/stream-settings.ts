@@ -9,12 +9,19 @@ export const PolicySchema = v.picklist(POLICIES);
 export type StreamPolicy = (typeof POLICIES)[number];
 
 const SOURCE_ROLES = ["system", "user", "tool"] as const;
-const Roles = v.array(v.picklist(SOURCE_ROLES, "must be system, user or tool; assistant turns are never sources"));
+const Roles = v.array(
+  v.picklist(SOURCE_ROLES, "must be system, user or tool; assistant turns are never sources"),
+);
 /** A list, or its form in a flag or a variable: `system,tool`, or `none`. */
 const RoleList = v.pipe(
   v.union([v.string(), v.array(v.string())], "must be a list of roles"),
   v.transform((roles) =>
-    typeof roles === "string" ? roles.toLowerCase().split(/[\s,]+/).filter((role) => role && role !== "none") : roles,
+    typeof roles === "string"
+      ? roles
+          .toLowerCase()
+          .split(/[\s,]+/)
+          .filter((role) => role && role !== "none")
+      : roles,
   ),
   Roles,
 );
@@ -26,7 +33,10 @@ export const STREAM_SETTINGS = {
   annotation: v.optional(Notice, " [unverified]"),
   /** Unset, it is `coherence_threshold`, or else the one fitted for the tier's streams. */
   stream_threshold: v.optional(Share),
-  sentence_timeout_ms: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(600_000)), 30_000),
+  sentence_timeout_ms: v.optional(
+    v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(600_000)),
+    30_000,
+  ),
   on_timeout: v.optional(v.picklist(["withhold", "release"]), "withhold"),
 
   halt_mode: v.optional(v.picklist(["hard", "soft"]), "hard"),

@@ -58,8 +58,8 @@ interface OpenInquiry extends Inquiry {
 export class CoherenceScorer extends BaseReviewer {
   /** Every setting in force. */
   readonly config: ScorerConfig;
+  readonly retriever: Retriever | undefined;
   readonly #loadEngine: () => Promise<Engine>;
-  readonly #retriever: Retriever | undefined;
   readonly #judge: LlmJudge | undefined;
   readonly #cache: BoundedCache<Finding> | undefined;
   #loading: Promise<Engine> | undefined;
@@ -81,7 +81,7 @@ export class CoherenceScorer extends BaseReviewer {
     }
     const config = { ...resolved, tier };
     this.config = config;
-    this.#retriever = retriever;
+    this.retriever = retriever;
     this.#judge = config.llm_judge_url === undefined ? undefined : new LlmJudge(config);
     this.#loadEngine = async () => {
       if (!nli) return runtime.loadEngine(config, onProgress);
@@ -145,7 +145,7 @@ export class CoherenceScorer extends BaseReviewer {
   async #open({ request, context: { tenant = DEFAULT_TENANT, signal } }: ReviewJob): Promise<OpenInquiry> {
     signal?.throwIfAborted();
     const submission = readSubmission(request);
-    const grounding = await ground(submission, this.config, this.#retriever, { tenant, signal });
+    const grounding = await ground(submission, this.config, this.retriever, { tenant, signal });
     // The key covers the retrieved passages, so that no verdict outlives a change to the knowledge base.
     const scope = [tenant, { ...submission, sources: submission.sources !== null }, grounding];
     const cacheKey = this.#cache && (await sha256Hex(JSON.stringify(scope)));

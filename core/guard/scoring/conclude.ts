@@ -3,6 +3,7 @@ import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewResult } from "../../../schemas/guard/review.ts";
 import type { Assessment, CheckedClaim } from "../checking/checker.ts";
 import type { LlmJudge } from "../judge/llm-judge.ts";
+import { streamThreshold } from "../streaming/stream-threshold.ts";
 import { DatasetTypeClassifier } from "../tasks/dataset-type-classifier.ts";
 import { detectTask } from "../tasks/detect-task.ts";
 import { coherenceOf, rescaleUngrounded } from "./coherence.ts";
@@ -77,7 +78,7 @@ function neutralResult(
     approved,
     outcome: "abstained",
     coherence: NEUTRAL,
-    threshold: config.coherence_threshold ?? fitted,
+    threshold: submission.streaming ? streamThreshold(config, tier) : (config.coherence_threshold ?? fitted),
     h_logical: NEUTRAL,
     h_factual: NEUTRAL,
     warning: approved,

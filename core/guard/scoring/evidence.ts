@@ -17,7 +17,8 @@ export function gatherEvidence(
     end: claim.end,
     source_sentence: claim.match?.text ?? "",
     source_index: claim.match?.index ?? -1,
-    ...(retrieval && claim.match && { doc_id: retrieval.passages[claim.match.source]!.doc_id }),
+    ...(claim.match &&
+      retrieval?.passages[claim.match.source] && { doc_id: retrieval.passages[claim.match.source]!.doc_id }),
     divergence: claim.divergence,
     supported: isSupported(claim, config),
   });

@@ -11,7 +11,7 @@ const MOST_RESPONSE_QUERIES = 8;
 export interface Grounding {
   readonly basis: ScoringEvidence["basis"];
   readonly sources: readonly string[];
-  /** The passages behind `sources`, in the same order, when they were retrieved. */
+  /** The passages that `sources` begins with, in the same order, when any were retrieved. */
   readonly retrieval?: NonNullable<ScoringEvidence["retrieval"]>;
   /** Why no verdict can be given. */
   readonly abstention?: string;
@@ -26,15 +26,21 @@ export async function ground(
   { tenant, signal }: Omit<RetrievalOptions, "topK">,
 ): Promise<Grounding> {
   const { sources, prompt } = submission;
-  if (config.mode !== "general" && sources) return { basis: "source", sources };
+  const options = { tenant, signal, topK: config.nli_fact_retrieval_top_k };
+  if (config.mode !== "general" && sources) {
+    if (!submission.withKnowledge || !retriever || (await retriever.isEmpty(tenant)))
+      return { basis: "source", sources };
+    const retrieval = await search(submission, retriever, options);
+    return {
+      basis: "source",
+      sources: [...retrieval.passages.map(({ text }) => text), ...sources],
+      retrieval,
+    };
+  }
   if (config.nli_use_prompt_as_premise && prompt) return { basis: "prompt", sources: [prompt] };
   const knowledge = retriever && !(await retriever.isEmpty(tenant)) ? retriever : undefined;
   if (config.mode !== "general" && knowledge) {
-    const retrieval = await search(submission, knowledge, {
-      tenant,
-      signal,
-      topK: config.nli_fact_retrieval_top_k,
-    });
+    const retrieval = await search(submission, knowledge, options);
     const found = {
       basis: "knowledge",
       sources: retrieval.passages.map(({ text }) => text),

@@ -50,6 +50,14 @@ export class ReviewQueue extends BaseReviewer {
     this.#options = { flushMs, maxBatch, maxPending };
   }
 
+  get config(): CoherenceScorer["config"] {
+    return this.#scorer.config;
+  }
+
+  get retriever(): CoherenceScorer["retriever"] {
+    return this.#scorer.retriever;
+  }
+
   get status(): ScorerStatus {
     return this.#scorer.status;
   }

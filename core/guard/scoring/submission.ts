@@ -4,7 +4,7 @@ import { countOf } from "../../common/format.ts";
 import { parseAs } from "../../common/parse.ts";
 
 /** In UTF-16 units, as `string.length` counts. `source` is for all of a request's sources together. */
-const TEXT_LIMITS = { source: 16 * 2 ** 20, prompt: 2 ** 20, response: 2 ** 18 } as const;
+export const TEXT_LIMITS = { source: 16 * 2 ** 20, prompt: 2 ** 20, response: 2 ** 18 } as const;
 const MOST_SOURCES = 10_000;
 
 /** A request that is known to be well formed and within the limits. */
@@ -16,10 +16,12 @@ export interface Submission {
   readonly prompt: string;
   readonly session: string;
   readonly from: number;
+  readonly streaming: boolean;
+  readonly withKnowledge: boolean;
 }
 
 export function readSubmission(request: unknown): Submission {
-  const { response, source, prompt, session_id, from } = parseAs(
+  const { response, source, prompt, session_id, from, streaming, with_knowledge } = parseAs(
     ReviewRequestSchema,
     request,
     "The request",
@@ -49,7 +51,15 @@ export function readSubmission(request: unknown): Submission {
       `"from" is ${from}, which leaves nothing of the response to check. Give an offset under ${response.length}.`,
     );
   }
-  return { response, sources, prompt: prompt?.trim() ?? "", session: session_id ?? "", from: from ?? 0 };
+  return {
+    response,
+    sources,
+    prompt: prompt?.trim() ?? "",
+    session: session_id ?? "",
+    from: from ?? 0,
+    streaming: streaming ?? false,
+    withKnowledge: with_knowledge ?? false,
+  };
 }
 
 function isBlank(text: string): boolean {

@@ -1,0 +1,115 @@
+import { type Command, Option } from "commander";
+import { POLICIES, type StreamPolicy } from "../../../schemas/guard/stream-settings.ts";
+import { integerFlag } from "../flag-parsers.ts";
+import { addScorerFlags, createScorer, type ScorerFlags } from "../guard/scorer-flags.ts";
+import { handOverToBun } from "../hand-over.ts";
+import { printNote } from "../terminal.ts";
+
+const MAX_SOURCE_BYTES = 16 * 2 ** 20;
+
+interface ProxyFlags extends ScorerFlags {
+  upstream: string;
+  port: number;
+  host: string;
+  policy?: StreamPolicy;
+  fallback?: string;
+  source?: string[];
+  sourceRoles?: string;
+  sanitize: boolean;
+  privacy?: boolean;
+  server?: string;
+  corsOrigins?: string;
+  allowedHosts?: string;
+  allowUnauthenticated?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("Stand between your clients and an LLM provider, and hold each sentence until it passes")
+    .addOption(
+      new Option("--upstream <url>", "the provider's base address, such as https://api.openai.com/v1")
+        .env("SVC_GUARD_UPSTREAM")
+        .makeOptionMandatory(),
+    )
+    .addOption(
+      new Option("--port <n>", "0 takes any free port")
+        .env("SVC_GUARD_PORT")
+        .argParser(integerFlag(0, 65_535))
+        .default(8081),
+    )
+    .addOption(
+      new Option("--host <address>", "the address to listen on").env("SVC_GUARD_HOST").default("127.0.0.1"),
+    )
+    .addOption(
+      new Option("--policy <policy>", "what becomes of a rejected sentence (default: halt)").choices(
+        POLICIES,
+      ),
+    )
+    .option("--fallback <text>", "said in place of the rest of a halted answer")
+    .option("--source <file...>", "texts to check every answer against, besides its conversation")
+    .option("--source-roles <list>", "the turns that count as sources (default: system,user,tool), or none")
+    .option("--no-sanitize", "do not screen prompts and retrieved text for injection")
+    .option("--privacy", "redact personal data from answers")
+    .option("--server <url>", "a Tercet server to do the checking; its key goes in SVC_GUARD_SERVER_KEY")
+    .option("--cors-origins <list>", "origins whose pages may call the proxy, separated by commas")
+    .option("--allowed-hosts <list>", "other names that the proxy answers to, separated by commas")
+    .option("--allow-unauthenticated", "listen beyond this machine");
+  addScorerFlags(command).action(proxy);
+}
+
+async function proxy(flags: ProxyFlags): Promise<void> {
+  if (await handOverToBun("proxy")) return;
+  const [{ proxyApp }, { hostMatcher, listen, refuseOpenServer }, { NODE_RUNTIME }, { readText }] =
+    await Promise.all([
+      import("../../../edge/proxy/proxy-app.ts"),
+      import("../../../worker/server/listen.ts"),
+      import("../../../worker/guard/runtime.ts"),
+      import("../../../worker/files/read-input.ts"),
+    ]);
+  const address = { ...flags, allowedHosts: flags.allowedHosts?.split(",") };
+  refuseOpenServer(address);
+  const { upstream, server: url, tier, model, profile, threshold } = flags;
+  const scorer = url === undefined ? await createScorer(flags) : undefined;
+  const app = proxyApp(
+    {
+      // With a server, the flags for a scorer are passed on to be refused.
+      ...(scorer
+        ? { scorer }
+        : {
+            url,
+            key: process.env.SVC_GUARD_SERVER_KEY,
+            tier,
+            model,
+            profile,
+            coherence_threshold: threshold,
+          }),
+      upstream,
+      source: await Promise.all((flags.source ?? []).map((file) => readText(file, MAX_SOURCE_BYTES))),
+      policy: flags.policy,
+      fallback: flags.fallback,
+      source_roles: flags.sourceRoles,
+      sanitize_inputs: flags.sanitize && undefined,
+      privacy_mode: flags.privacy,
+      cors_origins: flags.corsOrigins,
+      acceptsHost: hostMatcher(address),
+      onVerdict({ index, outcome, coherence, action, approved }) {
+        if (!approved)
+          printNote(
+            `sentence ${index + 1}: ${outcome}${coherence === null ? "" : ` at ${coherence.toFixed(2)}`}, ${action}`,
+          );
+      },
+    },
+    NODE_RUNTIME,
+  );
+  const server = listen(address, app.fetch);
+  printNote(`Listening on ${server.url}/v1`);
+  const stop = (): void => void server.stop().then(() => process.exit());
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  try {
+    await scorer?.load();
+  } catch (error) {
+    await server.stop();
+    throw error;
+  }
+  printNote(`Ready: checking ${scorer ? `on the ${scorer.status.tier} tier` : "on the server"}`);
+}

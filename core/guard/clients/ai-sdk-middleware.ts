@@ -1,0 +1,165 @@
+import type {
+  LanguageModelV4CallOptions,
+  LanguageModelV4FinishReason,
+  LanguageModelV4Middleware,
+  LanguageModelV4StreamPart,
+  SharedV4ProviderMetadata,
+} from "@ai-sdk/provider";
+import { GuardFieldSchema } from "../../../schemas/guard/providers.ts";
+import { parseAs } from "../../common/parse.ts";
+import type { GuardRuntime } from "../scoring/engine.ts";
+import { toReadable } from "../streaming/cancellation.ts";
+import { setUpGuard } from "../streaming/guard-setup.ts";
+import { readAhead } from "../streaming/read-ahead.ts";
+import type { StreamKernel } from "../streaming/stream-kernel.ts";
+import { guardParts, TextRelay } from "../streaming/text-relay.ts";
+import { readConversation } from "./conversation.ts";
+import { type ConversationOptions, Exchange, sourcesFrom } from "./exchange.ts";
+import { screenInputs } from "./screen-inputs.ts";
+
+type Part = LanguageModelV4StreamPart;
+
+const HALTED: LanguageModelV4FinishReason = { unified: "content-filter", raw: "tercet_halt" };
+/** These hold no prose, and may come at any point. */
+const BOOKKEEPING = new Set(["stream-start", "response-metadata", "ping", "source"]);
+
+export function createMiddleware(
+  { source, tenant, ...options }: ConversationOptions = {},
+  runtime?: GuardRuntime,
+): LanguageModelV4Middleware {
+  const setup = setUpGuard(options, runtime);
+  const open = async ({
+    prompt,
+    providerOptions,
+    responseFormat,
+    abortSignal,
+  }: LanguageModelV4CallOptions): Promise<Exchange> => {
+    const turns = readConversation({ messages: prompt });
+    screenInputs(turns, setup.config);
+    const { tercet } = parseAs(GuardFieldSchema, providerOptions ?? {}, "providerOptions");
+    const sources = [tercet?.source, await sourcesFrom(source, turns)];
+    return new Exchange(setup, {
+      turns,
+      sources,
+      tenant,
+      signal: abortSignal,
+      structured: responseFormat?.type === "json",
+    });
+  };
+
+  return {
+    specificationVersion: "v4",
+    async wrapGenerate({ doGenerate, params }) {
+      const kernel = (await open(params)).openAnswer();
+      const result = await doGenerate();
+      const content = await guardParts(
+        kernel,
+        result.content,
+        (part) => (part.type === "text" ? part.text : undefined),
+        (part, text) => ({ ...part, text }),
+      );
+      if (kernel.config.policy === "observe") return result;
+      for (const { type } of content) noteUnchecked(type, kernel);
+      const isWhole =
+        content.length === result.content.length && content.every((part, at) => part === result.content[at]);
+      return {
+        ...result,
+        content,
+        finishReason: kernel.halt ? HALTED : result.finishReason,
+        providerMetadata: withReport(result.providerMetadata, kernel),
+        // Both repeat the provider's own text.
+        ...(!isWhole && {
+          structuredOutputText: undefined,
+          response: { ...result.response, body: undefined },
+        }),
+      };
+    },
+    async wrapStream({ model, params }) {
+      const exchange = await open(params);
+      const result = await model.doStream({ ...params, abortSignal: exchange.signal });
+      return { ...result, stream: toReadable(guardStream(result.stream, exchange), exchange.abort) };
+    },
+  };
+}
+
+async function* guardStream(stream: ReadableStream<Part>, exchange: Exchange): AsyncGenerator<Part> {
+  const kernel = exchange.openAnswer();
+  const relay = new TextRelay<Part>(kernel);
+  const openTexts = new Set<string>();
+  const track = (parts: Part[]): Part[] => {
+    for (const part of parts) {
+      if (part.type === "text-start") openTexts.add(part.id);
+      if (part.type === "text-end") openTexts.delete(part.id);
+    }
+    return parts;
+  };
+  let last: Part[] = [];
+  let finish: Part | undefined;
+  try {
+    for await (const part of readAhead(
+      stream,
+      (each) => ("delta" in each ? each.delta.length : 0),
+      exchange.signal,
+    )) {
+      if (part.type === "finish") finish = part;
+      last = track(await rewrite(part, relay, kernel));
+      if (kernel.halt) break;
+      yield* kernel.config.policy === "observe" ? [part] : last;
+    }
+    if (!kernel.halt) last = track(await relay.flush());
+  } finally {
+    exchange.abort();
+  }
+  if (kernel.config.policy !== "observe") yield* last;
+  if (!kernel.halt) return;
+  for (const id of openTexts) yield { type: "text-end", id };
+  const unknownUsage = {
+    inputTokens: { total: undefined, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },
+    outputTokens: { total: undefined, text: undefined, reasoning: undefined },
+  };
+  const usage = finish?.type === "finish" ? finish.usage : unknownUsage;
+  yield { type: "finish", finishReason: HALTED, usage, providerMetadata: withReport(undefined, kernel) };
+}
+
+async function rewrite(part: Part, relay: TextRelay<Part>, kernel: StreamKernel): Promise<Part[]> {
+  switch (part.type) {
+    case "text-delta":
+      return relay.text(part.id, part.delta, (delta) => ({ type: "text-delta", id: part.id, delta }));
+    case "text-start":
+    case "text-end":
+      return relay.between(part);
+    case "raw":
+      return [];
+    case "finish": {
+      const last = await relay.flush();
+      return kernel.halt
+        ? last
+        : [...last, { ...part, providerMetadata: withReport(part.providerMetadata, kernel) }];
+    }
+    default: {
+      if (BOOKKEEPING.has(part.type)) return [part];
+      const parts = await relay.flush(part);
+      if (!kernel.halt) noteUnchecked(part.type, kernel);
+      return parts;
+    }
+  }
+}
+
+function noteUnchecked(type: string, kernel: StreamKernel): void {
+  if (type === "text" || type === "error" || BOOKKEEPING.has(type)) return;
+  kernel.passUnchecked(
+    type.startsWith("tool-") ? "tool_calls" : type.startsWith("reasoning") ? "reasoning" : type,
+  );
+}
+
+/** Adds the report, and takes out the log probabilities, which spell out withheld tokens. */
+function withReport(
+  metadata: SharedV4ProviderMetadata | undefined,
+  kernel: StreamKernel,
+): SharedV4ProviderMetadata {
+  const kept = Object.entries(metadata ?? {}).map(([provider, { logprobs: _, ...fields }]) => [
+    provider,
+    fields,
+  ]);
+  return { ...Object.fromEntries(kept), tercet: kernel.report };
+}

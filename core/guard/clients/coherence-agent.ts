@@ -1,0 +1,117 @@
+import {
+  type ProcessRequest,
+  ProcessRequestSchema,
+  type ProcessResult,
+} from "../../../schemas/guard/stream.ts";
+import { TercetError } from "../../common/errors.ts";
+import { parseAs } from "../../common/parse.ts";
+import { DEFAULT_TENANT } from "../../common/principal.ts";
+import type { ChatMessage } from "../judge/chat-completion.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import type { GuardRuntime } from "../scoring/engine.ts";
+import {
+  type GuardOptions,
+  type GuardSetup,
+  type StreamScorer,
+  setUpGuard,
+} from "../streaming/guard-setup.ts";
+import { guardTokens } from "../streaming/guard-tokens.ts";
+import { chatProvider, type Generate } from "./chat-provider.ts";
+import type { Turn } from "./conversation.ts";
+import { Exchange } from "./exchange.ts";
+import { screenInputs } from "./screen-inputs.ts";
+
+const INSTRUCTION = "Answer from the sources below alone. If they do not hold the answer, say so.";
+
+export interface AgentOptions extends GuardOptions {
+  /** Writes the answers, in place of the provider that `llm_url` and `llm_model` name. */
+  generate?: Generate | undefined;
+}
+
+/**
+ * Has a model answer a prompt from its sources, and guards the answer as it is written.
+ *
+ * @example
+ * const agent = new CoherenceAgent({ llm_url: "https://api.openai.com/v1", llm_model, llm_api_key });
+ * const { output, halted } = await agent.process({ prompt: "When did it open?", source });
+ */
+export class CoherenceAgent {
+  readonly #setup: GuardSetup;
+  readonly #generate: Generate | undefined;
+
+  constructor({ generate, ...options }: AgentOptions = {}, runtime?: GuardRuntime) {
+    this.#setup = setUpGuard(options, runtime);
+    this.#generate = generate ?? chatProvider(this.#setup.config);
+  }
+
+  /** What checks the answers. */
+  get scorer(): StreamScorer {
+    return this.#setup.scorer;
+  }
+
+  /** The whole answer, as far as the policy released it. */
+  async process(request: string | ProcessRequest, context?: ReviewContext): Promise<ProcessResult> {
+    const answer = this.stream(request, context);
+    for (;;) {
+      const next = await answer.next();
+      if (next.done) return next.value;
+    }
+  }
+
+  /** The released text as it comes. The generator's return value is what `process` gives. */
+  async *stream(
+    request: string | ProcessRequest,
+    context: ReviewContext = {},
+  ): AsyncGenerator<string, ProcessResult> {
+    const { prompt, source } = parseAs(
+      ProcessRequestSchema,
+      typeof request === "string" ? { prompt: request } : request,
+      "The request",
+      "invalid_request",
+    );
+    if (!this.#generate) {
+      throw new TercetError(
+        "no_provider",
+        `No model is set up to answer. Set "llm_url" and "llm_model" (SVC_GUARD_LLM_URL, SVC_GUARD_LLM_MODEL).`,
+        {
+          kind: "unavailable",
+        },
+      );
+    }
+    const sources = source ? [source].flat() : await this.#retrieve(prompt, context);
+    const question: Turn = { role: "user", text: prompt };
+    screenInputs([question, ...sources.map((text): Turn => ({ role: "tool", text }))], this.#setup.config);
+    const messages: ChatMessage[] = [{ role: "user", content: prompt }];
+    if (sources.length > 0)
+      messages.unshift({ role: "system", content: [INSTRUCTION, ...sources].join("\n\n") });
+
+    const exchange = new Exchange(this.#setup, { ...context, turns: [question], sources: [sources] });
+    const kernel = exchange.openAnswer();
+    let output = "";
+    try {
+      const written = this.#generate(messages, exchange.signal);
+      const tokens =
+        Symbol.asyncIterator in Object(written)
+          ? (written as AsyncIterable<string>)
+          : [await (written as Promise<string>)];
+      for await (const text of guardTokens(kernel, tokens, exchange.signal)) {
+        if (kernel.halt) exchange.abort();
+        output += text;
+        yield text;
+      }
+    } finally {
+      exchange.abort();
+    }
+    await kernel.settled();
+    const { halt, report } = kernel;
+    return { output, coherence: report.coherence, halted: halt !== null, halt_evidence: halt, report };
+  }
+
+  async #retrieve(prompt: string, { tenant = DEFAULT_TENANT, signal }: ReviewContext): Promise<string[]> {
+    const { mode, nli_fact_retrieval_top_k: topK } = this.#setup.config;
+    const { retriever } = this.scorer;
+    if (mode === "general" || !retriever || (await retriever.isEmpty(tenant))) return [];
+    const { passages } = await retriever.retrieve(prompt, { tenant, topK, signal });
+    return passages.map(({ text }) => text);
+  }
+}

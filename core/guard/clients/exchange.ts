@@ -1,0 +1,129 @@
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { HaltEvidence } from "../../../schemas/guard/stream.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import { TEXT_LIMITS } from "../scoring/submission.ts";
+import { childController } from "../streaming/cancellation.ts";
+import type { GuardOptions, GuardSetup } from "../streaming/guard-setup.ts";
+import { HallucinationError } from "../streaming/hallucination-error.ts";
+import type { Grounds } from "../streaming/sentence-reviewer.ts";
+import { StreamKernel } from "../streaming/stream-kernel.ts";
+import { splitSentences } from "../text/sentences.ts";
+import type { Turn } from "./conversation.ts";
+
+export type Sources = string | readonly string[];
+
+/** The options of a guard that sees whole conversations. */
+export interface ConversationOptions extends GuardOptions {
+  /** Sources besides the conversation and the knowledge base. A function is called once for each request. */
+  source?:
+    | Sources
+    | ((conversation: readonly Turn[]) => Sources | undefined | Promise<Sources | undefined>)
+    | undefined;
+  /** Whose knowledge base to search. */
+  tenant?: string | undefined;
+}
+
+export interface ExchangeOptions extends ReviewContext {
+  readonly turns: readonly Turn[];
+  readonly sources: readonly (Sources | null | undefined)[];
+  /** The answer is JSON, which dropping or annotating would break. */
+  readonly structured?: boolean | undefined;
+  /** A halt is to be thrown as a `HallucinationError`, and not only said in the provider's format. */
+  readonly raises?: boolean | undefined;
+}
+
+/** The rule of thumb for English, used where a halt cuts off the provider's own count. */
+const CHARACTERS_PER_TOKEN = 4;
+
+/** One request to a model: what its answers are checked against, and the means to call it off. */
+export class Exchange {
+  /** Aborts when the caller leaves or the guard has heard enough. The upstream request must heed it. */
+  readonly signal: AbortSignal;
+  readonly abort: () => void;
+  readonly config: GuardConfig;
+  readonly #setup: GuardSetup;
+  readonly #grounds: Grounds;
+  readonly #context: ReviewContext;
+  readonly #promptLength: number;
+  readonly #raises: boolean;
+  readonly #kernels: StreamKernel[] = [];
+
+  constructor(
+    setup: GuardSetup,
+    { turns, sources, structured, raises = false, signal, ...context }: ExchangeOptions,
+  ) {
+    const observes = setup.config.policy === "observe";
+    this.config = structured && !observes ? { ...setup.config, policy: "halt" } : setup.config;
+    ({ signal: this.signal, abort: this.abort } = childController(signal));
+    this.#raises = raises;
+    this.#setup = { ...setup, config: this.config };
+    this.#grounds = groundsFor(turns, sources, this.config);
+    // Observed text has gone out before its verdicts come, so they must outlive the request.
+    this.#context = { ...context, signal: observes ? undefined : this.signal };
+    this.#promptLength = turns.reduce((length, { text }) => length + text.length, 0);
+  }
+
+  /** The first halt among the answers. */
+  get halt(): HaltEvidence | null {
+    return this.#kernels.find(({ halt }) => halt)?.halt ?? null;
+  }
+
+  /** Whether there is a halt that `raiseIfHalted` would throw. */
+  get mustRaise(): boolean {
+    return this.#raises && this.halt !== null;
+  }
+
+  get checked(): boolean {
+    return this.#kernels.length > 0 && this.#kernels.every(({ report }) => report.checked);
+  }
+
+  /** A kernel for one of the answers. */
+  openAnswer(): StreamKernel {
+    const kernel = new StreamKernel(this.#setup, this.#grounds, this.#context);
+    this.#kernels.push(kernel);
+    return kernel;
+  }
+
+  raiseIfHalted(): void {
+    if (this.mustRaise) throw new HallucinationError(this.halt!);
+  }
+
+  estimateTokens(): { input: number; output: number } {
+    const written = this.#kernels.reduce(
+      (length, { decided, halt }) => length + decided + (halt?.claim.length ?? 0),
+      0,
+    );
+    return {
+      input: Math.ceil(this.#promptLength / CHARACTERS_PER_TOKEN),
+      output: Math.ceil(written / CHARACTERS_PER_TOKEN),
+    };
+  }
+}
+
+export async function sourcesFrom(
+  source: ConversationOptions["source"],
+  turns: readonly Turn[],
+): Promise<Sources | undefined> {
+  return typeof source === "function" ? source(turns) : source;
+}
+
+function groundsFor(
+  turns: readonly Turn[],
+  given: ExchangeOptions["sources"],
+  { source_roles }: GuardConfig,
+): Grounds {
+  const roles: readonly string[] = source_roles;
+  const said = turns
+    .filter(({ role }) => roles.includes(role))
+    .map(({ role, text }) => (role === "user" ? withoutQuestion(text) : text));
+  const source = [...given.flatMap((each) => each ?? []), ...said].filter((text) => text.trim() !== "");
+  const prompt = turns.findLast(({ role }) => role === "user")?.text.slice(-TEXT_LIMITS.prompt);
+  if (source.length > 0) return { source, prompt, with_knowledge: true };
+  // With nothing else to go by, the scorer would take the prompt as the source.
+  return roles.includes("user") ? { prompt } : {};
+}
+
+/** "Did it open in 1925?" is no evidence that it did. Questions further up may be part of a pasted document. */
+function withoutQuestion(text: string): string {
+  return text.slice(0, splitSentences(text).findLast(({ end }) => text[end - 1] !== "?")?.end ?? 0);
+}

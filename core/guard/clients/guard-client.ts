@@ -1,0 +1,84 @@
+// The guard sits in a client's `fetch`, under all of its methods, so `create`, `parse`, `stream`,
+// `runTools` and `asResponse` see only released text, and the client's types stay as they are.
+import { TercetError } from "../../common/errors.ts";
+import type { GuardRuntime } from "../scoring/engine.ts";
+import { setUpGuard } from "../streaming/guard-setup.ts";
+import { HallucinationError } from "../streaming/hallucination-error.ts";
+import type { ConversationOptions } from "./exchange.ts";
+import { guardReply } from "./guard-reply.ts";
+import { protocolOfPath } from "./protocols/find-protocol.ts";
+import { type ProviderCall, prepareCall } from "./provider-call.ts";
+
+type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** An `openai` or `@anthropic-ai/sdk` client. */
+export interface ProviderClient {
+  withOptions(options: { fetch?: Fetch }): unknown;
+}
+
+interface ClientInternals {
+  readonly fetch?: Fetch;
+  readonly constructor: { readonly OpenAIError?: typeof Error; readonly AnthropicError?: typeof Error };
+}
+
+/** These generate text in formats that the guard does not read. */
+const UNCHECKABLE = /\/(?:completions|complete|invoke|invoke-with-response-stream|runs|submit_tool_outputs)$/;
+
+export function guardClient<Client extends ProviderClient>(
+  client: Client,
+  { source, tenant, ...options }: ConversationOptions = {},
+  runtime?: GuardRuntime,
+): Client {
+  const { fetch: send, constructor: statics } = (client ?? {}) as unknown as ClientInternals;
+  if (typeof client?.withOptions !== "function" || typeof send !== "function") {
+    throw new TercetError(
+      "unknown_client",
+      "guard() takes a client of the openai or @anthropic-ai/sdk package. For any other source of tokens, use HaltMonitor.",
+    );
+  }
+  const setup = setUpGuard(options, runtime);
+  const raises = setup.config.fallback === undefined;
+
+  /** The clients' stream helpers wrap any error that is not of their own class, which would hide ours. */
+  const raise = (error: unknown): never => {
+    const base = statics.OpenAIError ?? statics.AnthropicError;
+    throw base && error instanceof HallucinationError ? Object.setPrototypeOf(error, base.prototype) : error;
+  };
+
+  const guardedFetch: Fetch = async (input, init = {}) => {
+    const { pathname } = new URL(input instanceof Request ? input.url : input);
+    const isPost = init.method?.toUpperCase() === "POST";
+    const protocol = isPost ? protocolOfPath(pathname) : undefined;
+    if (!protocol) {
+      if (!isPost || !UNCHECKABLE.test(pathname) || setup.config.policy === "observe")
+        return send(input, init);
+      const message = `guard() cannot check the answers of ${pathname}. Use Chat Completions, Responses or Messages, or the unguarded client.`;
+      return failing(new TercetError("cannot_check", message));
+    }
+    let call: ProviderCall;
+    try {
+      call = await prepareCall(await new Response(init.body).text(), setup, source, {
+        tenant,
+        signal: init.signal ?? undefined,
+        raises,
+      });
+    } catch (error) {
+      return failing(error);
+    }
+    const { request, body, exchange } = call;
+    const response = await send(input, { ...init, body, signal: exchange.signal });
+    if (!response.ok) return response;
+    return guardReply(response, protocol, request, exchange, raise).catch((error: unknown) => {
+      // A lost connection is the client's to report and retry.
+      if (!(error instanceof TercetError)) throw error;
+      return failing(error);
+    });
+  };
+  return client.withOptions({ fetch: guardedFetch }) as Client;
+}
+
+/** A client retries whatever its `fetch` throws, as a connection error. What its body throws comes through as it is. */
+function failing(error: unknown): Response {
+  const body = new ReadableStream({ pull: (output) => output.error(error) }, { highWaterMark: 0 });
+  return new Response(body, { headers: { "content-type": "application/json" } });
+}

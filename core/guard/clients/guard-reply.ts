@@ -1,0 +1,142 @@
+// From a provider's HTTP response to the one that the client gets. `guard`, the proxy and
+// `DirectorGuard` all come through here.
+import type { JsonObject } from "../../../schemas/guard/providers.ts";
+import { toReadable } from "../streaming/cancellation.ts";
+import { readAhead } from "../streaming/read-ahead.ts";
+import type { Exchange } from "./exchange.ts";
+import { tryJson, unreadableReply } from "./json.ts";
+import type { EventGuard, Protocol } from "./protocols/protocol.ts";
+import {
+  createEventReader,
+  readEvents,
+  readWholeReply,
+  type ServerEvent,
+  writeEvent,
+} from "./server-events.ts";
+
+/** These describe the provider's bytes or its connection, and not ours. */
+const STALE_HEADERS = [
+  "content-length",
+  "content-encoding",
+  "transfer-encoding",
+  "connection",
+  "keep-alive",
+  "etag",
+  "alt-svc",
+];
+
+/** Answers a failure in mid-stream with a last event, or throws. */
+export type OnStreamError = (error: unknown) => ServerEvent;
+
+export function isEventStream(response: Response): boolean {
+  return /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
+}
+
+/**
+ * A response with another body.
+ *
+ * @param checked For `X-Tercet-Checked`. A stream has no such header, since it goes out before anything is known.
+ */
+export function withBody(response: Response, body: BodyInit | null, checked?: boolean): Response {
+  const headers = new Headers(response.headers);
+  for (const name of [...STALE_HEADERS, "x-tercet-checked"]) headers.delete(name);
+  if (checked !== undefined) headers.set("x-tercet-checked", String(checked));
+  return new Response(body, { status: response.status, statusText: response.statusText, headers });
+}
+
+/** Guards a successful response in a known format, streamed or whole. */
+export async function guardReply(
+  response: Response,
+  protocol: Protocol,
+  request: JsonObject,
+  exchange: Exchange,
+  onError: OnStreamError,
+): Promise<Response> {
+  if (isEventStream(response))
+    return guardEventStream(response, protocol.guardStream(exchange, request), exchange, onError);
+  return guardWholeReply(response, await readWholeReply(response.body, exchange.signal), protocol, exchange);
+}
+
+export async function guardWholeReply(
+  response: Response,
+  bytes: Uint8Array<ArrayBuffer>,
+  protocol: Protocol,
+  exchange: Exchange,
+): Promise<Response> {
+  const guarding = protocol.guardWhole(tryJson(new TextDecoder().decode(bytes)), exchange);
+  if (exchange.config.policy === "observe") {
+    await guarding.catch(() => {});
+    return withBody(response, bytes, false);
+  }
+  const reply = await guarding;
+  exchange.raiseIfHalted();
+  return withBody(response, JSON.stringify(reply), exchange.checked);
+}
+
+export function guardEventStream(
+  response: Response,
+  guard: EventGuard,
+  exchange: Exchange,
+  onError: OnStreamError,
+): Response {
+  if (!response.body) throw unreadableReply();
+  const observes = exchange.config.policy === "observe";
+  const chunks = observes
+    ? observe(response.body, guard, exchange)
+    : rewrite(response.body, guard, exchange, onError);
+  return withBody(response, toReadable(chunks, exchange.abort), observes ? false : undefined);
+}
+
+async function* rewrite(
+  body: ReadableStream<Uint8Array>,
+  guard: EventGuard,
+  exchange: Exchange,
+  onError: OnStreamError,
+): AsyncGenerator<Uint8Array> {
+  const encode = (events: ServerEvent[]): Uint8Array =>
+    new TextEncoder().encode(events.map(writeEvent).join(""));
+  try {
+    let last: ServerEvent[] = [];
+    for await (const event of readEvents(body, exchange.signal)) {
+      last = await guard.take(event);
+      // Leaving the loop cancels the provider's stream, which should not wait for a slow client.
+      if (guard.isOver || exchange.mustRaise) break;
+      if (last.length > 0) yield encode(last.splice(0));
+    }
+    if (last.length > 0) yield encode(last);
+    exchange.raiseIfHalted();
+    for await (const event of guard.end()) yield encode([event]);
+    exchange.raiseIfHalted();
+  } catch (error) {
+    yield encode([onError(error)]);
+  } finally {
+    exchange.abort();
+  }
+}
+
+/** Passes the bytes on as they are. The guard reads along, and never waits for a verdict. */
+async function* observe(
+  body: ReadableStream<Uint8Array>,
+  guard: EventGuard,
+  exchange: Exchange,
+): AsyncGenerator<Uint8Array> {
+  const read = createEventReader();
+  let isReadable = true;
+  const readAlong = async (bytes?: Uint8Array): Promise<void> => {
+    try {
+      for (const event of isReadable ? read(bytes) : []) if (!guard.isOver) await guard.take(event);
+      if (!bytes) for await (const _ of guard.end());
+    } catch {
+      // A stream that cannot be read gets no verdicts, and is no less the client's.
+      isReadable = false;
+    }
+  };
+  try {
+    for await (const bytes of readAhead(body, ({ length }) => length, exchange.signal)) {
+      await readAlong(bytes);
+      yield bytes;
+    }
+  } finally {
+    await readAlong();
+  }
+}

@@ -1,0 +1,133 @@
+// The official client's `.stream()` throws unless each choice opens with a role and closes with a finish
+// reason, and on any named event. So a halt is said in the format's own words, and nothing else is added
+// but the `tercet` report on each choice's last chunk.
+import { ChatChunkSchema, type ChatDelta, type JsonObject } from "../../../../schemas/guard/providers.ts";
+import type { StreamKernel } from "../../streaming/stream-kernel.ts";
+import type { Exchange } from "../exchange.ts";
+import { readReply, tryJson, unreadableReply, valueAt } from "../json.ts";
+import type { ServerEvent } from "../server-events.ts";
+import { choiceExtras, messageExtras } from "./chat-fields.ts";
+import { brokenOff, type EventGuard } from "./protocol.ts";
+import { ToolCalls } from "./tool-calls.ts";
+
+const DONE = "[DONE]";
+
+interface Choice {
+  readonly index: number;
+  readonly kernel: StreamKernel;
+  readonly toolCalls: ToolCalls;
+  /** `halted`: the client has had its finish reason, while the provider writes on. */
+  state: "open" | "halted" | "finished";
+}
+
+export class ChatStream implements EventGuard {
+  readonly #exchange: Exchange;
+  readonly #request: JsonObject;
+  readonly #choices = new Map<number, Choice>();
+  /** The latest chunk without its choices and usage. */
+  #envelope: JsonObject = {};
+  #ending: ServerEvent | undefined;
+
+  constructor(exchange: Exchange, request: JsonObject) {
+    this.#exchange = exchange;
+    this.#request = request;
+  }
+
+  get isOver(): boolean {
+    const states = [...this.#choices.values()].map(({ state }) => state);
+    const allClosed = states.length >= Number(this.#request.n ?? 1) && !states.includes("open");
+    return this.#ending !== undefined || (allClosed && states.includes("halted"));
+  }
+
+  async take(event: ServerEvent): Promise<ServerEvent[]> {
+    const value = tryJson(event.data);
+    if (event.data.trim() === DONE || valueAt(value, "error") || event.event === "error") {
+      this.#ending = event;
+      return [];
+    }
+    if (event.data === "" || /^(?:ping|keep-?alive)$/.test(event.event ?? "")) return [];
+    const { choices, usage, ...envelope } = readReply(ChatChunkSchema, value);
+    this.#envelope = envelope;
+    const deltas: JsonObject[] = [];
+    for (const choice of choices) deltas.push(...(await this.#takeChoice(choice)));
+    const chunks = deltas.map((delta): JsonObject => ({ choices: [delta] }));
+    if (choices.length === 0 || (usage && chunks.length === 0)) chunks.push({ choices: [] });
+    if (usage) chunks.at(-1)!.usage = usage;
+    return chunks.map((chunk) => this.#event(chunk));
+  }
+
+  async *end(): AsyncGenerator<ServerEvent> {
+    const wasCutShort = this.isOver && this.#ending === undefined;
+    const isDone = this.#ending?.data.trim() === DONE;
+    for (const choice of this.#choices.values()) {
+      if (choice.state !== "open") continue;
+      for (const delta of await this.#finish(choice, isDone ? "stop" : undefined))
+        yield this.#event({ choices: [delta] });
+    }
+    if (this.#ending && !isDone) return yield this.#ending;
+    if (this.#choices.size === 0 && !isDone) throw unreadableReply();
+    if ([...this.#choices.values()].some(({ state }) => state === "open")) throw brokenOff();
+    if (wasCutShort && valueAt(this.#request, "stream_options", "include_usage")) {
+      const { input, output } = this.#exchange.estimateTokens();
+      const usage = {
+        prompt_tokens: input,
+        completion_tokens: output,
+        total_tokens: input + output,
+        estimated: true,
+      };
+      yield this.#event({ choices: [], usage });
+    }
+    // A client stops reading at this line, and would miss the error that `guard` raises after the stream.
+    if (!this.#exchange.mustRaise) yield { data: DONE };
+  }
+
+  async #takeChoice(given: ChatDelta): Promise<JsonObject[]> {
+    const { index, delta, finish_reason } = given;
+    if (!delta && !finish_reason && (given.text || given.message)) throw unreadableReply();
+    const deltas: JsonObject[] = [];
+    let choice = this.#choices.get(index);
+    if (!choice) {
+      choice = { index, kernel: this.#exchange.openAnswer(), toolCalls: new ToolCalls(), state: "open" };
+      this.#choices.set(index, choice);
+      deltas.push(
+        deltaOf(choice, { role: "assistant", content: typeof delta?.content === "string" ? "" : null }),
+      );
+    }
+    if (choice.state === "open" && delta) {
+      choice.toolCalls.add(delta);
+      const content = await choice.kernel.push(delta.content ?? "");
+      const fields = { ...messageExtras(delta, choice.kernel), ...(content !== "" && { content }) };
+      if (Object.keys(fields).length > 0) deltas.push(deltaOf(choice, fields));
+    }
+    if (choice.state === "open" && (finish_reason || choice.kernel.halt)) {
+      deltas.push(...(await this.#finish(choice, finish_reason, choiceExtras(given))));
+    }
+    if (finish_reason) choice.state = "finished";
+    return deltas;
+  }
+
+  /** The last sentence, the tool calls and the finish reason; with no reason, as when the provider failed, the first alone. */
+  async #finish(
+    choice: Choice,
+    reason: string | null | undefined,
+    extras?: JsonObject,
+  ): Promise<JsonObject[]> {
+    const { kernel, toolCalls } = choice;
+    const content = await kernel.flush();
+    const text = content === "" ? [] : [deltaOf(choice, { content })];
+    if (!reason && !kernel.halt) return text;
+    const calls = kernel.halt ? [] : toolCalls.deltas().map((fields) => deltaOf(choice, fields));
+    if (calls.length > 0) kernel.passUnchecked("tool_calls");
+    choice.state = reason ? "finished" : "halted";
+    const finish_reason = kernel.halt ? "content_filter" : reason;
+    return [...text, ...calls, { ...deltaOf(choice, {}), finish_reason, ...extras, tercet: kernel.report }];
+  }
+
+  #event(chunk: JsonObject): ServerEvent {
+    return { data: JSON.stringify({ ...this.#envelope, ...chunk }) };
+  }
+}
+
+function deltaOf({ index }: Choice, delta: JsonObject): JsonObject {
+  return { index, delta, logprobs: null, finish_reason: null };
+}

@@ -1,0 +1,44 @@
+import { ChatCompletionSchema, type JsonObject } from "../../../../schemas/guard/providers.ts";
+import type { Exchange } from "../exchange.ts";
+import { readReply } from "../json.ts";
+import { choiceExtras, messageExtras } from "./chat-fields.ts";
+import { ChatStream } from "./chat-stream.ts";
+import type { Protocol } from "./protocol.ts";
+
+/** OpenAI's Chat Completions. A halted choice has the finish reason `content_filter`. */
+export const CHAT: Protocol = {
+  guardWhole,
+  guardStream: (exchange, request) => new ChatStream(exchange, request),
+  errorEvent: (code, message) => ({
+    data: JSON.stringify({ error: { message, type: "server_error", param: null, code } }),
+  }),
+};
+
+async function guardWhole(reply: unknown, exchange: Exchange): Promise<JsonObject> {
+  const completion = readReply(ChatCompletionSchema, reply);
+  const choices: JsonObject[] = [];
+  for (const [position, { message, ...choice }] of completion.choices.entries()) {
+    const kernel = exchange.openAnswer();
+    const content = message.content
+      ? (await kernel.push(message.content)) + (await kernel.flush())
+      : (message.content ?? null);
+    const { tool_calls, function_call } = kernel.halt
+      ? { tool_calls: undefined, function_call: undefined }
+      : message;
+    if (tool_calls?.length || function_call) kernel.passUnchecked("tool_calls");
+    // Annotations point at offsets, which a changed text no longer has.
+    const extras = messageExtras(
+      content === message.content ? message : { ...message, annotations: undefined },
+      kernel,
+    );
+    choices.push({
+      index: choice.index ?? position,
+      message: { role: "assistant", content, refusal: null, ...extras, tool_calls, function_call },
+      logprobs: null,
+      finish_reason: kernel.halt ? "content_filter" : choice.finish_reason,
+      ...choiceExtras(choice),
+      tercet: kernel.report,
+    });
+  }
+  return { ...completion, choices };
+}

@@ -1,0 +1,44 @@
+import type { JsonObject } from "../../../../schemas/guard/providers.ts";
+import { TercetError } from "../../../common/errors.ts";
+import { valueAt } from "../json.ts";
+import { CHAT } from "./chat.ts";
+import { MESSAGES } from "./messages.ts";
+import type { Protocol } from "./protocol.ts";
+import { RESPONSES } from "./responses.ts";
+
+/** The format of the answer that a POST to this path generates, if it is one that we can check. */
+export function protocolOfPath(path: string): Protocol | undefined {
+  if (/\/chat\/completions\/?$/.test(path)) return CHAT;
+  if (/\/responses\/?$/.test(path)) return RESPONSES;
+  return /\/v1\/messages\/?$|:(?:streamR|r)awPredict$/.test(path) ? MESSAGES : undefined;
+}
+
+/** The format of a whole reply, or of a stream's first event. */
+export function protocolOfReply(reply: unknown): Protocol | undefined {
+  const type = String(valueAt(reply, "type"));
+  if (Array.isArray(valueAt(reply, "choices"))) return CHAT;
+  if (valueAt(reply, "object") === "response" || type.startsWith("response.")) return RESPONSES;
+  return type === "message_start" || (type === "message" && Array.isArray(valueAt(reply, "content")))
+    ? MESSAGES
+    : undefined;
+}
+
+/** Whether a request asks for its answer as JSON. */
+export function isStructured(request: JsonObject): boolean {
+  const format =
+    request.response_format ??
+    request.output_format ??
+    valueAt(request, "text", "format") ??
+    valueAt(request, "output_config", "format");
+  return String(valueAt(format, "type")).startsWith("json");
+}
+
+/** Refuses a request whose answer would reach the client by a way that the guard does not see. */
+export function refuseUncheckable(request: JsonObject): void {
+  const speaks = Array.isArray(request.modalities) && request.modalities.includes("audio");
+  if (!speaks && request.background !== true) return;
+  const [what, field] = speaks ? ["Spoken answers", "modalities"] : ["Background responses", "background"];
+  throw new TercetError("cannot_check", `${what} cannot be checked. Leave "${field}" out of the request.`, {
+    kind: "malformed",
+  });
+}

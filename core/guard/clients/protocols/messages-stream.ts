@@ -1,0 +1,105 @@
+import {
+  type AnthropicEvent,
+  AnthropicEventSchema,
+  type ContentPart,
+} from "../../../../schemas/guard/providers.ts";
+import type { StreamKernel } from "../../streaming/stream-kernel.ts";
+import { TextRelay } from "../../streaming/text-relay.ts";
+import type { Exchange } from "../exchange.ts";
+import { readReply, tryJson } from "../json.ts";
+import type { ServerEvent } from "../server-events.ts";
+import { brokenOff, type EventGuard, namedEvent } from "./protocol.ts";
+
+export const HALTED = { stop_reason: "refusal", stop_sequence: null } as const;
+
+/** What a report calls a block that is not text. */
+export function blockKind({ type }: ContentPart): string {
+  return type.endsWith("thinking") ? "reasoning" : type.endsWith("tool_use") ? "tool_calls" : type;
+}
+
+export class MessagesStream implements EventGuard {
+  isOver = false;
+  readonly #exchange: Exchange;
+  readonly #kernel: StreamKernel;
+  readonly #relay: TextRelay<AnthropicEvent>;
+  /** Whether the provider's current block is text. */
+  #inText = false;
+  /** The block that the client has seen start, and not yet stop. */
+  #openBlock: number | undefined;
+
+  constructor(exchange: Exchange) {
+    this.#exchange = exchange;
+    this.#kernel = exchange.openAnswer();
+    this.#relay = new TextRelay(this.#kernel);
+  }
+
+  async take(given: ServerEvent): Promise<ServerEvent[]> {
+    if (given.data === "") return [];
+    const event = readReply(AnthropicEventSchema, tryJson(given.data));
+    this.isOver = event.type === "message_stop" || event.type === "error";
+    return this.#send(await this.#rewrite(event), event);
+  }
+
+  async *end(): AsyncGenerator<ServerEvent> {
+    if (this.isOver) return;
+    yield* this.#send(await this.#relay.flush());
+    if (!this.isOver) throw brokenOff();
+  }
+
+  async #rewrite(event: AnthropicEvent): Promise<AnthropicEvent[]> {
+    const { type, index, content_block: block, delta } = event;
+    const text = (piece: string): Promise<AnthropicEvent[]> =>
+      this.#relay.text(index, piece, (text) => ({
+        type: "content_block_delta",
+        index,
+        delta: { type: "text_delta", text },
+      }));
+    switch (type) {
+      case "ping":
+        return [event];
+      case "message_start":
+        return [{ ...event, message: { ...event.message, content: [] } }];
+      case "content_block_start":
+        this.#inText = block?.text !== undefined;
+        if (block?.text !== undefined) {
+          return [
+            ...(await this.#relay.between({ ...event, content_block: { ...block, text: "" } })),
+            ...(await text(block.text)),
+          ];
+        }
+        if (block) this.#kernel.passUnchecked(blockKind(block));
+        return this.#relay.flush(event);
+      case "content_block_delta":
+        if (delta?.text !== undefined) return text(delta.text);
+        return this.#inText && delta?.type !== "citations_delta" ? [] : this.#relay.between(event);
+      case "content_block_stop":
+        return this.#relay.between(event);
+      case "message_delta": {
+        const last = await this.#relay.flush();
+        return this.#kernel.halt ? last : [...last, { ...event, tercet: this.#kernel.report }];
+      }
+      case "message_stop":
+      case "error":
+        return this.#relay.flush(event);
+      default:
+        // An event of a kind that we do not know may hold the text. Clients are told to skip such events.
+        return [];
+    }
+  }
+
+  #send(events: AnthropicEvent[], cause?: AnthropicEvent): ServerEvent[] {
+    for (const { type, index } of events) {
+      if (type === "content_block_start") this.#openBlock = index;
+      if (type === "content_block_stop") this.#openBlock = undefined;
+    }
+    if (!this.#kernel.halt) return events.map(namedEvent);
+    this.isOver = true;
+    const usage = cause?.usage ?? { output_tokens: this.#exchange.estimateTokens().output, estimated: true };
+    const closing: AnthropicEvent[] = [
+      ...(this.#openBlock === undefined ? [] : [{ type: "content_block_stop", index: this.#openBlock }]),
+      { type: "message_delta", delta: HALTED, usage, tercet: this.#kernel.report },
+      { type: "message_stop" },
+    ];
+    return [...events, ...closing].map(namedEvent);
+  }
+}

@@ -1,0 +1,29 @@
+import { AnthropicMessageSchema, type JsonObject } from "../../../../schemas/guard/providers.ts";
+import { guardParts } from "../../streaming/text-relay.ts";
+import type { Exchange } from "../exchange.ts";
+import { readReply } from "../json.ts";
+import { blockKind, HALTED, MessagesStream } from "./messages-stream.ts";
+import { namedEvent, type Protocol } from "./protocol.ts";
+
+/** Anthropic's Messages. A halted message has the stop reason `refusal`. */
+export const MESSAGES: Protocol = {
+  guardWhole,
+  guardStream: (exchange) => new MessagesStream(exchange),
+  errorEvent(code, message) {
+    const event = { type: "error", error: { type: "api_error", code, message } };
+    return namedEvent(event);
+  },
+};
+
+async function guardWhole(reply: unknown, exchange: Exchange): Promise<JsonObject> {
+  const message = readReply(AnthropicMessageSchema, reply);
+  const kernel = exchange.openAnswer();
+  const content = await guardParts(
+    kernel,
+    message.content,
+    ({ text }) => text,
+    (block, text) => ({ ...block, text }),
+  );
+  for (const block of content) if (block.text === undefined) kernel.passUnchecked(blockKind(block));
+  return { ...message, content, ...(kernel.halt && HALTED), tercet: kernel.report };
+}

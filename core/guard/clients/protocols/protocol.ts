@@ -1,0 +1,37 @@
+import type { JsonObject } from "../../../../schemas/guard/providers.ts";
+import { TercetError } from "../../../common/errors.ts";
+import type { Exchange } from "../exchange.ts";
+import type { ServerEvent } from "../server-events.ts";
+
+/** One provider format: where its text is, and how it says that an answer was stopped. */
+export interface Protocol {
+  /** A reply that came whole, with only released text in it. */
+  guardWhole(reply: unknown, exchange: Exchange): Promise<JsonObject>;
+  guardStream(exchange: Exchange, request: JsonObject): EventGuard;
+  /** The event that makes this format's clients throw. */
+  errorEvent(code: string, message: string): ServerEvent;
+}
+
+/** Rewrites one stream. Each call gives the events that may now be sent. */
+export interface EventGuard {
+  take(event: ServerEvent): Promise<ServerEvent[]>;
+  /** True once nothing that the provider could still send matters. */
+  readonly isOver: boolean;
+  /** Called once, last. It may throw after its first events, if the provider broke off. */
+  end(): AsyncIterable<ServerEvent>;
+}
+
+/** An event of the two formats that name each by its `type`. */
+export function namedEvent(event: { type: string }): ServerEvent {
+  return { event: event.type, data: JSON.stringify(event) };
+}
+
+export function brokenOff(): TercetError {
+  return new TercetError(
+    "provider_broke_off",
+    "The provider's stream ended before its answer did. Try again.",
+    {
+      kind: "unavailable",
+    },
+  );
+}

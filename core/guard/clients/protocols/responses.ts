@@ -1,0 +1,29 @@
+import { type JsonObject, ResponseSchema } from "../../../../schemas/guard/providers.ts";
+import type { Exchange } from "../exchange.ts";
+import { readReply } from "../json.ts";
+import { namedEvent, type Protocol } from "./protocol.ts";
+import { ResponseOutput } from "./responses-output.ts";
+import { ResponsesStream } from "./responses-stream.ts";
+
+/** OpenAI's Responses. A halted response is `incomplete`, for the reason `content_filter`. */
+export const RESPONSES: Protocol = {
+  guardWhole,
+  guardStream: (exchange) => new ResponsesStream(exchange),
+  errorEvent(code, message) {
+    const event = {
+      type: "error",
+      code,
+      message,
+      param: null,
+      error: { type: "server_error", code, message },
+    };
+    return namedEvent(event);
+  },
+};
+
+async function guardWhole(reply: unknown, exchange: Exchange): Promise<JsonObject> {
+  const response = readReply(ResponseSchema, reply);
+  const output = new ResponseOutput(exchange.openAnswer());
+  const items = await output.guardItems(response.output);
+  return output.respond(response, items);
+}

@@ -1,0 +1,54 @@
+import type { ChatMessage, JsonObject, ToolCall } from "../../../../schemas/guard/providers.ts";
+import { MOST_REPLY_BYTES, replyTooLarge } from "../server-events.ts";
+
+type Named = ToolCall["function"] | ToolCall["custom"];
+
+/** Gathers the fragments of a choice's tool calls, so that a halt never leaves half of one with the client. */
+export class ToolCalls {
+  readonly #calls = new Map<number, ToolCall>();
+  #legacy: ToolCall["function"];
+  #size = 0;
+
+  add({ tool_calls, function_call }: ChatMessage): void {
+    if (!tool_calls && !function_call) return;
+    this.#size += JSON.stringify([tool_calls, function_call]).length;
+    if (this.#size > MOST_REPLY_BYTES) throw replyTooLarge();
+    this.#legacy = join(this.#legacy, function_call, "arguments");
+    for (const fragment of tool_calls ?? []) {
+      // Without an index, an id opens the next call.
+      const index = fragment.index ?? Math.max(0, this.#calls.size - (fragment.id ? 0 : 1));
+      const call = this.#calls.get(index);
+      this.#calls.set(index, {
+        ...call,
+        ...present(fragment),
+        index,
+        function: join(call?.function, fragment.function, "arguments"),
+        custom: join(call?.custom, fragment.custom, "input"),
+      });
+    }
+  }
+
+  /** One delta for each whole call. */
+  deltas(): JsonObject[] {
+    const calls = [...this.#calls].sort(([a], [b]) => a - b).map(([, call]) => ({ tool_calls: [call] }));
+    return this.#legacy ? [...calls, { function_call: this.#legacy }] : calls;
+  }
+}
+
+function join<Part extends Named>(
+  sofar: Part | undefined,
+  fragment: Part,
+  field: "arguments" | "input",
+): Part | undefined {
+  if (!fragment) return sofar;
+  return {
+    ...sofar,
+    ...present(fragment),
+    [field]: `${sofar?.[field] ?? ""}${fragment[field] ?? ""}`,
+  } as Part;
+}
+
+/** Later fragments repeat `id` and `name` as null or empty. */
+function present(fragment: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(fragment).filter(([, value]) => value !== null && value !== ""));
+}

@@ -1,0 +1,91 @@
+import * as v from "valibot";
+import {
+  type BatchResult,
+  BatchResultSchema,
+  type ReviewRequest,
+  type ReviewResult,
+  ReviewResultSchema,
+  type VerifyResult,
+  VerifyResultSchema,
+} from "../../../schemas/guard/review.ts";
+import { ProblemSchema } from "../../../schemas/problem.ts";
+import { type ErrorKind, TercetError } from "../../common/errors.ts";
+import type { ReviewContext, Reviewer } from "../reviewer.ts";
+import { checkKey, readAddress } from "./address.ts";
+import { tryJson } from "./json.ts";
+
+const TIMEOUT_MS = 600_000;
+/** Any other failure is the server's or the set-up's, and no fault of whoever asked for the review. */
+const KINDS: Record<number, ErrorKind> = { 400: "malformed", 413: "too_large", 422: "invalid" };
+
+export interface RemoteOptions {
+  /** The address of a Tercet server, with or without `/v1`. */
+  readonly url: string;
+  readonly key?: string | undefined;
+}
+
+/**
+ * Has a Tercet server do the checking.
+ *
+ * @example
+ * const scorer = new RemoteScorer({ url: "https://guard.example.com", key });
+ * const { approved } = await scorer.review({ source, response });
+ */
+export class RemoteScorer implements Reviewer {
+  readonly #base: URL;
+  readonly #key: string | undefined;
+
+  constructor({ url, key }: RemoteOptions) {
+    this.#base = readAddress(url, "url");
+    this.#key = checkKey(key, "key");
+  }
+
+  review(request: ReviewRequest, context?: ReviewContext): Promise<ReviewResult> {
+    return this.#post("review", request, ReviewResultSchema, context);
+  }
+
+  verify(request: ReviewRequest, context?: ReviewContext): Promise<VerifyResult> {
+    return this.#post("verify", request, VerifyResultSchema, context);
+  }
+
+  reviewBatch(requests: readonly ReviewRequest[], context?: ReviewContext): Promise<BatchResult> {
+    return this.#post("batch", { items: requests }, BatchResultSchema, context);
+  }
+
+  async #post<Result>(
+    route: string,
+    body: unknown,
+    schema: v.GenericSchema<unknown, Result>,
+    { tenant, requestId, signal = AbortSignal.timeout(TIMEOUT_MS) }: ReviewContext = {},
+  ): Promise<Result> {
+    const address = new URL(this.#base);
+    address.pathname = `${address.pathname.replace(/(\/v1)?\/?$/, "")}/v1/${route}`;
+    const headers = {
+      "content-type": "application/json",
+      ...(this.#key && { authorization: `Bearer ${this.#key}` }),
+      ...(tenant && { "x-tenant-id": tenant }),
+      ...(requestId && { "x-request-id": requestId }),
+    };
+    let status: number;
+    let reply: unknown;
+    try {
+      const response = await fetch(address, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(body),
+        redirect: "manual",
+        signal,
+      });
+      [status, reply] = [response.status, tryJson(await response.text())];
+    } catch (cause) {
+      signal.throwIfAborted();
+      const message = `The Tercet server at ${address.origin} cannot be reached. Check that it runs, and the address.`;
+      throw new TercetError("server_unreachable", message, { kind: "unavailable", cause });
+    }
+    if (status === 200 && v.is(schema, reply)) return reply as Result;
+    const kind = KINDS[status] ?? "unavailable";
+    if (v.is(ProblemSchema, reply)) throw new TercetError(reply.code, reply.detail, { kind });
+    const message = `The server at ${address.origin} answered with status ${status}, and not as Tercet does. Check the address.`;
+    throw new TercetError("not_a_tercet_server", message, { kind: "unavailable" });
+  }
+}

@@ -1,0 +1,64 @@
+import { createParser } from "eventsource-parser";
+import { TercetError } from "../../common/errors.ts";
+import { formatBytes } from "../../common/format.ts";
+import { readAhead } from "../streaming/read-ahead.ts";
+
+/** For a whole reply, and for one event of a stream: either may hold a generated image. */
+export const MOST_REPLY_BYTES = 32 * 2 ** 20;
+
+export interface ServerEvent {
+  readonly event?: string | undefined;
+  readonly data: string;
+}
+
+/** Turns the bytes of a `text/event-stream`, cut anywhere, into events. Call it without bytes at the end. */
+export function createEventReader(): (bytes?: Uint8Array) => ServerEvent[] {
+  const decoder = new TextDecoder();
+  const events: ServerEvent[] = [];
+  const parser = createParser({
+    onEvent: (event) => events.push(event),
+    maxBufferSize: MOST_REPLY_BYTES,
+    onError(error) {
+      if (error.type === "max-buffer-size-exceeded") throw replyTooLarge();
+    },
+  });
+  return (bytes) => {
+    // Some providers leave out the blank line after their last event.
+    parser.feed(bytes ? decoder.decode(bytes, { stream: true }) : `${decoder.decode()}\n\n`);
+    return events.splice(0);
+  };
+}
+
+/** The events of a body, which is read on while they are being dealt with. */
+export async function* readEvents(
+  body: ReadableStream<Uint8Array>,
+  signal: AbortSignal,
+): AsyncGenerator<ServerEvent> {
+  const read = createEventReader();
+  // An event is about 50 times the size of its token.
+  for await (const bytes of readAhead(body, ({ length }) => length / 50, signal)) yield* read(bytes);
+  yield* read();
+}
+
+export function writeEvent({ event, data }: ServerEvent): string {
+  return `${event ? `event: ${event}\n` : ""}data: ${data.replace(/\r\n?|\n/g, "\ndata: ")}\n\n`;
+}
+
+export async function readWholeReply(
+  body: ReadableStream<Uint8Array> | null,
+  signal: AbortSignal,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const bytes of readAhead(body ?? [], ({ length }) => length, signal)) {
+    size += bytes.length;
+    if (size > MOST_REPLY_BYTES) throw replyTooLarge();
+    chunks.push(bytes as Uint8Array<ArrayBuffer>);
+  }
+  return new Uint8Array(await new Blob(chunks).arrayBuffer());
+}
+
+export function replyTooLarge(): TercetError {
+  const message = `The provider's reply is over the limit of ${formatBytes(MOST_REPLY_BYTES)}. Ask for less in one request.`;
+  return new TercetError("reply_too_large", message, { kind: "too_large" });
+}

@@ -1,0 +1,23 @@
+import { readAhead, type Source } from "./read-ahead.ts";
+import type { StreamKernel } from "./stream-kernel.ts";
+
+export type Token = string | Uint8Array;
+
+/** The text that a kernel releases from a source of tokens. A halt closes the source before the last text is given. */
+export async function* guardTokens(
+  kernel: StreamKernel,
+  tokens: Source<Token>,
+  signal?: AbortSignal,
+): AsyncGenerator<string> {
+  let last = "";
+  for await (const token of readAhead(tokens, (each) => each?.length ?? 0, signal)) {
+    const text = await kernel.push(token);
+    if (kernel.halt) {
+      last = text;
+      break;
+    }
+    if (text !== "") yield text;
+  }
+  last += await kernel.flush();
+  if (last !== "") yield last;
+}

@@ -1,0 +1,103 @@
+import * as v from "valibot";
+import { ReviewRequestSchema } from "../../../schemas/guard/review.ts";
+import type { HaltEvidence, StreamReport } from "../../../schemas/guard/stream.ts";
+import { TercetError } from "../../common/errors.ts";
+import { parseAs } from "../../common/parse.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import type { GuardRuntime } from "../scoring/engine.ts";
+import { type GuardOptions, setUpGuard } from "./guard-setup.ts";
+import { guardTokens, type Token } from "./guard-tokens.ts";
+import type { Source } from "./read-ahead.ts";
+import { StreamKernel } from "./stream-kernel.ts";
+
+const GroundsSchema = v.pick(ReviewRequestSchema, ["source", "prompt"]);
+/** The tokens that a `transform` takes in while a sentence is being checked. */
+const QUEUED_TOKENS = 4096;
+
+export interface HaltMonitorOptions extends GuardOptions, ReviewContext {
+  /** What the answer should rest on. Without it, the knowledge base is searched. */
+  source?: string | string[] | undefined;
+  /** The question that was asked. */
+  prompt?: string | undefined;
+}
+
+/**
+ * Guards one streamed answer: it holds each sentence until the sentence has passed.
+ *
+ * @example
+ * const monitor = new HaltMonitor({ source });
+ * for await (const text of monitor.stream(tokens)) show(text);
+ * const evidence = monitor.checkHalt(); // null unless the answer was stopped
+ */
+export class HaltMonitor {
+  readonly #kernel: StreamKernel;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(
+    { source, prompt, tenant, requestId, signal, ...options }: HaltMonitorOptions = {},
+    runtime?: GuardRuntime,
+  ) {
+    const grounds = parseAs(
+      GroundsSchema,
+      { source, prompt },
+      "The monitor's configuration",
+      "invalid_config",
+    );
+    this.#signal = signal;
+    this.#kernel = new StreamKernel(setUpGuard(options, runtime), grounds, { tenant, requestId, signal });
+  }
+
+  /** Counts of what has been checked, rejected and withheld so far. */
+  get report(): StreamReport {
+    return this.#kernel.report;
+  }
+
+  /** Takes a token, and resolves to the text that may now be shown: often none, and none after a halt. */
+  ingestToken(token: Token): Promise<string> {
+    return this.#kernel.push(token);
+  }
+
+  /** Ends the answer, and resolves to the last text once every sentence has its verdict. */
+  async finish(): Promise<string> {
+    const text = await this.#kernel.flush();
+    await this.#kernel.settled();
+    return text;
+  }
+
+  /**
+   * Why the stream has halted, or null.
+   *
+   * @param score A score of your own, from 0 to 1, to put through the halt rules first.
+   */
+  checkHalt(score?: number): HaltEvidence | null {
+    if (score === undefined) return this.#kernel.halt;
+    if (!(typeof score === "number" && score >= 0 && score <= 1)) {
+      throw new TercetError("invalid_score", `A score must be a number from 0 to 1, not ${score}.`);
+    }
+    this.#kernel.addScore(score);
+    return this.#kernel.halt;
+  }
+
+  /** The released text. `tokens` is read on during each check, and closed at a halt or when you stop reading. */
+  async *stream(tokens: Source<Token>): AsyncGenerator<string> {
+    yield* guardTokens(this.#kernel, tokens, this.#signal);
+    await this.#kernel.settled();
+  }
+
+  /** The same for `pipeThrough`. A halt closes the readable side and cancels what is piped in. */
+  transform(): TransformStream<Token, string> {
+    const send = (text: string, output: TransformStreamDefaultController<string>): void => {
+      if (text !== "") output.enqueue(text);
+    };
+    return new TransformStream<Token, string>(
+      {
+        transform: async (token, output) => {
+          send(await this.ingestToken(token), output);
+          if (this.#kernel.halt) output.terminate();
+        },
+        flush: async (output) => send(await this.finish(), output),
+      },
+      { highWaterMark: QUEUED_TOKENS },
+    );
+  }
+}

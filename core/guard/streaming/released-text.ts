@@ -1,0 +1,38 @@
+const LEADING_SPACE = /^\s*/;
+const CITATIONS = /^(?: ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]){1,9}(?=\s|$)/;
+
+/** Joins the sentences that are released, so that one left out leaves no hole and takes no line break with it. */
+export class ReleasedText {
+  #isEmpty = true;
+  /** The white space before the sentences withheld since the last release. */
+  #gap: string | undefined;
+
+  withhold(piece: string): void {
+    this.#gap = this.#spaceBefore(piece);
+  }
+
+  /** The piece, as it should follow what was released before it. */
+  release(piece: string): string {
+    // "False. [2] True." cuts before the citation, which belongs to the sentence that went.
+    const own = this.#gap === undefined ? piece : piece.replace(CITATIONS, "");
+    const text = this.#spaceBefore(own) + own.trimStart();
+    this.#gap = undefined;
+    this.#isEmpty &&= text === "";
+    return text;
+  }
+
+  /** A closing message, set off from the text before it. */
+  close(message: string): string {
+    return this.#isEmpty || /^\s/.test(message) ? message : (this.#gap || " ") + message;
+  }
+
+  #spaceBefore(piece: string): string {
+    const space = LEADING_SPACE.exec(piece)![0];
+    if (this.#gap === undefined) return space;
+    return this.#isEmpty || lineBreaks(this.#gap) > lineBreaks(space) ? this.#gap : space;
+  }
+}
+
+function lineBreaks(space: string): number {
+  return space.split("\n").length;
+}

@@ -1,0 +1,69 @@
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { ReviewRequest, ReviewResult } from "../../../schemas/guard/review.ts";
+import { untilAborted } from "../../common/until-aborted.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import { PiiRedactor } from "../safety/pii-redactor.ts";
+import { extendAnswer } from "./answer-so-far.ts";
+import type { StreamScorer } from "./guard-setup.ts";
+
+/** What an answer is checked against. */
+export type Grounds = Pick<ReviewRequest, "source" | "prompt" | "session_id" | "with_knowledge">;
+
+/** Reviews the sentences of one answer in turn, each in the light of those before it, and each within a time limit. */
+export class SentenceReviewer {
+  readonly #scorer: StreamScorer;
+  readonly #grounds: Grounds;
+  readonly #context: ReviewContext;
+  readonly #timeoutMs: number;
+  readonly #redactor: PiiRedactor | undefined;
+  #answer = "";
+
+  constructor(scorer: StreamScorer, config: GuardConfig, grounds: Grounds, context: ReviewContext) {
+    this.#scorer = scorer;
+    this.#context = context;
+    this.#timeoutMs = config.sentence_timeout_ms;
+    this.#redactor = config.privacy_mode ? new PiiRedactor() : undefined;
+    // The answer is redacted before it gets here, so its "[EMAIL]" has to find one in the source.
+    this.#grounds = this.#redactor?.redactValue(grounds) ?? grounds;
+  }
+
+  /** Adds text that needs no verdict to the context. */
+  skip(piece: string): void {
+    this.#answer = extendAnswer(this.#answer, piece);
+  }
+
+  async review(piece: string): Promise<ReviewResult | "timed_out"> {
+    const request = {
+      ...this.#grounds,
+      response: this.#answer + piece,
+      from: this.#answer.length,
+      streaming: true,
+    };
+    this.skip(piece);
+    const outer = this.#context.signal;
+    // A model's first download can take minutes, which are not this sentence's.
+    await untilAborted(this.#scorer.load?.(), outer);
+
+    const attempt = new AbortController();
+    const abort = (): void => attempt.abort(outer?.reason);
+    const timer = setTimeout(
+      () => attempt.abort(new DOMException("The check took too long.", "TimeoutError")),
+      this.#timeoutMs,
+    );
+    outer?.addEventListener("abort", abort);
+    try {
+      const result = await untilAborted(
+        this.#scorer.review(request, { ...this.#context, signal: attempt.signal }),
+        attempt.signal,
+      );
+      return this.#redactor?.redactValue(result) ?? result;
+    } catch (error) {
+      outer?.throwIfAborted();
+      if ((error as Error | undefined)?.name === "TimeoutError") return "timed_out";
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      outer?.removeEventListener("abort", abort);
+    }
+  }
+}

@@ -1,0 +1,234 @@
+// The path of a token: decode, redact (privacy mode), cut into sentences, review each in turn, apply the
+// policy. Calls queue behind each other, so a caller may push on without waiting and results keep
+// their order. The kernel knows no protocol and reads no source of tokens; its callers do.
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { ReviewResult } from "../../../schemas/guard/review.ts";
+import type {
+  HaltEvidence,
+  HaltReason,
+  SentenceVerdict,
+  StreamReport,
+} from "../../../schemas/guard/stream.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import type { GuardSetup } from "./guard-setup.ts";
+import { HaltRules, haltEvidence } from "./halt-rules.ts";
+import { ReleasedText } from "./released-text.ts";
+import { type Grounds, SentenceReviewer } from "./sentence-reviewer.ts";
+import { streamThreshold } from "./stream-threshold.ts";
+import { Tally } from "./tally.ts";
+import { TokenReader } from "./token-reader.ts";
+
+/** The most text that may wait for verdicts. */
+const MOST_WAITING = 2 ** 20;
+
+type Finding = ReviewResult | "timed_out" | "failed";
+
+/** Guards one answer. `HaltMonitor` is its public face. */
+export class StreamKernel {
+  readonly #setup: GuardSetup;
+  readonly #reader: TokenReader;
+  readonly #reviewer: SentenceReviewer;
+  readonly #rules: HaltRules;
+  readonly #signal: AbortSignal | undefined;
+  readonly #released = new ReleasedText();
+  readonly #tally = new Tally();
+  #queue: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+  #decided = 0;
+  #halt: HaltEvidence | null = null;
+  /** A soft halt that waits for the end of the sentence. */
+  #stopping: HaltEvidence | undefined;
+  #owesFallback = false;
+
+  constructor(setup: GuardSetup, grounds: Grounds, context: ReviewContext = {}) {
+    this.#setup = setup;
+    this.#signal = context.signal;
+    this.#reader = new TokenReader(setup.config.privacy_mode);
+    this.#reviewer = new SentenceReviewer(setup.scorer, setup.config, grounds, context);
+    this.#rules = new HaltRules(setup.config);
+  }
+
+  get config(): GuardConfig {
+    return this.#setup.config;
+  }
+
+  get halt(): HaltEvidence | null {
+    return this.#halt;
+  }
+
+  get report(): StreamReport {
+    return this.#tally.report(this.config.policy, this.#halt?.reason ?? null);
+  }
+
+  /** The characters in sentences that wait for their verdict. */
+  get waiting(): number {
+    return this.#waiting;
+  }
+
+  /** How many characters have been dealt with. It stops before a sentence that halts the stream. */
+  get decided(): number {
+    return this.#decided;
+  }
+
+  /** Takes a token, and resolves to the text that may now be shown. */
+  async push(token: string | Uint8Array): Promise<string> {
+    if (this.#halt) return this.#enqueue([]);
+    const { text, sentences } = this.#reader.push(token);
+    return this.config.policy === "observe" ? this.#observe(sentences, text) : this.#enqueue(sentences);
+  }
+
+  /** Ends the open sentence. More text may follow, as a new paragraph. */
+  async flush(): Promise<string> {
+    const { text, sentences } = this.#reader.flush();
+    const released =
+      this.config.policy === "observe" ? this.#observe(sentences, text) : this.#enqueue(sentences);
+    this.#queue = this.#queue.then(() => this.#reviewer.skip("\n\n"));
+    this.#queue.catch(() => {});
+    return released;
+  }
+
+  /** Resolves once every sentence so far has its verdict, which only under `observe` is later than its text. */
+  async settled(): Promise<void> {
+    await this.#queue;
+  }
+
+  /** Puts a caller's own score through the halt rules. */
+  addScore(score: number): void {
+    if (this.#halt) return;
+    const reason = this.#rules.add(score, streamThreshold(this.config, this.config.tier ?? "full"));
+    if (!reason) return;
+    const evidence = haltEvidence(reason, score, this.#reader.held.trim());
+    if (this.#isSoft(reason) && (evidence.claim !== "" || this.#waiting > 0)) this.#stopping ??= evidence;
+    else this.#stop(evidence);
+  }
+
+  /** Records that something other than text was passed on. */
+  passUnchecked(kind: string): void {
+    this.#tally.addUnchecked(kind, true);
+  }
+
+  /** Checks that have fallen too far behind are given up, since the text may not wait for them. */
+  #observe(sentences: string[], text: string): string {
+    if (this.#waiting + lengthOf(sentences) > MOST_WAITING) this.passUnchecked("overloaded");
+    else this.#enqueue(sentences).catch(() => {});
+    return text;
+  }
+
+  #enqueue(sentences: string[]): Promise<string> {
+    if (this.#waiting + lengthOf(sentences) > MOST_WAITING) {
+      const limit = countOf(MOST_WAITING, "character");
+      const error = new TercetError(
+        "stream_overloaded",
+        `Over ${limit} wait to be checked. Wait for results before sending more.`,
+        {
+          kind: "too_large",
+        },
+      );
+      this.#queue = this.#queue.then(() => Promise.reject(error));
+    }
+    this.#waiting += lengthOf(sentences);
+    const turn = this.#queue.then(async () => {
+      let text = "";
+      for (const sentence of sentences) {
+        if (!this.#halt) text += await this.#decide(sentence);
+        this.#waiting -= sentence.length;
+      }
+      return text + this.#takeFallback();
+    });
+    // A failure stays in the queue, so that nothing after an unchecked sentence is released.
+    this.#queue = turn;
+    return turn;
+  }
+
+  async #decide(piece: string): Promise<string> {
+    if (!/[^\s\p{Cf}]/u.test(piece)) {
+      this.#reviewer.skip(piece);
+      this.#decided += piece.length;
+      return piece;
+    }
+    const finding = await this.#find(piece);
+    if (this.#halt) return "";
+    const review = typeof finding === "string" ? undefined : finding;
+    const sentence = piece.trim();
+    const halt = this.#stopping
+      ? { ...this.#stopping, claim: sentence }
+      : review && this.#haltFor(review, sentence);
+    const action = this.#actionFor(finding, halt?.reason);
+    const start = this.#decided + piece.length - piece.trimStart().length;
+    const verdict: SentenceVerdict = {
+      index: this.#tally.sentences,
+      sentence,
+      start,
+      end: start + sentence.length,
+      outcome: typeof finding === "string" ? finding : finding.outcome,
+      approved: review?.approved ?? false,
+      coherence: review?.coherence ?? null,
+      action,
+    };
+    this.#tally.add(verdict, review);
+    this.#setup.onVerdict?.(verdict, review);
+    if (halt) this.#stop(halt);
+    if (!halt || action !== "withheld") this.#decided += piece.length;
+    if (action === "withheld") this.#released.withhold(piece);
+    if (action === "annotated") return this.#released.release(annotate(piece, this.config.annotation));
+    return action === "released" ? this.#released.release(piece) : "";
+  }
+
+  async #find(piece: string): Promise<Finding> {
+    try {
+      return await this.#reviewer.review(piece);
+    } catch (error) {
+      if (this.config.policy !== "observe" || this.#signal?.aborted) throw error;
+      return "failed";
+    }
+  }
+
+  #haltFor(review: ReviewResult, sentence: string): HaltEvidence | undefined {
+    const { outcome, approved, coherence, threshold } = review;
+    // A greeting's perfect score and an abstention's neutral one say nothing about a trend.
+    const isScored = outcome === "supported" || outcome === "unsupported";
+    let reason = isScored ? this.#rules.add(coherence, threshold) : undefined;
+    if (!approved && this.config.policy === "halt") reason ??= isScored ? "rejected" : "abstained";
+    return reason && haltEvidence(reason, coherence, sentence, review);
+  }
+
+  #actionFor(finding: Finding, halt: HaltReason | undefined): SentenceVerdict["action"] {
+    const { policy, on_timeout } = this.config;
+    if (policy === "observe") return "released";
+    if (halt)
+      return this.#isSoft(halt) && typeof finding !== "string" && finding.approved ? "released" : "withheld";
+    if (typeof finding !== "string")
+      return finding.approved ? "released" : policy === "annotate" ? "annotated" : "withheld";
+    if (on_timeout === "withhold") return "withheld";
+    return policy === "annotate" ? "annotated" : "released";
+  }
+
+  #isSoft(reason: HaltReason): boolean {
+    return this.config.halt_mode === "soft" && reason !== "hard_limit";
+  }
+
+  #stop(evidence: HaltEvidence): void {
+    this.#halt = evidence;
+    this.#owesFallback = Boolean(this.config.fallback);
+    this.#setup.onHalt?.(evidence);
+  }
+
+  #takeFallback(): string {
+    if (!this.#owesFallback) return "";
+    this.#owesFallback = false;
+    return this.#released.close(this.config.fallback!);
+  }
+}
+
+function lengthOf(sentences: readonly string[]): number {
+  return sentences.reduce((length, sentence) => length + sentence.length, 0);
+}
+
+/** In a table the note goes inside the last cell, since Markdown hides what follows it. */
+function annotate(piece: string, note: string): string {
+  const text = piece.trimEnd();
+  const end = text.endsWith("|") ? text.slice(0, -1).trimEnd().length : text.length;
+  return piece.slice(0, end) + note + piece.slice(end);
+}

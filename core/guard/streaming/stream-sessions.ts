@@ -1,0 +1,218 @@
+// The sessions of one WebSocket, apart from any socket. A socket cannot be told to stop reading, so
+// back-pressure is a message: `pause` when a session's unchecked text piles up, `resume` when it has
+// drained, and an error for a client that sends on regardless.
+import {
+  type ClientMessage,
+  ClientMessageSchema,
+  type ServerMessage,
+  type SessionEvent,
+} from "../../../schemas/guard/stream-socket.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { parseAs, parseJson } from "../../common/parse.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import { readSubmission } from "../scoring/submission.ts";
+import type { GuardSetup } from "./guard-setup.ts";
+import { StreamKernel } from "./stream-kernel.ts";
+
+/** In characters, but for `sessions`. `held` is for all of a connection's sources and unchecked text together. */
+export const SOCKET_LIMITS = {
+  sessions: 64,
+  message: 4 * 2 ** 20,
+  held: 8 * 2 ** 20,
+  pause: 2 ** 14,
+  waiting: 2 ** 18,
+} as const;
+/** Tokens that were on their way when a session ended are ignored, for this many such sessions. */
+const MOST_REMEMBERED = 1024;
+
+export interface SocketLink {
+  send(message: ServerMessage): void;
+  /** What a client may be told about a failure. */
+  describe(error: unknown): { code: string; detail: string };
+}
+
+interface Session {
+  readonly id: string;
+  readonly kernel: StreamKernel;
+  readonly controller: AbortController;
+  readonly sourceLength: number;
+  /** The characters that have come and have not had their turn yet. */
+  waiting: number;
+  turn: Promise<void>;
+  isPaused: boolean;
+  hasEnded: boolean;
+}
+
+export class StreamSessions {
+  readonly #setup: GuardSetup;
+  readonly #context: ReviewContext;
+  readonly #link: SocketLink;
+  readonly #open = new Map<string, Session>();
+  readonly #closed = new Set<string>();
+
+  constructor(setup: GuardSetup, context: Omit<ReviewContext, "signal">, link: SocketLink) {
+    this.#setup = setup;
+    this.#context = context;
+    this.#link = link;
+  }
+
+  /** Takes one frame. A bad one is answered with an `error`, and the connection goes on. */
+  receive(frame: unknown): void {
+    let id: string | null = null;
+    try {
+      if (typeof frame !== "string")
+        throw new TercetError("invalid_message", "A message must be a text frame of JSON.");
+      if (frame.length > SOCKET_LIMITS.message)
+        throw overLimit("A message is", countOf(SOCKET_LIMITS.message, "character"));
+      const value = parseJson(frame, "The message");
+      const named = (value as { session_id?: unknown } | null)?.session_id;
+      id = typeof named === "string" ? named.slice(0, 256) : null;
+      this.#dispatch(parseAs(ClientMessageSchema, value, "The message", "invalid_message"));
+    } catch (error) {
+      // A session that has lost a token would release a text with a hole in it.
+      const session = id === null ? undefined : this.#open.get(id);
+      if (session) this.#close(session);
+      this.#link.send({ type: "error", session_id: id, ...this.#link.describe(error) });
+    }
+  }
+
+  /** The connection has gone. */
+  closeAll(): void {
+    for (const session of this.#open.values()) this.#close(session);
+  }
+
+  #dispatch(message: ClientMessage): void {
+    const session = this.#open.get(message.session_id);
+    if (message.type === "start") {
+      if (session)
+        throw new TercetError(
+          "session_exists",
+          "A session with this id was still open. Give each its own id.",
+        );
+      this.#start(message);
+    } else if (!session) {
+      if (this.#closed.has(message.session_id)) return;
+      throw new TercetError("unknown_session", `There is no such session. Send "start" first.`);
+    } else if (message.type === "cancel") this.#close(session, { type: "cancelled" });
+    else if (session.hasEnded)
+      throw new TercetError("session_ended", `The session has had its "end". Start another.`);
+    else if (message.type === "end") this.#end(session);
+    else this.#push(session, message.token);
+  }
+
+  #start({
+    type: _,
+    session_id: id,
+    source,
+    prompt,
+    ...settings
+  }: Extract<ClientMessage, { type: "start" }>): void {
+    if (this.#open.size >= SOCKET_LIMITS.sessions)
+      throw overLimit("The connection is", countOf(SOCKET_LIMITS.sessions, "open session"));
+    readSubmission({ response: "-", source, prompt });
+    const sourceLength = [source ?? [], prompt ?? []]
+      .flat()
+      .reduce((length, text) => length + text.length, 0);
+    this.#admit(sourceLength);
+    const controller = new AbortController();
+    const setup: GuardSetup = {
+      scorer: this.#setup.scorer,
+      config: { ...this.#setup.config, ...settings },
+      onVerdict: (verdict) => this.#send(session, { type: "score", ...verdict }),
+    };
+    const kernel = new StreamKernel(
+      setup,
+      { source, prompt, session_id: id },
+      { ...this.#context, signal: controller.signal },
+    );
+    const session: Session = {
+      id,
+      kernel,
+      controller,
+      sourceLength,
+      waiting: 0,
+      turn: Promise.resolve(),
+      isPaused: false,
+      hasEnded: false,
+    };
+    this.#open.set(id, session);
+    this.#send(session, { type: "started" });
+  }
+
+  #push(session: Session, token: string): void {
+    // Even an empty token takes a place in the queue.
+    const size = token.length + 1;
+    if (session.waiting + size > SOCKET_LIMITS.waiting) {
+      throw overLimit(
+        "The text that waits to be checked is",
+        countOf(SOCKET_LIMITS.waiting, "character"),
+        `Stop sending at "pause".`,
+      );
+    }
+    this.#admit(size);
+    this.#count(session, size);
+    this.#inTurn(session, async () => {
+      this.#deliver(session, await session.kernel.push(token));
+      this.#count(session, -size);
+    });
+  }
+
+  #end(session: Session): void {
+    session.hasEnded = true;
+    this.#inTurn(session, async () => {
+      this.#deliver(session, await session.kernel.flush());
+      await session.kernel.settled();
+      this.#close(session, { type: "done", halted: false, report: session.kernel.report });
+    });
+  }
+
+  #inTurn(session: Session, work: () => Promise<void>): void {
+    const { signal } = session.controller;
+    session.turn = session.turn
+      .then(() => (signal.aborted ? undefined : work()))
+      .catch((error: unknown) => {
+        if (!signal.aborted) this.#close(session, { type: "error", ...this.#link.describe(error) });
+      });
+  }
+
+  #deliver(session: Session, text: string): void {
+    const { halt, report } = session.kernel;
+    if (text !== "") this.#send(session, { type: "text", text });
+    if (halt) this.#close(session, { type: "halt", evidence: halt }, { type: "done", halted: true, report });
+  }
+
+  #count(session: Session, change: number): void {
+    session.waiting += change;
+    const isPaused = session.waiting > (session.isPaused ? SOCKET_LIMITS.pause / 4 : SOCKET_LIMITS.pause);
+    if (isPaused !== session.isPaused) this.#send(session, { type: isPaused ? "pause" : "resume" });
+    session.isPaused = isPaused;
+  }
+
+  #admit(size: number): void {
+    let held = size;
+    for (const { sourceLength, waiting, kernel } of this.#open.values())
+      held += sourceLength + waiting + kernel.waiting;
+    if (held > SOCKET_LIMITS.held)
+      throw overLimit("The text that this connection holds is", countOf(SOCKET_LIMITS.held, "character"));
+  }
+
+  #send(session: Session, event: SessionEvent): void {
+    if (!session.controller.signal.aborted) this.#link.send({ ...event, session_id: session.id });
+  }
+
+  #close(session: Session, ...last: SessionEvent[]): void {
+    if (session.controller.signal.aborted) return;
+    for (const event of last) this.#send(session, event);
+    session.controller.abort();
+    this.#open.delete(session.id);
+    if (this.#closed.add(session.id).size > MOST_REMEMBERED)
+      this.#closed.delete(this.#closed.values().next().value!);
+  }
+}
+
+function overLimit(what: string, limit: string, remedy = "Send less at a time."): TercetError {
+  return new TercetError("over_limit", `${what} over the limit of ${limit}. ${remedy}`, {
+    kind: "too_large",
+  });
+}

@@ -1,0 +1,46 @@
+import { TercetError } from "../../common/errors.ts";
+import type { RedactionStream } from "../safety/pii/redaction-stream.ts";
+import { PiiRedactor } from "../safety/pii-redactor.ts";
+import { SentenceCutter } from "./sentence-cutter.ts";
+
+export interface Reading {
+  /** The token as text, unchanged. */
+  readonly text: string;
+  /** The sentences that it completed, redacted if asked. */
+  readonly sentences: string[];
+}
+
+/** From tokens, or UTF-8 cut anywhere, to sentences. It redacts first, since a cut can fall inside an address. */
+export class TokenReader {
+  readonly #decoder = new TextDecoder();
+  readonly #cutter = new SentenceCutter();
+  readonly #redaction: RedactionStream | undefined;
+
+  constructor(redacts: boolean) {
+    this.#redaction = redacts ? new PiiRedactor().stream() : undefined;
+  }
+
+  /** The unfinished sentence. */
+  get held(): string {
+    return this.#cutter.held;
+  }
+
+  push(token: string | Uint8Array): Reading {
+    if (typeof token !== "string" && !ArrayBuffer.isView(token)) {
+      throw new TercetError(
+        "invalid_token",
+        `A token must be a string or UTF-8 bytes, not ${typeof token}. Pass the text of each chunk.`,
+      );
+    }
+    const text = typeof token === "string" ? token : this.#decoder.decode(token, { stream: true });
+    return { text, sentences: this.#cutter.push(this.#redaction?.push(text) ?? text) };
+  }
+
+  flush(): Reading {
+    const { text, sentences } = this.push(this.#decoder.decode());
+    return {
+      text,
+      sentences: [...sentences, ...this.#cutter.push(this.#redaction?.end() ?? ""), ...this.#cutter.flush()],
+    };
+  }
+}

@@ -1,0 +1,81 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { cloneRawRequest } from "hono/request";
+import { readConversation, type Turn } from "../core/guard/clients/conversation.ts";
+import { Exchange, type Sources } from "../core/guard/clients/exchange.ts";
+import { guardAppReply } from "../core/guard/clients/guard-app-reply.ts";
+import { isObject, tryJson } from "../core/guard/clients/json.ts";
+import { isStructured } from "../core/guard/clients/protocols/find-protocol.ts";
+import { screenInputs } from "../core/guard/clients/screen-inputs.ts";
+import type { GuardRuntime } from "../core/guard/scoring/engine.ts";
+import { type GuardOptions, setUpGuard } from "../core/guard/streaming/guard-setup.ts";
+import type { JsonObject } from "../schemas/guard/providers.ts";
+import { problemResponse, reportProblem } from "./problem.ts";
+import { readBodyBytes } from "./read-body.ts";
+
+const MAX_BODY_BYTES = 32 * 2 ** 20;
+const PROMPT_FIELDS = ["prompt", "question", "query", "message"];
+const SOURCE_FIELDS = ["source", "sources", "context"];
+
+export interface DirectorGuardOptions extends GuardOptions {
+  /** Sources besides the request's and the handler's. A function is called after the handler has run. */
+  source?: Sources | ((c: Context) => Sources | undefined | Promise<Sources | undefined>) | undefined;
+  /** Whose knowledge base to search. */
+  tenant?: string | ((c: Context) => string) | undefined;
+  /** The field of a JSON reply that holds the answer, such as `data.reply`. By default the usual names are tried. */
+  field?: string | undefined;
+}
+
+export function directorGuard(
+  { source, tenant, field, ...options }: DirectorGuardOptions = {},
+  runtime?: GuardRuntime,
+): MiddlewareHandler {
+  const setup = setUpGuard(options, runtime);
+  return async (c, next) => {
+    let request: JsonObject;
+    let turns: Turn[];
+    try {
+      request = await readRequest(c);
+      turns = turnsOf(request);
+      screenInputs(turns, setup.config);
+    } catch (error) {
+      return problemResponse(error);
+    }
+    await next();
+    if (!c.res.ok || !c.res.body) return undefined;
+    let reply: Response;
+    try {
+      const exchange = new Exchange(setup, {
+        turns,
+        sources: [c.get("source"), typeof source === "function" ? await source(c) : source],
+        tenant: typeof tenant === "function" ? tenant(c) : tenant,
+        signal: c.req.raw.signal,
+        structured: isStructured(request),
+      });
+      reply = await guardAppReply(c.res, { request, exchange, field, describe: reportProblem });
+    } catch (error) {
+      reply = problemResponse(error);
+    }
+    // Hono would copy the old response's headers, such as its length, onto the new one.
+    c.res = undefined;
+    c.res = reply;
+    return undefined;
+  };
+}
+
+/** The request's JSON, or else its query. The handler can still read the body. */
+async function readRequest(c: Context): Promise<JsonObject> {
+  if (!c.req.raw.body || !/json|^text\/plain/i.test(c.req.header("content-type") ?? "json"))
+    return c.req.query();
+  const body = tryJson(
+    new TextDecoder().decode(await readBodyBytes(await cloneRawRequest(c.req), MAX_BODY_BYTES)),
+  );
+  return isObject(body) ? body : c.req.query();
+}
+
+function turnsOf(request: JsonObject): Turn[] {
+  const named = (fields: string[], role: Turn["role"]): Turn[] =>
+    fields
+      .flatMap((name) => request[name])
+      .flatMap((text) => (typeof text === "string" && text.trim() !== "" ? { role, text } : []));
+  return [...named(SOURCE_FIELDS, "tool"), ...readConversation(request), ...named(PROMPT_FIELDS, "user")];
+}

@@ -1,0 +1,93 @@
+import { type Context, Hono } from "hono";
+import { decodeText } from "../../core/common/decode-text.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import type { ConversationOptions } from "../../core/guard/clients/exchange.ts";
+import { guardReply, withBody } from "../../core/guard/clients/guard-reply.ts";
+import { CHAT } from "../../core/guard/clients/protocols/chat.ts";
+import { MESSAGES } from "../../core/guard/clients/protocols/messages.ts";
+import type { Protocol } from "../../core/guard/clients/protocols/protocol.ts";
+import { RESPONSES } from "../../core/guard/clients/protocols/responses.ts";
+import { prepareCall } from "../../core/guard/clients/provider-call.ts";
+import type { GuardRuntime } from "../../core/guard/scoring/engine.ts";
+import { setUpGuard } from "../../core/guard/streaming/guard-setup.ts";
+import { refuseForeignHost } from "../middleware/hosts.ts";
+import { allowOrigins, originMatcher, refuseForeignOrigin } from "../middleware/origins.ts";
+import { reportProblem } from "../problem.ts";
+import { readBodyBytes } from "../read-body.ts";
+import { proxyError } from "./proxy-error.ts";
+import { forwardTo } from "./upstream.ts";
+
+/** Requests may carry images. */
+const DEFAULT_MAX_BODY_BYTES = 32 * 2 ** 20;
+
+export interface ProxyOptions extends ConversationOptions {
+  /** The provider's base address, such as `https://api.openai.com/v1`. */
+  upstream: string;
+  /** Defaults to 32 MiB. */
+  maxBodyBytes?: number | undefined;
+  /** The names that the app answers to. Leave it out where a platform routes by name, as Workers does. */
+  acceptsHost?: ((hostname: string) => boolean) | undefined;
+}
+
+export function proxyApp(options: ProxyOptions, runtime?: GuardRuntime): Hono {
+  const {
+    upstream,
+    maxBodyBytes = DEFAULT_MAX_BODY_BYTES,
+    acceptsHost,
+    source,
+    tenant,
+    ...guardOptions
+  } = options;
+  const setup = setUpGuard(guardOptions, runtime);
+  const forward = forwardTo(upstream);
+
+  const guarded =
+    (protocol: Protocol) =>
+    async (c: Context): Promise<Response> => {
+      const text = decodeText(await readBodyBytes(c.req.raw, maxBodyBytes), "The request body");
+      const { request, body, exchange } = await prepareCall(text, setup, source, {
+        tenant,
+        signal: c.req.raw.signal,
+      });
+      const response = await forward(c.req.raw, body, exchange.signal);
+      if (!response.ok) return withBody(response, response.body, false);
+      return guardReply(response, protocol, request, exchange, (error) => {
+        exchange.signal.throwIfAborted();
+        const { code, detail } = reportProblem(error);
+        return protocol.errorEvent(code, detail);
+      });
+    };
+  const passed = async (c: Context): Promise<Response> => {
+    const body =
+      c.req.method === "POST" ? ((await readBodyBytes(c.req.raw, maxBodyBytes)) as BodyInit) : null;
+    const response = await forward(c.req.raw, body, c.req.raw.signal);
+    return withBody(response, response.body, false);
+  };
+  const routes = new Hono()
+    .post("/chat/completions", guarded(CHAT))
+    .post("/responses", guarded(RESPONSES))
+    .post("/messages", guarded(MESSAGES))
+    // Only routes that return no generated text go through unread.
+    .on("GET", ["/models", "/models/*"], passed)
+    .on("POST", ["/embeddings", "/moderations", "/messages/count_tokens", "/responses/input_tokens"], passed)
+    .get("/health", (c) => c.json({ status: "ok" }))
+    .get("/ready", async (c) => {
+      await setup.scorer.load?.();
+      return c.json({ ready: true, policy: setup.config.policy });
+    });
+
+  const app = new Hono();
+  const isAllowedOrigin = originMatcher(setup.config.cors_origins);
+  app.onError((error, c) =>
+    c.req.raw.signal.aborted ? new Response(null, { status: 499 }) : proxyError(error),
+  );
+  app.notFound(() => {
+    const message =
+      "The proxy serves /v1/chat/completions, /responses, /messages, /models, /embeddings and /moderations. Call the provider itself for the rest.";
+    return proxyError(new TercetError("no_route", message, { kind: "not_found" }));
+  });
+  if (acceptsHost) app.use(refuseForeignHost(acceptsHost));
+  app.use(refuseForeignOrigin(isAllowedOrigin));
+  if (setup.config.cors_origins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
+  return app.route("/v1", routes).route("/", routes);
+}

@@ -1,0 +1,23 @@
+import { reportProblem } from "../problem.ts";
+
+/** Failures of the provider, as against failures of the guard. */
+const BAD_GATEWAY = new Set([
+  "upstream_unreachable",
+  "upstream_redirected",
+  "unreadable_reply",
+  "reply_too_large",
+]);
+/** Clients retry every 5xx unless told not to, and each try would be paid for. */
+const LASTING = new Set(["upstream_redirected", "unreadable_reply", "reply_too_large"]);
+
+/** Anything thrown, in the shape of OpenAI's errors. */
+export function proxyError(error: unknown): Response {
+  const problem = reportProblem(error);
+  const status = BAD_GATEWAY.has(problem.code) ? 502 : problem.status;
+  const type = status < 500 ? "invalid_request_error" : "server_error";
+  const headers = LASTING.has(problem.code) ? { "x-should-retry": "false" } : undefined;
+  return Response.json(
+    { error: { message: problem.detail, type, param: null, code: problem.code } },
+    { status, headers },
+  );
+}

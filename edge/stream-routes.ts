@@ -1,0 +1,52 @@
+import { Hono } from "hono";
+import type { UpgradeWebSocket, WSContext } from "hono/ws";
+import { TercetError } from "../core/common/errors.ts";
+import type { GuardSetup } from "../core/guard/streaming/guard-setup.ts";
+import { SOCKET_LIMITS, StreamSessions } from "../core/guard/streaming/stream-sessions.ts";
+import type { AppEnv } from "./env.ts";
+import { reportProblem } from "./problem.ts";
+
+/** A character takes at most three bytes. A client that stops reading is cut off, not buffered for without end. */
+export const BUN_SOCKET_LIMITS = {
+  maxPayloadLength: 3 * SOCKET_LIMITS.message,
+  backpressureLimit: 16 * 2 ** 20,
+  closeOnBackpressureLimit: true,
+} as const;
+
+/** The WebSocket `/stream`: tokens in; released text, scores and halts out. */
+export function streamRoutes(setup: GuardSetup, upgrade: UpgradeWebSocket | undefined): Hono<AppEnv> {
+  return new Hono<AppEnv>().get("/stream", (c) => {
+    if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
+      throw new TercetError(
+        "websocket_required",
+        "This route is a WebSocket. Connect with ws:// or wss://.",
+        { kind: "malformed" },
+      );
+    }
+    if (!upgrade) {
+      const message = `This app has no WebSocket adapter. Pass the runtime's "upgradeWebSocket" from Hono to createEdgeApp.`;
+      throw new TercetError("no_websocket", message, { kind: "unavailable" });
+    }
+    // Workers have no `open` event, so the socket is known from its first message.
+    let socket: WSContext | undefined;
+    const sessions = new StreamSessions(
+      setup,
+      { tenant: c.var.principal.tenant, requestId: c.var.requestId },
+      {
+        send: (message) => socket?.send(JSON.stringify(message)),
+        describe(error) {
+          const { code, detail } = reportProblem(error);
+          return { code, detail };
+        },
+      },
+    );
+    return upgrade(c, {
+      onMessage({ data }, from) {
+        socket = from;
+        sessions.receive(data);
+      },
+      onClose: () => sessions.closeAll(),
+      onError: () => sessions.closeAll(),
+    });
+  });
+}

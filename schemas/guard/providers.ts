@@ -1,0 +1,75 @@
+// The parts of providers' replies that the guard reads. Anything else is allowed, and left alone.
+import * as v from "valibot";
+
+const Index = v.pipe(v.number(), v.integer(), v.minValue(0));
+const Text = v.nullish(v.string());
+
+export type JsonObject = Record<string, unknown>;
+
+const ToolCallSchema = v.looseObject({
+  index: v.nullish(Index),
+  id: Text,
+  function: v.nullish(v.looseObject({ name: Text, arguments: Text })),
+  custom: v.nullish(v.looseObject({ name: Text, input: Text })),
+});
+export type ToolCall = v.InferOutput<typeof ToolCallSchema>;
+
+const ChatMessageSchema = v.looseObject({
+  content: Text,
+  tool_calls: v.nullish(v.array(ToolCallSchema)),
+  function_call: ToolCallSchema.entries.function,
+});
+export type ChatMessage = v.InferOutput<typeof ChatMessageSchema>;
+
+export const ChatCompletionSchema = v.looseObject({
+  choices: v.array(v.looseObject({ message: ChatMessageSchema })),
+});
+
+const ChatDeltaSchema = v.looseObject({
+  index: v.nullish(v.pipe(Index, v.maxValue(127)), 0),
+  delta: v.nullish(ChatMessageSchema),
+  finish_reason: Text,
+});
+export type ChatDelta = v.InferOutput<typeof ChatDeltaSchema>;
+
+export const ChatChunkSchema = v.looseObject({ choices: v.array(ChatDeltaSchema) });
+
+/** A content part of the Responses API, or a content block of Anthropic's. */
+const PartSchema = v.looseObject({ type: v.string(), text: v.optional(v.string()) });
+export type ContentPart = v.InferOutput<typeof PartSchema>;
+
+const OutputItemSchema = v.looseObject({ type: v.string(), content: v.nullish(v.array(PartSchema)) });
+export type OutputItem = v.InferOutput<typeof OutputItemSchema>;
+
+export const ResponseSchema = v.looseObject({ output: v.array(OutputItemSchema) });
+export type ModelResponse = v.InferOutput<typeof ResponseSchema>;
+
+export const ResponseEventSchema = v.looseObject({
+  type: v.pipe(v.string(), v.regex(/^(?:response\.[\w.]+|error|keepalive)$/)),
+  output_index: v.optional(Index),
+  content_index: v.optional(v.pipe(Index, v.maxValue(10_000))),
+  part: v.optional(PartSchema),
+  item: v.optional(OutputItemSchema),
+  response: v.optional(v.looseObject({ output: v.nullish(ResponseSchema.entries.output, []) })),
+});
+export type ResponseEvent = v.InferOutput<typeof ResponseEventSchema>;
+
+export const AnthropicMessageSchema = v.looseObject({ content: v.array(PartSchema) });
+
+export const AnthropicEventSchema = v.looseObject({
+  type: v.pipe(v.string(), v.regex(/^\w+$/)),
+  index: v.optional(Index),
+  message: v.optional(v.looseObject({})),
+  content_block: v.optional(PartSchema),
+  delta: v.optional(v.looseObject({ type: v.optional(v.string()), text: v.optional(v.string()) })),
+});
+export type AnthropicEvent = v.InferOutput<typeof AnthropicEventSchema>;
+
+/** The field that a request may add for the guard. It is removed before the provider sees the request. */
+export const GuardFieldSchema = v.looseObject({
+  tercet: v.optional(
+    v.strictObject({
+      source: v.union([v.string(), v.array(v.string())], "must be a string or a list of strings"),
+    }),
+  ),
+});

@@ -1,0 +1,73 @@
+import * as v from "valibot";
+import { ReviewRequestSchema, TierSchema } from "./review.ts";
+import { PolicySchema } from "./stream-settings.ts";
+
+const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+const HaltReasonSchema = v.picklist(["hard_limit", "window_avg", "downward_trend", "rejected", "abstained"]);
+export type HaltReason = v.InferOutput<typeof HaltReasonSchema>;
+
+/** Why a stream was stopped. It quotes withheld text, so it is for the application and not for the reader. */
+const HaltEvidenceSchema = v.object({
+  reason: HaltReasonSchema,
+  last_score: v.number(),
+  /** The sentence at which the stream stopped. */
+  claim: v.string(),
+  /** The source sentences closest to it. */
+  evidence_chunks: v.array(
+    v.object({ text: v.string(), divergence: v.number(), doc_id: v.optional(v.string()) }),
+  ),
+  suggested_action: v.string(),
+});
+export type HaltEvidence = v.InferOutput<typeof HaltEvidenceSchema>;
+
+/** What became of one sentence. */
+const SentenceVerdictSchema = v.object({
+  index: Count,
+  sentence: v.string(),
+  /** Its place in the provider's text; in privacy mode, in the redacted text. */
+  start: Count,
+  end: Count,
+  /** `timed_out` and `failed` mean that it was not checked. */
+  outcome: v.picklist(["supported", "unsupported", "no_claims", "abstained", "timed_out", "failed"]),
+  approved: v.boolean(),
+  coherence: v.nullable(v.number()),
+  action: v.picklist(["released", "annotated", "withheld"]),
+});
+export type SentenceVerdict = v.InferOutput<typeof SentenceVerdictSchema>;
+
+/** What was done with one answer. It holds no text, so a reader may see it. */
+const StreamReportSchema = v.object({
+  policy: PolicySchema,
+  /** Null until a sentence has been checked. */
+  tier: v.nullable(TierSchema),
+  /** True when there was text, and all that was passed on had been checked first. */
+  checked: v.boolean(),
+  sentences: Count,
+  rejected: Count,
+  withheld: Count,
+  /** What had no verdict: `timed_out`, `abstained`, `tool_calls`, `reasoning` and the like. */
+  unchecked: v.array(v.string()),
+  /** The lowest score of any sentence. */
+  coherence: v.nullable(v.number()),
+  halt_reason: v.nullable(HaltReasonSchema),
+});
+export type StreamReport = v.InferOutput<typeof StreamReportSchema>;
+
+/** What `/v1/process` takes. */
+export const ProcessRequestSchema = v.strictObject({
+  prompt: v.pipe(v.string(), v.regex(/\S/, "must not be empty"), v.maxLength(2 ** 20)),
+  source: ReviewRequestSchema.entries.source,
+});
+export type ProcessRequest = v.InferOutput<typeof ProcessRequestSchema>;
+
+const ProcessResultSchema = v.object({
+  /** The text that the policy released. */
+  output: v.string(),
+  /** The lowest score of any sentence; null when none was scored. */
+  coherence: v.nullable(v.number()),
+  halted: v.boolean(),
+  halt_evidence: v.nullable(HaltEvidenceSchema),
+  report: StreamReportSchema,
+});
+export type ProcessResult = v.InferOutput<typeof ProcessResultSchema>;
