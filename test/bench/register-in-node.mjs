@@ -11,11 +11,14 @@ const load = (path) => import(pathToFileURL(join(dist, path)));
 async function ajvCheck(schema) {
   const { default: Ajv } = await import("ajv/dist/2020.js");
   const { default: addFormats } = await import("ajv-formats");
-  const { contentDigest } = await load("core/common/digest.js");
+  const { sha256Hex } = await load("core/common/digest.js");
+  const { canonicalParsed } = await load("core/register/json/canonical.js");
   const conforms = addFormats(new Ajv({ allErrors: true })).compile(schema);
   return async (text) => {
     const register = JSON.parse(text);
-    return conforms(register) && (await contentDigest(register.payload)) === register.payload_sha256;
+    return (
+      conforms(register) && (await sha256Hex(canonicalParsed(register.payload))) === register.payload_sha256
+    );
   };
 }
 

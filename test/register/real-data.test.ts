@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildRegister, extractOverlay, validateRegister } from "../../apps/sdk/register.ts";
 import { canonicalJson } from "../../core/common/digest.ts";
+import { canonicalParsed } from "../../core/register/json/canonical.ts";
 import { openSourceFolder } from "../../worker/register/source-folder.ts";
 import { needsData } from "../support/needs.ts";
 import { findingsAfter } from "./example.ts";
@@ -30,9 +31,11 @@ describe.skipIf(!vectors)("published vectors", () => {
     const names = readdirSync(join(vectors, "rfc8785-input"));
     expect(names).not.toBeEmpty();
     for (const name of names) {
-      expect(canonicalJson(JSON.parse(read(vectors, "rfc8785-input", name)))).toBe(
+      const [value, expected] = [
+        JSON.parse(read(vectors, "rfc8785-input", name)),
         read(vectors, "rfc8785-output", name),
-      );
+      ];
+      expect([canonicalJson(value), canonicalParsed(value)]).toEqual([expected, expected]);
     }
   });
 

@@ -1,5 +1,6 @@
 import { REGISTER_SCHEMA, REGISTER_VERSION } from "../../../schemas/register/vocabulary.ts";
-import { contentDigest } from "../../common/digest.ts";
+import { sha256Hex } from "../../common/digest.ts";
+import { canonicalParsed } from "../json/canonical.ts";
 import { isObject, type Path } from "../json/path.ts";
 import { fieldName, show } from "../words.ts";
 import type { Fault } from "./fault.ts";
@@ -35,7 +36,7 @@ export function foreignFault(document: unknown): Fault | undefined {
 /** The content digest of a payload, or undefined where RFC 8785 gives it no form. */
 export async function digestOf(payload: unknown): Promise<string | undefined> {
   try {
-    return await contentDigest(payload);
+    return await sha256Hex(canonicalParsed(payload));
   } catch {
     return undefined;
   }
