@@ -1,5 +1,6 @@
+import { leadingCitations } from "./citations.ts";
+
 const LEADING_SPACE = /^\s*/;
-const CITATIONS = /^(?: ?\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]){1,9}(?=\s|$)/;
 
 /** Joins the sentences that are released, so that one left out leaves no hole and takes no line break with it. */
 export class ReleasedText {
@@ -13,8 +14,7 @@ export class ReleasedText {
 
   /** The piece, as it should follow what was released before it. */
   release(piece: string): string {
-    // "False. [2] True." cuts before the citation, which belongs to the sentence that went.
-    const own = this.#gap === undefined ? piece : piece.replace(CITATIONS, "");
+    const own = this.#gap === undefined ? piece : piece.slice(leadingCitations(piece));
     const text = this.#spaceBefore(own) + own.trimStart();
     this.#gap = undefined;
     this.#isEmpty &&= text === "";

@@ -4,6 +4,7 @@ import { untilAborted } from "../../common/until-aborted.ts";
 import type { ReviewContext } from "../reviewer.ts";
 import { PiiRedactor } from "../safety/pii-redactor.ts";
 import { extendAnswer } from "./answer-so-far.ts";
+import { leadingCitations } from "./citations.ts";
 import type { StreamScorer } from "./guard-setup.ts";
 
 /** What an answer is checked against. */
@@ -36,7 +37,7 @@ export class SentenceReviewer {
     const request = {
       ...this.#grounds,
       response: this.#answer + piece,
-      from: this.#answer.length,
+      from: this.#answer.length + leadingCitations(piece),
       streaming: true,
     };
     this.skip(piece);

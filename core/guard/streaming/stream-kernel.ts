@@ -12,6 +12,7 @@ import type {
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import type { ReviewContext } from "../reviewer.ts";
+import { leadingCitations } from "./citations.ts";
 import type { GuardSetup } from "./guard-setup.ts";
 import { HaltRules, haltEvidence } from "./halt-rules.ts";
 import { ReleasedText } from "./released-text.ts";
@@ -143,10 +144,10 @@ export class StreamKernel {
   }
 
   async #decide(piece: string): Promise<string> {
-    if (!/[^\s\p{Cf}]/u.test(piece)) {
+    if (!/[^\s\p{Cf}]/u.test(piece.slice(leadingCitations(piece)))) {
       this.#reviewer.skip(piece);
       this.#decided += piece.length;
-      return piece;
+      return piece.trim() === "" ? piece : this.#released.release(piece);
     }
     const finding = await this.#find(piece);
     if (this.#halt) return "";

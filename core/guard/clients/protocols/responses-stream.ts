@@ -85,7 +85,11 @@ export class ResponsesStream implements EventGuard {
       if (!isKnown && "delta" in event) output.kernel.passUnchecked(event.type.split(".")[1]!);
       return [event];
     }
-    const last = await this.#finishText();
+    const endsText =
+      event.type === "response.content_part.done" &&
+      this.#writing &&
+      `${placeOf(this.#writing)}` === `${place}`;
+    const last = await this.#finishText(endsText ? event.part?.text : "");
     return output.kernel.halt ? last : [...last, await this.#rewriteWhole(event, place)];
   }
 

@@ -1,0 +1,319 @@
+import { afterAll, describe, expect, test } from "bun:test";
+import { join } from "node:path";
+import OpenAI from "openai";
+import { createProxyApp } from "../../apps/sdk/guard.ts";
+import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { postJson, startListening } from "../support/server.ts";
+import { chat, chatChunk, responses, USAGE } from "./provider-formats.ts";
+import { frame, STALL, serve, startProvider } from "./stand-in-provider.ts";
+import {
+  BAD,
+  drain,
+  FALSE,
+  FIRST,
+  GOOD,
+  INJECTION,
+  LAST,
+  MESSAGES,
+  QUESTION,
+  SECRET,
+  SOURCE,
+} from "./texts.ts";
+
+const provider = startProvider();
+const start = (options) => serve(createProxyApp({ upstream: provider.url, ...options }));
+const proxy = start();
+afterAll(() => Promise.all([proxy.stop(), provider.stop()]));
+
+const clientOf = ({ url }) => new OpenAI({ baseURL: url, apiKey: "sk-own", maxRetries: 0 });
+const client = clientOf(proxy);
+const CHAT = { model: "m", messages: MESSAGES };
+const STREAM = { ...CHAT, stream: true, stream_options: { include_usage: true } };
+const RESPONSE = { model: "m", instructions: SOURCE, input: QUESTION };
+const bytesOf = async (path, body, { url } = proxy) => (await postJson(`${url}${path}`, body)).text();
+const eventsOf = (bytes) =>
+  [...bytes.matchAll(/^data: (.*)$/gm)].map(([, data]) => (data === "[DONE]" ? data : JSON.parse(data)));
+
+describe("Chat Completions", () => {
+  test("a halt is a role, the text, content_filter, usage and [DONE], and the provider is hung up on", async () => {
+    provider.sayAndStall(BAD);
+    const bytes = await bytesOf("/chat/completions", STREAM);
+    expect(eventsOf(bytes)).toMatchObject([
+      { id: "chatcmpl-1", choices: [{ delta: { role: "assistant" } }] },
+      { choices: [{ delta: { content: FIRST }, logprobs: null }] },
+      { choices: [{ finish_reason: "content_filter", tercet: { halt_reason: "hard_limit", withheld: 1 } }] },
+      { choices: [], usage: { estimated: true } },
+      "[DONE]",
+    ]);
+    expect(bytes).not.toMatch(SECRET);
+    expect(bytes).not.toMatch(/^event:|midnight/m);
+    await provider.hungUp;
+  });
+
+  test("each choice has its own fate, streamed or not, and usage is the provider's", async () => {
+    provider.say(`${FIRST} ${FALSE} And`, `${GOOD} ${FIRST}`);
+    const request = { ...CHAT, n: 2, logprobs: true };
+    for (const reply of [
+      client.chat.completions.create(request),
+      client.chat.completions.stream({ ...STREAM, ...request }).finalChatCompletion(),
+    ]) {
+      expect(await reply).toMatchObject({
+        usage: USAGE,
+        choices: [
+          { message: { content: FIRST }, finish_reason: "content_filter" },
+          { message: { content: `${GOOD} ${FIRST}` }, finish_reason: "stop" },
+        ],
+      });
+    }
+    for (const stream of [true, false])
+      expect(await bytesOf("/chat/completions", { ...request, stream })).not.toMatch(SECRET);
+  });
+
+  test("tool calls go out whole, are not called checked, and do not survive a halt", async () => {
+    const call = (index, fields) => chatChunk({ tool_calls: [{ index, ...fields }] });
+    const withCalls = (content) => [
+      chatChunk({ role: "assistant", content }),
+      call(0, { id: "a", type: "function", function: { name: "book", arguments: '{"seats"' } }),
+      call(1, { id: "b", type: "function", function: { name: "pay", arguments: "{" } }),
+      call(0, { function: { arguments: ":2}" } }),
+      call(1, { id: null, function: { name: "", arguments: "}" } }),
+      chatChunk({}, { finish_reason: "tool_calls" }),
+      "[DONE]",
+    ];
+    provider.send(withCalls(FIRST));
+    const choices = eventsOf(await bytesOf("/chat/completions", STREAM)).flatMap(
+      (event) => event.choices ?? [],
+    );
+    expect(choices.flatMap(({ delta }) => delta.tool_calls ?? [])).toEqual([
+      { index: 0, id: "a", type: "function", function: { name: "book", arguments: '{"seats":2}' } },
+      { index: 1, id: "b", type: "function", function: { name: "pay", arguments: "{}" } },
+    ]);
+    expect(choices.at(-1)).toMatchObject({
+      finish_reason: "tool_calls",
+      tercet: { checked: false, unchecked: ["tool_calls"] },
+    });
+    expect((await client.chat.completions.stream(CHAT).finalMessage()).tool_calls).toHaveLength(2);
+    provider.send(withCalls(FALSE));
+    expect(await bytesOf("/chat/completions", STREAM)).not.toContain("book");
+  });
+
+  test("text repeated in a provider's own fields does not get through", async () => {
+    provider.send([
+      chatChunk({ content: FALSE, text: FALSE }, { message: { content: FALSE }, text: FALSE }),
+      "[DONE]",
+    ]);
+    expect(await bytesOf("/chat/completions", STREAM)).not.toMatch(SECRET);
+  });
+
+  test("bytes cut inside characters and lines, with CRLF and comments, are read", async () => {
+    const answer = "Zoë runs the café 🚆.";
+    const bytes = new TextEncoder().encode(
+      `: hello\n\n${chat.events([answer]).map(frame).join("")}`.replaceAll("\n", "\r\n"),
+    );
+    provider.send([...bytes].map((byte) => Uint8Array.of(byte)));
+    expect(await client.chat.completions.stream({ ...CHAT, tercet: { source: answer } }).finalContent()).toBe(
+      answer,
+    );
+    expect(provider.requests.at(-1).body).not.toHaveProperty("tercet");
+  });
+
+  test("JSON is halted rather than broken by drop", async () => {
+    await using dropping = start({ policy: "drop" });
+    provider.say(JSON.stringify({ answer: BAD }));
+    const { choices } = await clientOf(dropping).chat.completions.create({
+      ...CHAT,
+      response_format: { type: "json_object" },
+    });
+    expect(choices[0].finish_reason).toBe("content_filter");
+  });
+});
+
+describe("Responses", () => {
+  test("a halt is response.incomplete, and no event repeats the text", async () => {
+    provider.sayAndStall(BAD);
+    const bytes = await bytesOf("/responses", { ...RESPONSE, stream: true });
+    const events = eventsOf(bytes);
+    expect(events.map(({ type }) => type.slice(9))).toEqual([
+      ...["created", "output_item.added", "content_part.added", "output_text.delta"],
+      ...["output_text.done", "content_part.done", "output_item.done", "incomplete"],
+    ]);
+    expect(events.map(({ sequence_number }) => sequence_number)).toEqual([...events.keys()]);
+    expect(events.at(-1).response).toMatchObject({
+      incomplete_details: { reason: "content_filter" },
+      output: [{ content: [{ text: FIRST }] }],
+    });
+    expect(bytes).not.toMatch(SECRET);
+    await provider.hungUp;
+  });
+
+  test("a dropped sentence is gone from the done events and the log probabilities", async () => {
+    await using dropping = start({ policy: "drop" });
+    provider.say(BAD);
+    for (const stream of [true, false]) {
+      const bytes = await bytesOf("/responses", { ...RESPONSE, stream }, dropping);
+      expect(bytes).toContain(GOOD);
+      expect(bytes).not.toMatch(SECRET);
+    }
+  });
+
+  test.each([4, 3, 2, 1])("text that comes only in the last %d events is checked too", async (count) => {
+    const events = responses.events([BAD]);
+    provider.send([...events.slice(0, 3), ...events.slice(-count)]);
+    expect(await bytesOf("/responses", { ...RESPONSE, stream: true })).not.toMatch(SECRET);
+    expect(await client.responses.stream(RESPONSE).finalResponse()).toMatchObject({
+      status: "incomplete",
+      output_text: FIRST,
+    });
+  });
+});
+
+test("observe passes the provider's bytes as they are, and does not call them checked", async () => {
+  await using observing = start({ policy: "observe" });
+  provider.say(BAD);
+  for (const body of [CHAT, STREAM]) {
+    const response = await postJson(`${observing.url}/chat/completions`, body);
+    expect(await response.text()).toBe(await bytesOf("/chat/completions", body, provider));
+    expect(response.headers.get("x-tercet-checked")).toBe("false");
+  }
+});
+
+describe("failures", () => {
+  test("the provider's error, Retry-After and the client's key are passed on", async () => {
+    const body = '{"error":{"message":"Slow down","code":"rate_limit_exceeded"}}';
+    provider.reply(
+      () =>
+        new Response(body, {
+          status: 429,
+          headers: { "retry-after": "7", "content-type": "application/json" },
+        }),
+    );
+    const error = await client.chat.completions.create(STREAM).catch((thrown) => thrown);
+    expect([error.status, error.code, error.headers.get("retry-after")]).toEqual([
+      429,
+      "rate_limit_exceeded",
+      "7",
+    ]);
+    expect(provider.requests.at(-1).headers.get("authorization")).toBe("Bearer sk-own");
+  });
+
+  test.each([
+    ["an error", [{ error: { message: "Overloaded" } }], /Overloaded/],
+    ["a break", [], /ended before its answer/],
+    ["an unknown event", [{ token: FALSE }], /could not be checked/],
+    ["broken JSON", [`{"choices":[{"delta":{"content":"${FALSE}`], /could not be checked/],
+  ])("%s in mid-stream makes the client throw, after the text that passed", async (_name, rest, message) => {
+    provider.send([chatChunk({ role: "assistant", content: `${FIRST} ` }), ...rest]);
+    const { text, error } = await drain(
+      client.chat.completions.create(STREAM),
+      (chunk) => chunk.choices[0].delta.content,
+    );
+    expect(text.trim()).toBe(FIRST);
+    expect(error.message).toMatch(message);
+    expect(await bytesOf("/chat/completions", STREAM)).not.toMatch(SECRET);
+  });
+
+  test.each([
+    ["unreadable_reply", () => new Response(FALSE)],
+    ["unreadable_reply", () => Response.json({ choices: [{ message: { content: [{ text: FALSE }] } }] })],
+    ["upstream_redirected", () => Response.redirect(`${provider.url}/elsewhere`, 307)],
+  ])("%s is a 502 that holds none of the reply", async (code, reply) => {
+    provider.reply(reply);
+    const response = await postJson(`${proxy.url}/chat/completions`, CHAT);
+    const text = await response.text();
+    expect([response.status, JSON.parse(text).error.code, response.headers.get("x-should-retry")]).toEqual([
+      502,
+      code,
+      "false",
+    ]);
+    expect(text).not.toMatch(SECRET);
+  });
+
+  test.each([
+    [
+      "/chat/completions",
+      { ...CHAT, messages: [{ role: "user", content: INJECTION }] },
+      400,
+      "input_blocked",
+    ],
+    ["/chat/completions", { ...CHAT, modalities: ["text", "audio"] }, 400, "cannot_check"],
+    ["/responses", { ...RESPONSE, background: true }, 400, "cannot_check"],
+    ["/chat/completions", "hello", 422, "invalid_request"],
+    ["/completions", CHAT, 404, "no_route"],
+  ])("%s refuses %j before the provider is called", async (path, body, status, code) => {
+    const before = provider.requests.length;
+    const response = await postJson(`${proxy.url}${path}`, body);
+    expect([response.status, (await response.json()).error.code, provider.requests.length]).toEqual([
+      status,
+      code,
+      before,
+    ]);
+  });
+
+  test("a provider that has stopped is a 502", async () => {
+    const gone = startProvider();
+    await gone.stop();
+    await using orphan = start({ upstream: gone.url });
+    await expect(Promise.resolve(clientOf(orphan).chat.completions.create(CHAT))).rejects.toMatchObject({
+      status: 502,
+      code: "upstream_unreachable",
+    });
+  });
+
+  test("a client that disconnects hangs up on the provider", async () => {
+    provider.send([chatChunk({ role: "assistant", content: `${FIRST} Trains` }), STALL]);
+    for await (const chunk of await client.chat.completions.create(STREAM))
+      if (chunk.choices[0].delta.content) break;
+    await provider.hungUp;
+  });
+});
+
+test("checked is said only of what was checked", async () => {
+  const header = async (response) => (await response).headers.get("x-tercet-checked");
+  provider.say(GOOD);
+  expect(await header(postJson(`${proxy.url}/chat/completions`, CHAT))).toBe("true");
+  provider.reply(() =>
+    Response.json({ choices: [{ message: { content: LAST, reasoning_content: FALSE } }] }),
+  );
+  expect(await header(postJson(`${proxy.url}/chat/completions`, CHAT))).toBe("false");
+  provider.reply(() => Response.json({ data: [] }, { headers: { "x-tercet-checked": "true" } }));
+  expect(await header(fetch(`${proxy.url}/models?limit=1`))).toBe("false");
+  expect(provider.requests.at(-1).path).toBe("/v1/models?limit=1");
+});
+
+describe("tercet proxy", () => {
+  test("guards against a source file, and answers to no foreign page or name", async () => {
+    const file = join(scratchFolder(), "line.txt");
+    await Bun.write(file, SOURCE);
+    const flags = [
+      "--upstream",
+      provider.url,
+      "--port",
+      "0",
+      "--tier",
+      "lite",
+      "--policy",
+      "drop",
+      "--source",
+      file,
+    ];
+    await using server = await startListening([...TERCET, "proxy", ...flags]);
+    provider.say(BAD);
+    expect(
+      await clientOf({ url: `${server.url}/v1` })
+        .chat.completions.stream({ model: "m", messages: MESSAGES.slice(1) })
+        .finalContent(),
+    ).toBe(GOOD);
+    for (const headers of [{ origin: "https://other.example" }, { host: "other.example" }]) {
+      expect((await postJson(`${server.url}/v1/chat/completions`, CHAT, headers)).status).toBe(403);
+    }
+  });
+
+  test.each([
+    [[], /--upstream/],
+    [["--upstream", "localhost:1"], /starts with http/],
+    [["--upstream", provider.url, "--host", "0.0.0.0"], /--allow-unauthenticated/],
+    [["--upstream", provider.url, "--source-roles", "assistant"], /never sources/],
+  ])("refuses %j", async (flags, message) => {
+    expectRefusal(await tercet(["proxy", "--tier", "lite", "--port", "0", ...flags]), message);
+  });
+});
