@@ -14,8 +14,10 @@ import type { Hdf5Reply, Hdf5Request } from "./hdf5-process.ts";
 /** h5wasm is fastest at about this many rows a call. */
 const ROWS_PER_READ = 100;
 const LONGEST_READ_SECONDS = 30;
+const LONGEST_IDLE_SECONDS = 5;
 
 let reader: ChildProcess | undefined;
+let idle: ReturnType<typeof setTimeout> | undefined;
 let lastRead: Promise<unknown> = Promise.resolve();
 
 /** @param name The file's path after `folder`, and its name in errors. */
@@ -53,14 +55,12 @@ function rangesOf(rows: readonly number[]): [start: number, end: number][] {
 
 function inTurn(request: Hdf5Request): Promise<unknown> {
   const read = lastRead.then(() => ask(request));
-  lastRead = read.catch(() => {
-    reader?.kill("SIGKILL");
-    reader = undefined;
-  });
+  lastRead = read.catch(stopReader);
   return read;
 }
 
 async function ask(request: Hdf5Request): Promise<unknown> {
+  clearTimeout(idle);
   if (!reader?.connected) reader = startReader();
   const child = reader;
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -81,6 +81,7 @@ async function ask(request: Hdf5Request): Promise<unknown> {
     });
   } finally {
     clearTimeout(timer);
+    idle = setTimeout(stopReader, 1000 * LONGEST_IDLE_SECONDS).unref();
     child.removeAllListeners("message").removeAllListeners("exit");
   }
 }
@@ -97,6 +98,11 @@ function startReader(): ChildProcess {
   // In Bun 1.5 the channel has no `unref`, and needs none.
   child.channel?.unref?.();
   return child;
+}
+
+function stopReader(): void {
+  reader?.kill("SIGKILL");
+  reader = undefined;
 }
 
 function readerStopped(name: string, reason: string): TercetError {
