@@ -77,7 +77,7 @@ export async function loadSamples(
   }
 
   try {
-    // N-MNIST bins about as fast as a cache of it could be read and checked.
+    // N-MNIST is so cheap to bin that a cache, which spares none of the hashing, would not pay.
     const cacheDir = manifest.dataset === "nmnist" ? false : options.cacheDir;
     return {
       droppedShare: await (cacheDir === false ? bin() : binThroughCache(cacheDir)),
