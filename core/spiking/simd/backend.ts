@@ -4,7 +4,7 @@ import { simdDevice } from "./device.ts";
 import { startMachine } from "./machine.ts";
 
 /** The matrix kernel works on four rows at once, and a few samples' activity stays in the cache. */
-const SAMPLES_PER_PASS = 4;
+const SAMPLES_PER_PASS = 8;
 /** Past this many floats in one activity buffer, saving memory matters more. */
 const MOST_FLOATS_PER_PASS = 2 ** 23;
 
@@ -16,8 +16,7 @@ const MOST_FLOATS_PER_PASS = 2 ** 23;
  */
 export function simdBackend(): Backend {
   return deviceBackend("simd", {
-    samplesPerPass: (floats) =>
-      Math.min((globalThis as any).SPP ?? SAMPLES_PER_PASS, MOST_FLOATS_PER_PASS / floats),
+    samplesPerPass: (floats) => Math.min(SAMPLES_PER_PASS, MOST_FLOATS_PER_PASS / floats),
     open: async (extent) => simdDevice(await startMachine(extent)),
   });
 }

@@ -1,6 +1,6 @@
 import type { Adlif, Lif } from "../../../schemas/spiking/network.ts";
 import type { Scan, SpikingStep, Step } from "../backend/device.ts";
-import { allocatePacked } from "./dense.ts";
+import { allocatePacked, weightGradient } from "./dense.ts";
 import { type Address, allocateLists, entriesOf, type Machine, type SpikeLists, WORD } from "./machine.ts";
 
 /** What both kinds of neuron work with. `recurrent` and `packed` are 0 in a feed-forward layer. */
@@ -19,6 +19,7 @@ export function scan(machine: Machine, layer: Scan<Address>): SpikingStep<SpikeL
   const width = units * WORD;
   const spikes = allocateLists(machine, units);
   const packed = recurrent ? allocatePacked(machine, units, units) : 0;
+  const addGradient = recurrent && weightGradient(machine, recurrent.gradient, units, units);
   const layout = { width, spikes, zeros: machine.allocate(units), recurrent: recurrent?.values ?? 0, packed };
   const neurons =
     neuron.kind === "lif" ? lif(machine, layer, neuron, layout) : adlif(machine, layer, neuron, layout);
@@ -36,17 +37,9 @@ export function scan(machine: Machine, layer: Scan<Address>): SpikingStep<SpikeL
       if (recurrent && pass.isFirst) kernels.packTransposed(packed, recurrent.values, units, width);
       neurons.backward(pass);
       // A spike acts on the step after it, within its own sample.
-      for (let row = 0; recurrent && row < pass.samples * steps; row += steps) {
-        const later = currents.gradient + (row + 1) * width;
-        kernels.scatter(
-          later,
-          steps - 1,
-          spikes.offsets + row * WORD,
-          spikes.units,
-          recurrent.gradient,
-          width,
-          1,
-        );
+      for (let row = 0; addGradient && row < pass.samples * steps; row += steps) {
+        const ofSample = { ...spikes, offsets: spikes.offsets + row * WORD };
+        addGradient(ofSample, currents.gradient + (row + 1) * width, steps - 1);
       }
     },
   };

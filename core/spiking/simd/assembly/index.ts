@@ -12,7 +12,7 @@ export { lifBackward, lifForward } from "./lif";
 export { countSpikes, crossEntropyGradient, leakyBackward, leakyForward } from "./loss";
 export { adam, clampToUnit, norm } from "./optimiser";
 export { dropSpikes, maskRows, poolSpikes, unpool } from "./reshape";
-export { gather, invert, scatter } from "./sparse";
+export { gather, invert } from "./sparse";
 
 export function heapBase(): usize {
   return __heap_base;

@@ -8,6 +8,15 @@ export function lanes(value: f32): v128 {
   return f32x4.splat(value + opaqueZero);
 }
 
+/**
+ * Never true, but a loop that may end here must have its sums ready. V8 11 otherwise does all of a block's
+ * loads before any of its arithmetic, and runs out of registers.
+ */
+// @inline
+export function isFence(address: usize): bool {
+  return address === 0;
+}
+
 // @inline
 export function add(left: v128, right: v128): v128 {
   return f32x4.add(left, right);

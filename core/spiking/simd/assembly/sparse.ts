@@ -1,6 +1,6 @@
 // Products with a matrix of spikes. Up to eight vectors of a row stay in registers while the spikes go by.
 // `vectors` is a constant wherever these tiles are inlined, so the tests on it cost nothing.
-import { add, mul, word } from "./lanes";
+import { add, isFence, mul, word } from "./lanes";
 
 // @inline
 function gatherTile(
@@ -27,6 +27,7 @@ function gatherTile(
     if (vectors > 1) s1 = add(s1, v128.load(row, 16));
     if (vectors > 2) s2 = add(s2, v128.load(row, 32));
     if (vectors > 3) s3 = add(s3, v128.load(row, 48));
+    if (vectors > 6 && isFence(row)) break;
     if (vectors > 4) s4 = add(s4, v128.load(row, 64));
     if (vectors > 5) s5 = add(s5, v128.load(row, 80));
     if (vectors > 6) s6 = add(s6, v128.load(row, 96));
@@ -75,66 +76,6 @@ export function gather(
   }
 }
 
-// @inline
-function scatterTile(
-  vectors: i32,
-  source: usize,
-  first: usize,
-  end: usize,
-  table: usize,
-  width: usize,
-  scale: v128,
-): void {
-  const s0 = mul(v128.load(source), scale);
-  const s1 = mul(v128.load(source, 16), scale);
-  const s2 = mul(v128.load(source, 32), scale);
-  const s3 = mul(v128.load(source, 48), scale);
-  const s4 = mul(v128.load(source, 64), scale);
-  const s5 = mul(v128.load(source, 80), scale);
-  const s6 = mul(v128.load(source, 96), scale);
-  const s7 = mul(v128.load(source, 112), scale);
-  for (let at = first; at < end; at += 4) {
-    const row = table + load<u32>(at) * width;
-    v128.store(row, add(s0, v128.load(row)));
-    if (vectors > 1) v128.store(row, add(s1, v128.load(row, 16)), 16);
-    if (vectors > 2) v128.store(row, add(s2, v128.load(row, 32)), 32);
-    if (vectors > 3) v128.store(row, add(s3, v128.load(row, 48)), 48);
-    if (vectors > 4) v128.store(row, add(s4, v128.load(row, 64)), 64);
-    if (vectors > 5) v128.store(row, add(s5, v128.load(row, 80)), 80);
-    if (vectors > 6) v128.store(row, add(s6, v128.load(row, 96)), 96);
-    if (vectors > 7) v128.store(row, add(s7, v128.load(row, 112)), 112);
-  }
-}
-
-export function scatter(
-  source: usize,
-  rows: usize,
-  offsets: usize,
-  units: usize,
-  table: usize,
-  width: usize,
-  factor: f32,
-): void {
-  const scale = f32x4.splat(factor);
-  for (let row: usize = 0; row < rows; row++) {
-    const first = word(units, load<u32>(word(offsets, row)));
-    const end = word(units, load<u32>(word(offsets, row), 4));
-    if (first === end) continue;
-    const from = source + row * width;
-    let at: usize = 0;
-    for (; at + 128 <= width; at += 128) scatterTile(8, from + at, first, end, table + at, width, scale);
-    const left = (width - at) >> 4;
-    if (left === 0) continue;
-    if (left === 1) scatterTile(1, from + at, first, end, table + at, width, scale);
-    else if (left === 2) scatterTile(2, from + at, first, end, table + at, width, scale);
-    else if (left === 3) scatterTile(3, from + at, first, end, table + at, width, scale);
-    else if (left === 4) scatterTile(4, from + at, first, end, table + at, width, scale);
-    else if (left === 5) scatterTile(5, from + at, first, end, table + at, width, scale);
-    else if (left === 6) scatterTile(6, from + at, first, end, table + at, width, scale);
-    else scatterTile(7, from + at, first, end, table + at, width, scale);
-  }
-}
-
 /**
  * Turns lists of units by row into lists of rows by unit, with a counting sort.
  * `byUnit` has room for `unitCount + 2` offsets.
@@ -148,8 +89,9 @@ export function invert(
   units: usize,
 ): void {
   memory.fill(byUnit, 0, (unitCount + 2) << 2);
+  const first = word(units, load<u32>(offsets));
   const last = word(units, load<u32>(word(offsets, rows)));
-  for (let at = units; at < last; at += 4) {
+  for (let at = first; at < last; at += 4) {
     const count = word(byUnit, load<u32>(at));
     store<u32>(count, load<u32>(count, 8) + 1, 8);
   }
@@ -158,7 +100,7 @@ export function invert(
     total += load<u32>(word(byUnit, unit), 8);
     store<u32>(word(byUnit, unit), total, 8);
   }
-  let at = units;
+  let at = first;
   for (let row: usize = 0; row < rows; row++) {
     for (const end = word(units, load<u32>(word(offsets, row), 4)); at < end; at += 4) {
       const cursor = word(byUnit, load<u32>(at));
