@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Miniflare } from "miniflare";
 import { score } from "../../apps/sdk/guard.ts";
 import { SOURCE, TRUE, WRONG_NUMBER } from "../guard/texts.ts";
+import { connect, releasedIn } from "../streams/socket.ts";
 import { ROOT, run, scratchFolder } from "../support/cli.ts";
 import { postJson, startListening } from "../support/server.ts";
 
@@ -62,6 +63,13 @@ describe.each([
       expect(result).toMatchObject({ approved, threshold, coherence: expect.closeTo(coherence, 9) });
     },
   );
+
+  test("the WebSocket releases a true sentence and halts at a false one", async () => {
+    using client = await connect(server.url);
+    client.send("start", "a", { source: SOURCE });
+    client.send("token", "a", { token: `${TRUE} ${WRONG_NUMBER} ${TRUE}` });
+    expect(releasedIn(await client.until("a", "halt"))).toBe(TRUE);
+  });
 
   test("a register is validated, and a changed one is not", async () => {
     const isValid = async (body) =>
