@@ -45,7 +45,11 @@ export function streamRoutes(setup: GuardSetup, upgrade: UpgradeWebSocket | unde
         socket = from;
         sessions.receive(data);
       },
-      onClose: () => sessions.closeAll(),
+      onClose(_event, from) {
+        sessions.closeAll();
+        // Before compatibility date 2026-04-07, workerd leaves it to us to answer a close frame.
+        from.close();
+      },
       onError: () => sessions.closeAll(),
     });
   });

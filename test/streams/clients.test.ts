@@ -206,23 +206,21 @@ describe("Anthropic's blocks", () => {
 
   test("a tool call follows text that passed, and no other", async () => {
     const withTool = (text) =>
-      messages
-        .events([text])
-        .toSpliced(
-          -2,
-          0,
-          {
-            type: "content_block_start",
-            index: 1,
-            content_block: { type: "tool_use", id: "t", name: "book", input: {} },
-          },
-          {
-            type: "content_block_delta",
-            index: 1,
-            delta: { type: "input_json_delta", partial_json: '{"seats":2}' },
-          },
-          { type: "content_block_stop", index: 1 },
-        );
+      messages.events([text]).toSpliced(
+        -2,
+        0,
+        {
+          type: "content_block_start",
+          index: 1,
+          content_block: { type: "tool_use", id: "t", name: "book", input: {} },
+        },
+        {
+          type: "content_block_delta",
+          index: 1,
+          delta: { type: "input_json_delta", partial_json: '{"seats":2}' },
+        },
+        { type: "content_block_stop", index: 1 },
+      );
     provider.send(withTool(FIRST));
     expect((await anthropic().messages.stream(MESSAGE).finalMessage()).content).toMatchObject([
       { text: FIRST },
