@@ -11,12 +11,13 @@ import { EXIT, printJson, printNote } from "../terminal.ts";
 export function showInvalid(error: unknown, command: Command): void {
   if (!(error instanceof InvalidDocumentError)) throw error;
   const answered = error.code === "invalid_register";
-  const { json, format } = command.opts();
+  const { json, format, check } = command.opts();
+  const remedy =
+    answered && check
+      ? "Run this again without --check to replace it."
+      : `Mend it, then run ${command.name()} again.`;
   if (answered && (json || format === "json")) printJson({ file: error.document.name, ...error.validation });
-  else
-    printNote(
-      `${formatFindings(error.validation, error.document)}\nMend it, then run ${command.name()} again.`,
-    );
+  else printNote(`${formatFindings(error.validation, error.document)}\n${remedy}`);
   process.exitCode = answered ? EXIT.rejected : EXIT.couldNotRun;
 }
 
