@@ -12,6 +12,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   verify: () => import("./guard/verify.ts"),
   eval: () => import("./guard/eval.ts"),
   tune: () => import("./guard/tune.ts"),
+  calibrate: () => import("./guard/calibrate.ts"),
   serve: () => import("./guard/serve.ts"),
   demo: () => import("./guard/demo.ts"),
   proxy: () => import("./proxy/proxy.ts"),

@@ -28,6 +28,8 @@ export const GuardConfigSchema = v.strictObject({
   /** Unset, it follows the runtime: `full` on Node and Bun, `lite` elsewhere. */
   tier: v.optional(TierSchema),
   model: v.optional(Name),
+  /** A file from `tercet calibrate`, in place of the model's own. */
+  calibration: v.optional(Name),
   precision: v.optional(v.picklist(PRECISIONS)),
   runtime: v.optional(Name),
   threads: v.optional(whole(1, 256)),

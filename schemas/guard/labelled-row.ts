@@ -14,6 +14,10 @@ export const LabelledRowSchema = v.object({
     v.union([v.picklist([1, 0, "1", "0"]), v.boolean()], "must be 1 (supported) or 0"),
     v.transform((label) => Number(label)),
   ),
+  /** Rows of one group, such as one source document, are held out together. Only fitting reads it. */
+  group: v.fallback(v.nullish(v.union([v.string(), v.number()])), undefined),
+  /** The parts of the response that are unsupported. Only fitting reads it. */
+  unsupported_spans: v.fallback(v.nullish(v.array(v.string())), undefined),
 });
 export type LabelledRow = v.InferOutput<typeof LabelledRowSchema>;
 

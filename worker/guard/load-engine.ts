@@ -25,7 +25,7 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
     );
   }
   const named = config.model ?? DEFAULT_MODELS[tier === "edge" ? "edge" : "full"].name;
-  const calibration = await readCalibration(named);
+  const calibration = await readCalibration(config.calibration ?? calibrationIn(named));
   const runtime = askedRuntime(config.runtime);
   const choice = {
     model: named,
@@ -43,9 +43,13 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
   return { checker: createChecker({ tier, nli, calibration }), nli };
 }
 
-async function readCalibration(folder: string): Promise<Calibration | undefined> {
+function calibrationIn(folder: string): string | undefined {
   const path = join(folder, "calibration.json");
-  if (!existsSync(path)) return undefined;
+  return existsSync(path) ? path : undefined;
+}
+
+async function readCalibration(path: string | undefined): Promise<Calibration | undefined> {
+  if (path === undefined) return undefined;
   return parseAs(
     CalibrationSchema,
     parseJson(await readText(path, MAX_CALIBRATION_BYTES), path),

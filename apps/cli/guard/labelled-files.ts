@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
-import { type BadRow, readRows } from "../../../core/guard/evaluation/read-rows.ts";
+import { type BadRow, type NumberedRow, readRows } from "../../../core/guard/evaluation/read-rows.ts";
 import { type ScoredRow, scoreRows } from "../../../core/guard/evaluation/score-rows.ts";
 import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
 import { inputName, readText } from "../../../worker/files/read-input.ts";
@@ -17,12 +17,11 @@ export interface ScoredFile {
   readonly seconds: number;
 }
 
-/** Scores every row of each file, and names the bad ones on standard error. All files are read before any is scored. */
-export async function scoreFiles(
-  scorer: CoherenceScorer,
+/** Reads each file's rows, and names the bad ones on standard error. */
+export async function readLabelledFiles(
   paths: readonly string[],
   limit?: number,
-): Promise<ScoredFile[]> {
+): Promise<{ file: string; rows: NumberedRow[]; bad: BadRow[] }[]> {
   const files = [];
   for (const path of paths) {
     const file = inputName(path);
@@ -31,7 +30,16 @@ export async function scoreFiles(
     files.push({ file, rows, bad });
   }
   if (files.every(({ rows }) => rows.length === 0)) throw noRows(paths);
+  return files;
+}
 
+/** Scores every row of each file, and names the bad ones on standard error. All files are read before any is scored. */
+export async function scoreFiles(
+  scorer: CoherenceScorer,
+  paths: readonly string[],
+  limit?: number,
+): Promise<ScoredFile[]> {
+  const files = await readLabelledFiles(paths, limit);
   await scorer.load();
   const progress = createProgress();
   const results: ScoredFile[] = [];

@@ -12,6 +12,7 @@ import { printNote } from "../terminal.ts";
 export interface ScorerFlags {
   tier?: Tier;
   model?: string;
+  calibration?: string;
   backend?: string;
   precision?: GuardSettings["precision"];
   runtime?: string;
@@ -23,14 +24,8 @@ export interface ScorerFlags {
 
 /** The flags that choose a scorer. None has a default here, so that the environment and the profile get their turn. */
 export function addScorerFlags(command: Command): Command {
-  return command
-    .addOption(
-      new Option("--tier <tier>", "lite needs no model; full, the default, is the most accurate").choices([
-        "lite",
-        "edge",
-        "full",
-      ]),
-    )
+  return addModelFlags(command)
+    .option("--calibration <file>", "a file from calibrate, in place of the model's own")
     .option(
       "--profile <name|file>",
       "medical, finance, legal, creative, customer_support, summarization, lite, or a file from tune",
@@ -46,6 +41,18 @@ export function addScorerFlags(command: Command): Command {
       "--threshold <0..1>",
       "the least coherence that is approved (default: fitted for the tier)",
       numberFlag(0, 1),
+    );
+}
+
+/** The flags that choose the tier and its model. */
+export function addModelFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--tier <tier>", "lite needs no model; full, the default, is the most accurate").choices([
+        "lite",
+        "edge",
+        "full",
+      ]),
     )
     .option("--model <id|dir>", "a hub name or a folder, in place of the tier's model")
     .option("--backend <name>", "how the model is read: deberta (default), onnx or minicheck")
@@ -62,7 +69,7 @@ export function addScorerFlags(command: Command): Command {
 
 /** A scorer that has not loaded its model yet, and shows the download when it does. */
 export async function createScorer(
-  { tier, model, backend, precision, runtime, threads, profile, mode, threshold }: ScorerFlags,
+  { tier, model, calibration, backend, precision, runtime, threads, profile, mode, threshold }: ScorerFlags,
   settings: GuardSettings = {},
 ): Promise<CoherenceScorer> {
   const [{ CoherenceScorer }, { NODE_RUNTIME }] = await Promise.all([
@@ -72,6 +79,7 @@ export async function createScorer(
   const flagged = {
     tier,
     model,
+    calibration,
     precision,
     runtime,
     threads,

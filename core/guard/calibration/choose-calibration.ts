@@ -1,19 +1,27 @@
 import type { Calibration } from "../../../schemas/calibration.ts";
+import { TercetError } from "../../common/errors.ts";
 import type { ModelInfo } from "../../models/pair-classifier.ts";
+import anyModel from "./shipped/any-model.json" with { type: "json" };
+import edge from "./shipped/edge.json" with { type: "json" };
 import lite from "./shipped/lite.json" with { type: "json" };
 
 /** Raise this when windows or features change so much that older calibrations no longer hold. */
 export const WINDOWS_VERSION = 1;
-
-const SHIPPED = [lite] as Calibration[];
 
 /** The best numbers for a model, and whether they were fitted for exactly it. */
 export function chooseCalibration(
   model: ModelInfo | undefined,
   own: Calibration | undefined,
 ): { calibration: Calibration; calibrated: boolean } {
-  const calibration =
-    own ?? SHIPPED.find((shipped) => shipped.model?.digest === model?.digest) ?? SHIPPED[0]!;
+  // A probe reads one model's state, and would turn another's into noise.
+  if (own?.claim.probe && own.model?.digest !== model?.digest) {
+    throw new TercetError(
+      "calibration_mismatch",
+      `The calibration was fitted for other weights than those of ${model?.name ?? "the lite tier"}. Refit it with \`tercet calibrate\`, or remove it.`,
+    );
+  }
+  const shipped = model ? ([edge].find((fitted) => fitted.model.digest === model.digest) ?? anyModel) : lite;
+  const calibration = own ?? (shipped as Calibration);
   const isForModel =
     calibration.model?.digest === model?.digest && calibration.model?.precision === model?.precision;
   return { calibration, calibrated: isForModel && calibration.windows === WINDOWS_VERSION };

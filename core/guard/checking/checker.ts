@@ -1,4 +1,5 @@
 import type { ModelInfo } from "../../models/pair-classifier.ts";
+import type { Signals } from "./observe.ts";
 
 export type Tier = "lite" | "edge" | "full";
 
@@ -12,6 +13,8 @@ export interface CheckRequest {
   readonly from?: number | undefined;
   /** Split compound sentences into atomic claims. Defaults to true. */
   readonly atomic?: boolean | undefined;
+  /** Claims that another checker has already taken from the answer, to check in place of `response`. */
+  readonly statements?: readonly Pick<CheckedClaim, "statement" | "sumsUp">[] | undefined;
 }
 
 /** The source sentence closest to a claim. */
@@ -28,6 +31,10 @@ export interface CheckedClaim {
   readonly text: string;
   readonly start: number;
   readonly end: number;
+  /** What was checked: the claim as a sentence that stands alone. */
+  readonly statement: string;
+  /** Whether its sentence sums up what came before it. */
+  readonly sumsUp: boolean;
   /** The calibrated probability that the sources do not support the claim. */
   readonly divergence: number;
   /** The calibrated probability that they contradict it; never above `divergence`. */
@@ -43,6 +50,8 @@ export interface CheckedClaim {
   readonly negationFlip: boolean;
   /** The share of the claim's content, weighted by rarity, that the sources hold. */
   readonly traceability: number;
+  /** The features behind all of the above. */
+  readonly signals: Signals;
 }
 
 export interface Assessment {
@@ -70,4 +79,6 @@ export interface Checker {
   readonly rejectAbove: number;
   /** Assesses each request, in order, with their inference coalesced. Results never depend on the batch. */
   check(requests: readonly CheckRequest[], signal?: AbortSignal): Promise<Assessment[]>;
+  /** An answer's probabilities from its claims, whose own may have been revised by another tier. */
+  pool(claims: readonly CheckedClaim[]): Pick<Assessment, "unsupported" | "contradicted">;
 }

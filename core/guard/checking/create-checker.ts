@@ -2,7 +2,7 @@ import type { Calibration } from "../../../schemas/calibration.ts";
 import { TercetError } from "../../common/errors.ts";
 import { chooseCalibration } from "../calibration/choose-calibration.ts";
 import type { Assessment, CheckedClaim, Checker, Tier } from "./checker.ts";
-import { pool, probabilityOf } from "./fuse.ts";
+import { answerFeatures, answerProbability, claimProbability } from "./fuse.ts";
 import type { Nli } from "./nli.ts";
 import { createObserver, type Observation, type ObservedClaim } from "./observe.ts";
 
@@ -31,7 +31,17 @@ export function createChecker({ tier, nli: given, calibration: own }: CheckerOpt
     rejectAbove: calibration.reject_above,
     check: async (requests, signal) =>
       (await observe(requests, signal)).map((seen) => assess(seen, calibration)),
+    pool: (claims) => pool(claims, calibration),
   };
+}
+
+function pool(claims: readonly CheckedClaim[], { answer }: Calibration): ReturnType<Checker["pool"]> {
+  if (claims.length === 0) return { unsupported: 0, contradicted: 0 };
+  const unsupported = answerProbability(answer, answerFeatures(claims));
+  const most = (of: "divergence" | "contradiction"): number =>
+    claims.reduce((top, claim) => Math.max(top, claim[of]), 0);
+  // The answer is contradicted in the same measure as its worst claim is.
+  return { unsupported, contradicted: (unsupported * most("contradiction")) / (most("divergence") || 1) };
 }
 
 function assess({ status, claims: observed }: Observation, calibration: Calibration): Assessment {
@@ -39,27 +49,22 @@ function assess({ status, claims: observed }: Observation, calibration: Calibrat
   return {
     status,
     claims,
-    unsupported: pool(
-      claims.map((claim) => claim.divergence),
-      calibration.pooling,
-    ),
-    contradicted: pool(
-      claims.map((claim) => claim.contradiction),
-      calibration.pooling,
-    ),
+    ...pool(claims, calibration),
     tokens: observed.reduce((sum, { inference }) => sum + (inference?.tokens ?? 0), 0),
   };
 }
 
 function checkedClaim(observed: ObservedClaim, calibration: Calibration): CheckedClaim {
   const { traceability, entities, numbers, negation, nli } = observed.signals;
-  const divergence = probabilityOf(calibration.unsupported, observed);
+  const divergence = claimProbability(calibration.claim, observed);
   return {
     text: observed.text,
     start: observed.start,
     end: observed.end,
+    statement: observed.statement,
+    sumsUp: observed.sumsUp,
     divergence,
-    contradiction: divergence * probabilityOf(calibration.contradicted, observed),
+    contradiction: divergence * claimProbability(calibration.contradicted, observed),
     match: observed.match,
     nliDivergence: nli?.unentailed ?? null,
     entityMatch: 1 - entities.names_missing_share,
@@ -68,5 +73,6 @@ function checkedClaim(observed: ObservedClaim, calibration: Calibration): Checke
       : null,
     negationFlip: negation.negation_flip + negation.field_denied > 0,
     traceability: 1 - traceability.missing_share,
+    signals: observed.signals,
   };
 }

@@ -1,21 +1,71 @@
-// From features to probabilities. Each claim gets a logistic model's probability; an answer's is
-// never below that of its worst claim.
+// From signals to probabilities, in two logistic steps: each claim from its own signals, then the
+// answer from its claims. The second step exists because doubts do not simply add up: among twenty
+// true claims one will look weak by chance.
 import type { Head } from "../../../schemas/calibration.ts";
-import type { ObservedClaim } from "./observe.ts";
+import type { CheckedClaim } from "./checker.ts";
+import type { ObservedClaim, Signals } from "./observe.ts";
 
-export function probabilityOf({ bias, weights, probe }: Head, { signals, inference }: ObservedClaim): number {
-  let logit = bias;
-  for (const features of Object.values(signals)) {
-    for (const name in features) logit += (weights[name] ?? 0) * features[name];
+export type Features = Readonly<Record<string, number>>;
+
+/** However many true claims surround it, an answer is at most this many logits safer than its worst one. */
+const LARGEST_DISCOUNT = 1.5;
+const MOST_CLAIMS_COUNTED = 12;
+const LARGEST_LOGIT = 20;
+
+export function claimFeatures(signals: Signals): Features {
+  return Object.assign({}, ...Object.values(signals));
+}
+
+/** The mean of the model's states over its looks at a claim. */
+export function claimState({ inference }: ObservedClaim): Float32Array | undefined {
+  const [close, wide] = [inference?.close.state, inference?.wide.state];
+  return close && wide && close.map((value, at) => (value + wide[at]!) / 2);
+}
+
+export function claimProbability(head: Head, claim: ObservedClaim): number {
+  let logit = logitOf(head, claimFeatures(claim.signals));
+  const state = head.probe && claimState(claim);
+  if (state?.length === head.probe?.length)
+    logit += state?.reduce((sum, value, at) => sum + value * head.probe![at]!, 0) ?? 0;
+  return sigmoid(logit);
+}
+
+/** The model's verdict enters through the claims' divergences alone, so those may come from another tier. */
+export function answerFeatures(claims: readonly Pick<CheckedClaim, "divergence" | "signals">[]): Features {
+  const logits = claims.map(({ divergence }) => logit(divergence));
+  const hazard = logits.reduce((sum, value) => sum + Math.log1p(Math.exp(value)), 0);
+  const features: Record<string, number> = {
+    worst_claim: logits.reduce((most, value) => Math.max(most, value)),
+    typical_claim: logits.reduce((sum, value) => sum + value) / claims.length,
+    total_hazard: Math.log(hazard),
+    mean_hazard: Math.log(hazard / claims.length),
+    claim_count: Math.log(Math.min(claims.length, MOST_CLAIMS_COUNTED)),
+    several_claims: Number(claims.length > 1),
+  };
+  const each = claims.map(({ signals }) => claimFeatures({ ...signals, nli: undefined }));
+  for (const name in each[0]) {
+    let [most, sum] = [Number.NEGATIVE_INFINITY, 0];
+    for (const claim of each) [most, sum] = [Math.max(most, claim[name]!), sum + claim[name]!];
+    features[`max.${name}`] = most;
+    features[`mean.${name}`] = sum / claims.length;
   }
-  const state = inference?.wide.state;
-  if (probe && state?.length === probe.length)
-    for (let at = 0; at < probe.length; at++) logit += probe[at]! * state[at]!;
+  return features;
+}
+
+export function answerProbability(head: Head, features: Features): number {
+  return sigmoid(Math.max(logitOf(head, features), features.worst_claim! - LARGEST_DISCOUNT));
+}
+
+export function sigmoid(logit: number): number {
   return 1 / (1 + Math.exp(-logit));
 }
 
-/** The probability that some claim fails, as a norm of the claims' hazards: a noisy OR at `pooling` 1. */
-export function pool(probabilities: readonly number[], pooling: number): number {
-  const sum = probabilities.reduce((total, probability) => total + (-Math.log1p(-probability)) ** pooling, 0);
-  return -Math.expm1(-(sum ** (1 / pooling)));
+function logit(probability: number): number {
+  return Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, Math.log(probability / (1 - probability))));
+}
+
+function logitOf({ bias, weights }: Head, features: Features): number {
+  let sum = bias;
+  for (const name in weights) sum += weights[name]! * (features[name] ?? 0);
+  return sum;
 }

@@ -1,33 +1,31 @@
 // From requests to numbers: the claims of each answer, and every signal's features for each claim.
 // Checking and fitting both go through here, so a calibration sees just what a check will.
 import { isForeign } from "../text/language.ts";
-import type { Span } from "../text/sentences.ts";
 import { contentTerms } from "../text/terms.ts";
 import type { Assessment, CheckRequest, SourceMatch } from "./checker.ts";
-import { extractClaims } from "./claims/extract-claims.ts";
+import { type Claim, extractClaims } from "./claims/extract-claims.ts";
 import { type Evidence, gatherEvidence } from "./evidence/gather-evidence.ts";
+import { type Inference, infer } from "./evidence/inference.ts";
 import type { Nli } from "./nli.ts";
 import { type EntityFeatures, entityFeatures } from "./signals/entities.ts";
-import { type Inference, infer, type NliFeatures, nliFeatures } from "./signals/inference.ts";
 import { type NegationFeatures, negationFeatures } from "./signals/negation.ts";
+import { type NliFeatures, nliFeatures } from "./signals/nli.ts";
 import { type NumberFeatures, numberFeatures } from "./signals/numbers.ts";
 import { type TraceFeatures, traceFeatures } from "./signals/traceability.ts";
 import { SourceIndex } from "./source/source-index.ts";
 
 /** A claim's features, by the signal that they belong to. */
 export interface Signals {
-  readonly form: Record<"length" | "sums_up" | "claims_in_answer", number>;
+  readonly form: Record<"length" | "sums_up" | "structured" | "structured_gap", number>;
   readonly traceability: TraceFeatures;
   readonly entities: EntityFeatures;
   readonly numbers: NumberFeatures;
   readonly negation: NegationFeatures;
-  readonly nli?: NliFeatures;
+  readonly nli?: NliFeatures | undefined;
 }
 
-export interface ObservedClaim extends Span {
+export interface ObservedClaim extends Claim {
   readonly text: string;
-  /** What the model and the rules read: the claim as a sentence that stands alone. */
-  readonly statement: string;
   readonly match: SourceMatch | null;
   readonly hasNumbers: boolean;
   readonly signals: Signals;
@@ -38,9 +36,6 @@ export interface Observation {
   readonly status: Assessment["status"];
   readonly claims: readonly ObservedClaim[];
 }
-
-/** Past this many claims, an answer's length no longer softens the doubt about each. */
-const MOST_CLAIMS_COUNTED = 12;
 
 /** Makes the function that observes answers. It keeps the last sources' index, since a stream asks about them again. */
 export function createObserver(
@@ -66,21 +61,26 @@ export function createObserver(
       status,
       claims: claims.map((observed) => {
         const inference = inferences[next++]!;
-        return { ...observed, inference, signals: { ...observed.signals, nli: nliFeatures(inference) } };
+        return {
+          ...observed,
+          inference,
+          signals: { ...observed.signals, nli: nliFeatures(inference, observed.signals) },
+        };
       }),
     }));
   };
 }
 
 function read(
-  { response, sources, prompt, atomic, from = 0 }: CheckRequest,
+  { response, sources, prompt, atomic, from = 0, statements }: CheckRequest,
   indexOf: (sources: readonly string[]) => SourceIndex,
 ): Observation & { evidence: Evidence[] } {
-  const all = extractClaims(response, { prompt, atomic });
-  const wanted = all.filter((claim) => claim.end > from);
+  const wanted =
+    statements?.map(({ statement, sumsUp }) => ({ statement, sumsUp, start: 0, end: 0 })) ??
+    extractClaims(response, { prompt, atomic }).filter((claim) => claim.end > from);
   if (wanted.length === 0) return { status: "no_claims", claims: [], evidence: [] };
   const index = indexOf(sources);
-  if (isForeign(wanted.map((claim) => claim.statement).join(" ")) || index.isForeign()) {
+  if ((!statements && isForeign(wanted.map((claim) => claim.statement).join(" "))) || index.isForeign()) {
     return { status: "foreign_language", claims: [], evidence: [] };
   }
   const promptTerms = new Set(contentTerms(prompt ?? ""));
@@ -88,11 +88,12 @@ function read(
   const claims = wanted.map((claim, at): ObservedClaim => {
     const found = evidence[at]!;
     const closest = found.cover[0]?.id;
+    const traceability = traceFeatures(found, promptTerms);
+    // Facts that were put into words are worded by the answer afresh, so its wording proves less.
+    const structured = Number(found.scope.some(({ id }) => index.passages[id]!.isField));
     return {
       text: response.slice(claim.start, claim.end),
-      start: claim.start,
-      end: claim.end,
-      statement: claim.statement,
+      ...claim,
       match:
         closest === undefined
           ? null
@@ -102,9 +103,10 @@ function read(
         form: {
           length: Math.log1p(found.needs.length),
           sums_up: Number(claim.sumsUp),
-          claims_in_answer: Math.log(Math.min(all.length, MOST_CLAIMS_COUNTED)),
+          structured,
+          structured_gap: structured * traceability.cover_gap,
         },
-        traceability: traceFeatures(found, promptTerms),
+        traceability,
         entities: entityFeatures(found),
         numbers: numberFeatures(found),
         negation: negationFeatures(found),

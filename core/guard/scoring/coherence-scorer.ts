@@ -73,6 +73,12 @@ export class CoherenceScorer extends BaseReviewer {
     const resolved = resolveConfig(settings, runtime);
     const hasModel = nli !== undefined || resolved.model !== undefined;
     const tier = resolved.tier ?? (hasModel && runtime.defaultTier === "lite" ? "edge" : runtime.defaultTier);
+    if (resolved.calibration !== undefined && (tier === "lite" || nli)) {
+      throw new TercetError(
+        "invalid_config",
+        `A "calibration" file is read with the model that it was fitted for. Choose the edge or full tier, without "nli".`,
+      );
+    }
     if (tier === "lite" && nli) {
       throw new TercetError(
         "invalid_config",

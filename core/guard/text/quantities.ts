@@ -39,7 +39,7 @@ const UNDER_HUNDRED = `(?:(?:${TENS.join("|")})(?:[ -](?:${SMALL_NUMBERS.slice(1
 const NUMBER = new RegExp(
   "(?<![\\p{L}\\d])(?:" +
     "(?<fraction>(?:\\d{1,3} )?\\d/\\d{1,2}(?![\\d/]))" +
-    "|(?<digits>\\d{1,3}(?:, ?\\d{3}){1,6}(?!\\d)(?:\\.\\d{1,12})?|\\d{1,24}(?:\\.\\d{1,12})?|\\.\\d{1,12})" +
+    "|(?<digits>\\d{1,3}(?:, ?\\d{3}){1,6}(?!\\d)(?:\\.\\d{1,12})?|\\d{1,3}\\. \\d{1,2}(?= ?(?:%|per|[mb]illion))|\\d{1,24}(?:\\.\\d{1,12})?|\\.\\d{1,12})" +
     `|(?<spelt>${UNDER_HUNDRED}(?: hundred (?:and )?${UNDER_HUNDRED})?|(?:half )?a(?= (?:dozen|hundred|thousand|[mb]illion)))` +
     `|(?<ordinal>${ORDINALS.join("|")})\\b)`,
   "giu",

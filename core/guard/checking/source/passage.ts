@@ -11,5 +11,7 @@ export interface Passage {
   readonly text: string;
   /** Who speaks it, or which field holds it, where the sentence itself does not say. */
   readonly label?: string | undefined;
+  /** Whether it was put into words from JSON or a table. */
+  readonly isField?: boolean;
   readonly flag?: Flag | undefined;
 }

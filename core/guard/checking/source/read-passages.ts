@@ -14,7 +14,15 @@ interface Structure {
 const MOST_FALSE_STARTS = 8;
 const FEWEST_TABLE_LINES = 2;
 
-export function readPassages(source: string): Passage[] {
+/** Terminal colour codes and invisible characters, which pasting brings along. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the escape character is what it looks for
+const INVISIBLE = /\x1b\[[\d;]{0,20}m|[\u00ad\u200b\u2060\ufeff]/g;
+
+export function readPassages(text: string): Passage[] {
+  const source = text
+    .replace(INVISIBLE, "")
+    .replace(/[\u00a0\u2007\u2009\u202f]/g, " ")
+    .replace(/\r\n?/g, "\n");
   const parts: Passage[][] = [];
   let proseStart = 0;
   let falseStarts = 0;
@@ -26,7 +34,10 @@ export function readPassages(source: string): Passage[] {
         : null;
     const structure = json ? readJson(source, at + json[0].length) : readTable(source, at, line);
     if (structure) {
-      parts.push(prosePassages(source.slice(proseStart, at + (json?.[0].length ?? 0))), structure.passages);
+      parts.push(
+        prosePassages(source.slice(proseStart, at + (json?.[0].length ?? 0))),
+        structure.passages.map((passage) => ({ ...passage, isField: true })),
+      );
       proseStart = structure.end;
     } else if (json) falseStarts++;
     at = structure ? structure.end + lineAt(source, structure.end).length + 1 : at + line.length + 1;

@@ -1,8 +1,9 @@
 // Asks the model about each claim: first with its few closest passages, which is short and so
 // cheap, then with the whole window, and only if that first answer left doubt.
-import type { Evidence } from "../evidence/gather-evidence.ts";
-import { writePremise } from "../evidence/premise.ts";
+
 import type { Nli, NliPair, NliScores } from "../nli.ts";
+import type { Evidence } from "./gather-evidence.ts";
+import { writePremise } from "./premise.ts";
 
 /** What the model made of one claim. Where one look was enough, both are the same. */
 export interface Inference {
@@ -12,22 +13,10 @@ export interface Inference {
   readonly tokens: number;
 }
 
-export type NliFeatures = Record<
-  | "doubt_best"
-  | "doubt_close"
-  | "doubt_wide"
-  | "unentailed"
-  | "contradicted_close"
-  | "contradicted_wide"
-  | "contradiction_odds",
-  number
->;
-
 const SURE = 0.97;
 const SHORTEST_PREMISE = 24;
 const QUOTED: NliScores = { entailment: 1, neutral: 0, contradiction: 0, tokens: 0 };
 const UNREADABLE: NliScores = { entailment: 0, neutral: 1, contradiction: 0, tokens: 0 };
-const LARGEST_LOGIT = 7;
 
 export async function infer(
   nli: Nli,
@@ -63,19 +52,6 @@ export async function infer(
   }));
 }
 
-export function nliFeatures({ close, wide }: Inference): NliFeatures {
-  const best = Math.max(close.entailment, wide.entailment);
-  return {
-    doubt_best: -logit(best),
-    doubt_close: -logit(close.entailment),
-    doubt_wide: -logit(wide.entailment),
-    unentailed: 1 - best,
-    contradicted_close: close.contradiction,
-    contradicted_wide: wide.contradiction,
-    contradiction_odds: logit(Math.min(close.contradiction, wide.contradiction)),
-  };
-}
-
 /** A claim that is a whole source sentence, word for word. A part of one will not do: "It is false that…". */
 function isQuoted({ claim, cover: [closest], index }: Evidence): boolean {
   const essence = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").replace(/[.!]$/, "");
@@ -91,11 +67,4 @@ async function inferSome(
   const scores = asked.length > 0 ? await nli.infer(asked, signal) : [];
   let next = 0;
   return pairs.map((pair) => pair && scores[next++]);
-}
-
-function logit(probability: number): number {
-  return Math.max(
-    -LARGEST_LOGIT,
-    Math.min(LARGEST_LOGIT, Math.log(probability / (1 - Math.min(1, probability)))),
-  );
 }

@@ -1,0 +1,79 @@
+import type { Command } from "commander";
+import { meanMetrics } from "../../../core/guard/evaluation/metrics.ts";
+import { writeAtomic } from "../../../worker/files/write-atomic.ts";
+import { numberFlag } from "../flag-parsers.ts";
+import { withModelProgress } from "../models/model-progress.ts";
+import { createProgress } from "../progress.ts";
+import { EXIT, print, printable, printJson, table } from "../terminal.ts";
+import { percent } from "./layout.ts";
+import { checkOutputPath } from "./output-path.ts";
+import { addModelFlags, createScorer, type ScorerFlags } from "./scorer-flags.ts";
+
+interface CalibrateFlags extends ScorerFlags {
+  out: string;
+  fpr: number;
+  cache?: string;
+  anyModel?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("Refit how signals become probabilities, for a tier or for a model of your own")
+    .argument(
+      "<file.jsonl...>",
+      "rows as for eval, optionally with group and unsupported_spans; each file counts the same",
+    )
+    .option("--out <file>", "where to write it; a model's folder is read for this name", "calibration.json")
+    .option(
+      "--fpr <0..1>",
+      "the most supported answers that the default threshold rejects",
+      numberFlag(0, 1),
+      0.15,
+    )
+    .option("--cache <dir>", "keep the model's answers here, so that the next fit is quick")
+    .option("--any-model", "fit only what every NLI model provides");
+  addModelFlags(command).option("--json", "print the result as JSON").action(calibrate);
+}
+
+async function calibrate(paths: string[], flags: CalibrateFlags): Promise<void> {
+  await checkOutputPath(flags.out, paths);
+  const { readLabelledFiles } = await import("./labelled-files.ts");
+  const { toFitRow } = await import("../../../core/guard/calibration/fit-row.ts");
+  const { fitCalibration } = await import("../../../core/guard/calibration/fit-calibration.ts");
+  const { withPairCache } = await import("../../../worker/guard/pair-cache.ts");
+  const files = (await readLabelledFiles(paths)).filter(({ rows }) => rows.length > 0);
+  const { loadEngine } = await import("../../../worker/guard/load-engine.ts");
+  const { config } = await createScorer(flags);
+  const progress = createProgress();
+  const engine =
+    config.tier === "lite" ? undefined : await withModelProgress((show) => loadEngine(config, show));
+  const nli = engine?.nli ?? undefined;
+  const { calibration, heldOut } = await fitCalibration(
+    files.map(({ rows }) => rows.map(toFitRow)),
+    nli && flags.cache ? await withPairCache(nli, flags.cache) : nli,
+    {
+      maxFalsePositiveRate: flags.fpr,
+      anyModel: flags.anyModel,
+      onProgress: (done, total) => progress.update("Checking", done, total, `${done}/${total}`),
+    },
+  ).finally(progress.clear);
+  await writeAtomic(flags.out, `${JSON.stringify(calibration, null, 2)}\n`);
+
+  const results = [
+    ...heldOut.map((metrics, at) => ({ file: files[at]!.file, ...metrics })),
+    { file: "mean", ...meanMetrics(heldOut) },
+  ];
+  if (flags.json) printJson({ out: flags.out, reject_above: calibration.reject_above, held_out: results });
+  else {
+    const rows = results.map(({ file, auroc, balanced_accuracy, false_positive_rate }) => [
+      printable(file),
+      auroc?.toFixed(3) ?? "-",
+      balanced_accuracy?.toFixed(3) ?? "-",
+      percent(false_positive_rate),
+    ]);
+    print(table([["Cross-validated", "AUROC", "balanced accuracy", "false positives"], ...rows]));
+    print(`\nWrote ${printable(flags.out)}. Put it in a model's folder, or name it with --calibration.`);
+  }
+  process.exitCode = files.some(({ bad }) => bad.length > 0) ? EXIT.rejected : EXIT.passed;
+}

@@ -1,0 +1,60 @@
+import type { Nli } from "../checking/nli.ts";
+import { createObserver, type ObservedClaim } from "../checking/observe.ts";
+import type { FitRow } from "./fit-row.ts";
+
+/** A labelled answer with everything that the signals saw in it. */
+export interface Example {
+  readonly row: FitRow;
+  /** Which of the given sets it came from. */
+  readonly set: number;
+  /** Each set counts the same, and within it the supported rows as much as the others. */
+  readonly weight: number;
+  readonly claims: readonly ObservedClaim[];
+  /** Whether each claim is unsupported; undefined where only the answer's label is known. */
+  readonly claimLabels: readonly (boolean | undefined)[];
+}
+
+export interface ObserveOptions {
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+/** A span and a claim must share this many characters, so that a stray full stop marks nothing. */
+const LEAST_OVERLAP = 4;
+
+export async function observeExamples(
+  sets: readonly (readonly FitRow[])[],
+  nli: Nli | undefined,
+  { signal, onProgress }: ObserveOptions = {},
+): Promise<Example[]> {
+  const observe = createObserver(nli);
+  const total = sets.reduce((sum, rows) => sum + rows.length, 0);
+  const examples: Example[] = [];
+  for (const [set, rows] of sets.entries()) {
+    const supported = rows.filter((row) => row.supported).length;
+    for (const row of rows) {
+      signal?.throwIfAborted();
+      const { claims } = (await observe([row], signal))[0]!;
+      const weight = 1 / (row.supported ? supported : rows.length - supported);
+      examples.push({ row, set, weight, claims, claimLabels: labelClaims(row, claims) });
+      onProgress?.(examples.length, total);
+    }
+  }
+  return examples;
+}
+
+function labelClaims(
+  { response, supported, unsupportedSpans = [] }: FitRow,
+  claims: readonly ObservedClaim[],
+): (boolean | undefined)[] {
+  if (supported || claims.length === 1) return claims.map(() => !supported);
+  const spans = unsupportedSpans
+    .map((text) => ({ at: response.indexOf(text), length: text.length }))
+    .filter(({ at }) => at >= 0);
+  if (spans.length === 0) return claims.map(() => undefined);
+  return claims.map(({ start, end }) =>
+    spans.some(
+      ({ at, length }) => Math.min(end, at + length) - Math.max(start, at) >= Math.min(LEAST_OVERLAP, length),
+    ),
+  );
+}

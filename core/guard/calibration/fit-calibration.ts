@@ -1,0 +1,138 @@
+import type { Calibration } from "../../../schemas/calibration.ts";
+import { TercetError } from "../../common/errors.ts";
+import type { ModelInfo } from "../../models/pair-classifier.ts";
+import type { Nli } from "../checking/nli.ts";
+import type { Signals } from "../checking/observe.ts";
+import { computeMetrics, type Metrics, meanMetrics } from "../evaluation/metrics.ts";
+import { WINDOWS_VERSION } from "./choose-calibration.ts";
+import { editedRows } from "./edited-rows.ts";
+import { type Example, type ObserveOptions, observeExamples } from "./examples.ts";
+import { fitAnswers } from "./fit-answers.ts";
+import { fitClaims, fitContradiction } from "./fit-claims.ts";
+import type { FitRow } from "./fit-row.ts";
+
+export interface FitOptions extends ObserveOptions {
+  /** The default threshold rises from 0.5 until it rejects at most this share of supported answers. */
+  readonly maxFalsePositiveRate?: number | undefined;
+  /** Fit only what any NLI model provides, so that the result suits others roughly too. */
+  readonly anyModel?: boolean | undefined;
+  /** Leave a signal out, to measure what it adds. `probe` is the model's state. */
+  readonly without?: keyof Signals | "probe" | undefined;
+}
+
+export interface Fit {
+  readonly calibration: Calibration;
+  /** For each set, by cross-validation over groups. */
+  readonly heldOut: readonly Metrics[];
+}
+
+const FOLDS = 4;
+const FEWEST_OF_EACH_LABEL = 20;
+const EDITED_PAIRS = 300;
+
+/**
+ * Fits the numbers that turn signals into probabilities. Each set counts the same, and so does each
+ * label: the probabilities hold where half of the answers are unsupported.
+ *
+ * @param nli The model to fit for; undefined for `lite`.
+ */
+export async function fitCalibration(
+  sets: readonly (readonly FitRow[])[],
+  nli: Nli | undefined,
+  options: FitOptions = {},
+): Promise<Fit> {
+  return fitExamples(await observeForFit(sets, nli, options), nli?.info, options);
+}
+
+/** The slow half of a fit. Its last set is made by rule from the others. */
+export function observeForFit(
+  sets: readonly (readonly FitRow[])[],
+  nli: Nli | undefined,
+  options: ObserveOptions = {},
+): Promise<Example[]> {
+  const rows = sets.flat();
+  const supported = rows.filter((row) => row.supported).length;
+  if (
+    Math.min(supported, rows.length - supported) < FEWEST_OF_EACH_LABEL ||
+    new Set(rows.map((row) => row.group)).size < FOLDS
+  ) {
+    throw new TercetError(
+      "too_few_rows",
+      `A calibration needs ${FEWEST_OF_EACH_LABEL} supported and ${FEWEST_OF_EACH_LABEL} unsupported rows, from ${FOLDS} or more sources; there are ${supported} and ${rows.length - supported}. Label more rows.`,
+    );
+  }
+  return observeExamples(
+    [...sets, editedRows(rows, Math.min(EDITED_PAIRS, Math.ceil(rows.length / 8)))],
+    nli,
+    options,
+  );
+}
+
+/** The quick half of a fit. */
+export function fitExamples(
+  all: readonly Example[],
+  model: ModelInfo | undefined,
+  options: FitOptions = {},
+): Fit {
+  const { anyModel, without, maxFalsePositiveRate = 0.15 } = options;
+  const examples = all.filter(({ claims }) => claims.length > 0);
+  if (examples.length < 2 * FEWEST_OF_EACH_LABEL) {
+    throw new TercetError(
+      "too_few_rows",
+      `Only ${examples.length} of the rows hold a claim in English. Label more rows that do.`,
+    );
+  }
+  const groups = new Map(
+    [...new Set(examples.map(({ row }) => row.group))].map((group, at) => [group, at % FOLDS]),
+  );
+  const folds = examples.map(({ row }) => groups.get(row.group)!);
+  const left = without && without !== "probe" ? examples[0]!.claims[0]!.signals[without] : undefined;
+  const uses = (feature: string): boolean => !(left && feature in left);
+  // A two-class model reports no contradiction.
+  const usesForSupport = (feature: string): boolean =>
+    uses(feature) && !(anyModel && feature.startsWith("contradiction"));
+
+  const claims = fitClaims(examples, folds, {
+    probe: !anyModel && without !== "probe" && without !== "nli",
+    uses: usesForSupport,
+  });
+  const answers = fitAnswers(examples, folds, claims.heldOut, uses);
+  const probabilities = new Map(examples.map((example, at) => [example, answers.heldOut[at]!]));
+  const givenSets = [...new Set(all.filter(({ row }) => !row.isEdited).map(({ set }) => set))];
+  const metricsAt = (threshold: number): Metrics[] =>
+    givenSets.map((set) =>
+      computeMetrics(
+        all
+          .filter((example) => example.set === set)
+          .map((example) => {
+            const probability = probabilities.get(example) ?? 0;
+            return {
+              supported: example.row.supported,
+              coherence: 1 - probability,
+              approved: probability <= threshold,
+            };
+          }),
+      ),
+    );
+  const rejectAbove = chooseThreshold((threshold) => meanMetrics(metricsAt(threshold)), maxFalsePositiveRate);
+  return {
+    calibration: {
+      schema: "tercet.calibration.v1",
+      model: model && !anyModel ? { digest: model.digest, precision: model.precision } : null,
+      windows: WINDOWS_VERSION,
+      claim: claims.head,
+      contradicted: fitContradiction(examples, uses),
+      answer: answers.head,
+      reject_above: rejectAbove,
+    },
+    heldOut: metricsAt(rejectAbove),
+  };
+}
+
+/** With even classes, 0.5 is the most accurate threshold; raise it until few enough true answers are lost. */
+function chooseThreshold(metricsAt: (threshold: number) => Metrics, maxFalsePositiveRate: number): number {
+  let percent = 50;
+  while (percent < 99 && (metricsAt(percent / 100).false_positive_rate ?? 0) > maxFalsePositiveRate)
+    percent++;
+  return percent / 100;
+}

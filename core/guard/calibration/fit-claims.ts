@@ -1,0 +1,131 @@
+import type { Head } from "../../../schemas/calibration.ts";
+import { claimFeatures, claimState, type Features, sigmoid } from "../checking/fuse.ts";
+import { featureColumns, toHead } from "./columns.ts";
+import type { Example } from "./examples.ts";
+import { type Column, fitLogistic, type LinearModel, logitsOf } from "./logistic.ts";
+
+export interface ClaimFitOptions {
+  /** Whether to fit a probe on the model's state, which ties the result to that one model. */
+  readonly probe: boolean;
+  readonly uses: (feature: string) => boolean;
+}
+
+const FEATURE_PENALTY = 0.003;
+const PROBE_PENALTY = 0.03;
+const SET_PENALTY = 1e-4;
+
+/**
+ * Fits the claim head. `heldOut` has each claim's probability from a fit that left out its fold,
+ * which is what the answer head must learn from.
+ */
+export function fitClaims(
+  examples: readonly Example[],
+  folds: readonly number[],
+  { probe, uses }: ClaimFitOptions,
+): { head: Head; heldOut: number[] } {
+  const claims = examples.flatMap((example, owner) =>
+    example.claims.map((claim, at) => ({ claim, owner, label: example.claimLabels[at] })),
+  );
+  const named = featureColumns(
+    claims.map(({ claim }) => claimFeatures(claim.signals)),
+    () => FEATURE_PENALTY,
+  ).filter(({ name }) => uses(name));
+  const states = probe ? stateColumns(claims.map(({ claim }) => claimState(claim))) : [];
+  const columns = [...named, ...states];
+  // Sets differ in how strictly they were labelled. An offset for each keeps that out of the weights.
+  const offsets = [...new Set(examples.map(({ set }) => set))].map(
+    (set): Column => ({
+      values: Float32Array.from(claims, ({ owner }) => Number(examples[owner]!.set === set)),
+      penalty: SET_PENALTY,
+      nonNegative: false,
+    }),
+  );
+
+  const fit = (isUsed: (owner: number) => boolean): LinearModel => {
+    const labels = claims.map(({ label }) => label);
+    const solve = (used: Column[]): LinearModel => {
+      const weights = Float64Array.from(claims, ({ owner }, at) =>
+        isUsed(owner) && labels[at] !== undefined
+          ? examples[owner]!.weight / Math.sqrt(examples[owner]!.claims.length)
+          : 0,
+      );
+      return fitLogistic(
+        used,
+        labels.map(Number).map((label) => label || 0),
+        weights,
+      );
+    };
+    // Where an unsupported answer has no spans, a first fit says which of its claims is to blame.
+    const first = logitsOf(solve([...named, ...offsets]), named);
+    const worst = new Map<number, number>();
+    for (const [at, { owner, label }] of claims.entries()) {
+      if (label === undefined && first[at]! >= first[worst.get(owner) ?? at]!) worst.set(owner, at);
+    }
+    for (const at of worst.values()) labels[at] = true;
+    // The offsets are unknown in use, so one scale and bias for all sets take their place.
+    const model = solve([...columns, ...offsets]);
+    const {
+      bias,
+      weights: [scale = 1],
+    } = solve([
+      { values: Float32Array.from(logitsOf(model, columns)), penalty: SET_PENALTY, nonNegative: true },
+    ]);
+    return { bias: bias + scale * model.bias, weights: model.weights.map((weight) => scale * weight) };
+  };
+
+  const byFold = new Map(
+    [...new Set(folds)].map((fold) => [
+      fold,
+      logitsOf(
+        fit((owner) => folds[owner] !== fold),
+        columns,
+      ),
+    ]),
+  );
+  return {
+    head: toHead(
+      fit(() => true),
+      named,
+      states.length,
+    ),
+    heldOut: claims.map(({ owner }, at) => sigmoid(byFold.get(folds[owner]!)![at]!)),
+  };
+}
+
+/** Fits whether an unsupported claim is contradicted, on the rows where that is known. */
+export function fitContradiction(examples: readonly Example[], uses: (feature: string) => boolean): Head {
+  const known = examples.flatMap(({ row, claims, claimLabels }) =>
+    claims.flatMap((claim, at): { features: Features; label: number }[] =>
+      row.contradicted !== undefined && claimLabels[at]
+        ? [{ features: claimFeatures(claim.signals), label: Number(row.contradicted) }]
+        : [],
+    ),
+  );
+  const contradicted = known.filter(({ label }) => label === 1).length;
+  if (contradicted === 0 || contradicted === known.length) return { bias: 0, weights: {} };
+  const named = featureColumns(
+    known.map(({ features }) => features),
+    () => 10 * FEATURE_PENALTY,
+    false,
+  ).filter(({ name }) => uses(name));
+  const weights = Float64Array.from(
+    known,
+    ({ label }) => 1 / (label ? contradicted : known.length - contradicted),
+  );
+  return toHead(
+    fitLogistic(
+      named,
+      known.map(({ label }) => label),
+      weights,
+    ),
+    named,
+  );
+}
+
+function stateColumns(states: readonly (Float32Array | undefined)[]): Column[] {
+  return Array.from({ length: states.find(Boolean)?.length ?? 0 }, (_, at) => {
+    const values = new Float32Array(states.length);
+    for (const [claim, state] of states.entries()) values[claim] = state?.[at] ?? 0;
+    return { values, penalty: PROBE_PENALTY, nonNegative: false };
+  });
+}

@@ -1,0 +1,27 @@
+import type { LabelledRow } from "../../../schemas/guard/labelled-row.ts";
+import type { CheckRequest } from "../checking/checker.ts";
+
+/** A labelled answer to fit on. */
+export interface FitRow extends CheckRequest {
+  readonly supported: boolean;
+  /** Rows of one group, such as one source document, are held out together. */
+  readonly group: string;
+  /** The parts of the response that are unsupported, where they are known. */
+  readonly unsupportedSpans?: readonly string[] | undefined;
+  /** Whether those parts contradict the sources, where that is known. */
+  readonly contradicted?: boolean | undefined;
+  /** Whether it was made by rule. Such rows are fitted on, but never reported on. */
+  readonly isEdited?: boolean;
+}
+
+export function toFitRow({ prompt, source, response, label, group, unsupported_spans }: LabelledRow): FitRow {
+  const sources = [source].flat();
+  return {
+    prompt: prompt ?? undefined,
+    sources,
+    response,
+    supported: label === 1,
+    group: String(group ?? sources.join("\n")),
+    unsupportedSpans: unsupported_spans ?? undefined,
+  };
+}

@@ -1,0 +1,106 @@
+// Weighted ridge logistic regression by coordinate descent. It is here, not from a library, for the
+// one thing that it adds: a weight can be held at or above zero, so that more evidence against a
+// claim never makes it look better.
+
+export interface Column {
+  /** One value for each example. */
+  readonly values: Float32Array;
+  /** The ridge penalty, on the weight of the standardised column. */
+  readonly penalty: number;
+  readonly nonNegative: boolean;
+}
+
+export interface LinearModel {
+  readonly bias: number;
+  /** One for each column. */
+  readonly weights: readonly number[];
+}
+
+const ROUNDS = 8;
+const SWEEPS = 8;
+/** A rare yes-or-no feature would otherwise be scaled up until the penalty no longer held it. */
+const SMALLEST_SPREAD = 0.25;
+
+/** Fits `labels` (0 or 1). An example of weight 0 takes no part. */
+export function fitLogistic(
+  columns: readonly Column[],
+  labels: ArrayLike<number>,
+  exampleWeights: Float64Array,
+): LinearModel {
+  const count = labels.length;
+  const total = exampleWeights.reduce((sum, weight) => sum + weight, 0);
+  const shapes = columns.map(({ values }) => shapeOf(values));
+  const weights = columns.map(() => 0);
+  const logits = new Float64Array(count);
+  const curvature = new Float64Array(count);
+  const slope = new Float64Array(count);
+  let bias = 0;
+
+  /** One Newton step along a column, on the quadratic model of the loss. */
+  const step = (
+    values: Float32Array,
+    mean: number,
+    weight: number,
+    penalty: number,
+    least: number,
+  ): number => {
+    let [first, second] = [penalty * weight, penalty];
+    for (let at = 0; at < count; at++) {
+      const value = values[at]! - mean;
+      first += slope[at]! * value;
+      second += curvature[at]! * value * value;
+    }
+    const change = Math.max(least, weight - first / second) - weight;
+    for (let at = 0; change !== 0 && at < count; at++) {
+      const shift = change * (values[at]! - mean);
+      logits[at]! += shift;
+      slope[at]! += curvature[at]! * shift;
+    }
+    return change;
+  };
+
+  const ones = new Float32Array(count).fill(1);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (let at = 0; at < count; at++) {
+      const probability = 1 / (1 + Math.exp(-logits[at]!));
+      slope[at] = (exampleWeights[at]! / total) * (probability - labels[at]!);
+      curvature[at] = (exampleWeights[at]! / total) * Math.max(0.02, probability * (1 - probability));
+    }
+    for (let sweep = 0; sweep < SWEEPS; sweep++) {
+      bias += step(ones, 0, bias, 0, Number.NEGATIVE_INFINITY);
+      for (const [at, { values, penalty, nonNegative }] of columns.entries()) {
+        const { mean, spread } = shapes[at]!;
+        weights[at]! += step(
+          values,
+          mean,
+          weights[at]!,
+          penalty * spread ** 2,
+          nonNegative ? 0 : Number.NEGATIVE_INFINITY,
+        );
+      }
+    }
+  }
+  return { bias: weights.reduce((sum, weight, at) => sum - weight * shapes[at]!.mean, bias), weights };
+}
+
+/** The model's logit for every example. */
+export function logitsOf({ bias, weights }: LinearModel, columns: readonly Column[]): Float64Array {
+  const logits = new Float64Array(columns[0]?.values.length ?? 0).fill(bias);
+  for (const [column, { values }] of columns.entries()) {
+    for (let at = 0; at < logits.length; at++) logits[at]! += weights[column]! * values[at]!;
+  }
+  return logits;
+}
+
+function shapeOf(values: Float32Array): { mean: number; spread: number } {
+  let [sum, squares] = [0, 0];
+  for (const value of values) {
+    sum += value;
+    squares += value * value;
+  }
+  const mean = sum / values.length;
+  return {
+    mean,
+    spread: Math.max(SMALLEST_SPREAD, Math.sqrt(Math.max(0, squares / values.length - mean * mean))),
+  };
+}

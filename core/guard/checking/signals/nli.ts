@@ -1,0 +1,44 @@
+// The model's verdict as features, alone and together with what the other signals found. A word that
+// the sources lack is only a paraphrase while the model sees entailment, and a warning once it does not.
+
+import type { Inference } from "../evidence/inference.ts";
+import type { Signals } from "../observe.ts";
+
+export type NliFeatures = Readonly<Record<string, number> & { unentailed: number }>;
+
+const LARGEST_LOGIT = 7;
+/** Past this many logits either way, doubt gets a slope of its own. */
+const KNEE = 2;
+
+export function nliFeatures({ close, wide, tokens }: Inference, others: Signals): NliFeatures {
+  const { form, traceability, entities, numbers, negation } = others;
+  const unentailed = 1 - Math.max(close.entailment, wide.entailment);
+  const doubt = logit(unentailed);
+  const gate = 1 / (1 + Math.exp(-doubt / 2));
+  return {
+    unentailed,
+    doubt,
+    doubt_low: Math.min(doubt, -KNEE),
+    doubt_high: Math.max(doubt, KNEE),
+    doubt_close: logit(1 - close.entailment),
+    doubt_wide: logit(1 - wide.entailment),
+    contradiction_close: close.contradiction,
+    contradiction_wide: wide.contradiction,
+    contradiction_odds: logit(Math.min(close.contradiction, wide.contradiction)),
+    unread: Number(tokens === 0),
+    structured_doubt: form.structured * doubt,
+    doubted_missing_share: gate * traceability.missing_share,
+    doubted_missing_words: gate * traceability.missing_words,
+    doubted_missing_run: gate * traceability.missing_run,
+    doubted_cover_gap: gate * traceability.cover_gap,
+    doubted_closest_gap: gate * traceability.closest_gap,
+    doubted_name: unentailed * entities.names_missing,
+    doubted_number: unentailed * numbers.number_missing,
+    doubted_opposite: unentailed * negation.opposite_word,
+  };
+}
+
+function logit(probability: number): number {
+  const odds = Math.max(0, probability) / Math.max(0, 1 - probability);
+  return Math.max(-LARGEST_LOGIT, Math.min(LARGEST_LOGIT, Math.log(odds)));
+}
