@@ -1,16 +1,21 @@
 import { Hono } from "hono";
 import type { UpgradeWebSocket } from "hono/ws";
+import { TercetError } from "../core/common/errors.ts";
 import type { Generate } from "../core/guard/clients/chat-provider.ts";
 import { CoherenceAgent } from "../core/guard/clients/coherence-agent.ts";
 import { resolveConfig } from "../core/guard/config/resolve-config.ts";
+import { EscalatingScorer } from "../core/guard/escalation/escalating-scorer.ts";
+import type { WorkerOptions } from "../core/guard/escalation/worker-link.ts";
 import type { Reviewer } from "../core/guard/reviewer.ts";
 import { CoherenceScorer, type ScorerOptions } from "../core/guard/scoring/coherence-scorer.ts";
+import type { GuardRuntime } from "../core/guard/scoring/engine.ts";
 import { setUpGuard } from "../core/guard/streaming/guard-setup.ts";
 import type { AppEnv } from "./env.ts";
 import { guardRoutes } from "./guard-routes.ts";
+import { type KeyRing, keyRingOf, NO_KEYS } from "./keys/key-ring.ts";
+import { authenticate, withoutKeys } from "./middleware/authenticate.ts";
 import { refuseForeignHost } from "./middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
-import { localPrincipal } from "./middleware/principal.ts";
 import { requestId } from "./middleware/request-id.ts";
 import { noRoute } from "./no-route.ts";
 import { type Loadable, probeRoutes } from "./probe-routes.ts";
@@ -28,7 +33,11 @@ export interface EdgeAppOptions extends ScorerOptions {
   scorer?: (Reviewer & Loadable) | undefined;
   /** For the review routes. Defaults to 4 MiB. */
   maxBodyBytes?: number | undefined;
-  /** The names that the app answers to. Leave it out where a platform routes by name, as Workers does. */
+  /** The output of `tercet keys export`. With it, every route but the probes needs a key. */
+  keys?: string | KeyRing | undefined;
+  /** A `tercet serve` that gets the unsure claims, and the requests without a source. */
+  worker?: WorkerOptions | undefined;
+  /** The names that the app answers to while it has no keys. Defaults to all. */
   acceptsHost?: ((hostname: string) => boolean) | undefined;
   /** The runtime's adapter from Hono, which `/v1/stream` needs. */
   upgradeWebSocket?: UpgradeWebSocket | undefined;
@@ -42,18 +51,28 @@ export interface EdgeAppOptions extends ScorerOptions {
  * @example
  * export default createEdgeApp({ profile: "finance", cors_origins: "https://app.example.com" });
  */
-export function createEdgeApp(options: EdgeAppOptions = {}): Hono<AppEnv> {
+export function createEdgeApp(options: EdgeAppOptions = {}, runtime?: GuardRuntime): Hono<AppEnv> {
   const {
     scorer: given,
     maxBodyBytes = DEFAULT_MAX_BODY_BYTES,
+    keys: givenKeys = NO_KEYS,
+    worker,
     acceptsHost,
     upgradeWebSocket,
     generate,
     ...scorerOptions
   } = options;
   const { retriever, nli, onProgress, ...settings } = scorerOptions;
-  const { cors_origins } = resolveConfig(settings);
-  const scorer = given ?? new CoherenceScorer(scorerOptions);
+  const { cors_origins } = resolveConfig(settings, runtime);
+  if (given && worker)
+    throw new TercetError(
+      "invalid_config",
+      `"worker" would have no effect beside "scorer". Give the scorer's options instead.`,
+    );
+  const scorer = worker
+    ? new EscalatingScorer(worker, scorerOptions, runtime)
+    : (given ?? new CoherenceScorer(scorerOptions, runtime));
+  const keys = typeof givenKeys === "string" ? keyRingOf(givenKeys) : givenKeys;
   const isAllowedOrigin = originMatcher(cors_origins);
 
   const app = new Hono<AppEnv>();
@@ -62,10 +81,10 @@ export function createEdgeApp(options: EdgeAppOptions = {}): Hono<AppEnv> {
   );
   app.notFound(noRoute(app));
   app.use(requestId());
-  if (acceptsHost) app.use(refuseForeignHost(acceptsHost));
-  app.use(refuseForeignOrigin(isAllowedOrigin));
+  if (acceptsHost) app.use(withoutKeys(keys, refuseForeignHost(acceptsHost)));
+  app.use(withoutKeys(keys, refuseForeignOrigin(isAllowedOrigin)));
   if (cors_origins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
-  app.use(localPrincipal());
+  app.use(authenticate(keys));
 
   app.route("/v1", probeRoutes(scorer));
   app.route("/v1", guardRoutes(scorer, maxBodyBytes));

@@ -38,6 +38,9 @@ export function problemResponse(error: unknown): Response {
   const problem = reportProblem(error);
   return new Response(JSON.stringify(problem), {
     status: problem.status,
-    headers: { "content-type": "application/problem+json" },
+    headers: {
+      "content-type": "application/problem+json",
+      ...(problem.status === 401 && { "www-authenticate": "Bearer" }),
+    },
   });
 }

@@ -14,6 +14,8 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   tune: () => import("./guard/tune.ts"),
   calibrate: () => import("./guard/calibrate.ts"),
   serve: () => import("./guard/serve.ts"),
+  keys: () => import("./keys/keys.ts"),
+  edge: () => import("./edge/edge.ts"),
   demo: () => import("./guard/demo.ts"),
   proxy: () => import("./proxy/proxy.ts"),
   sanitize: () => import("./safety/sanitize.ts"),
@@ -28,6 +30,12 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   predict: () => import("./spikes/predict.ts"),
   events: () => import("./events/index.ts"),
   nir: () => import("./spikes/nir.ts"),
+  // Jobs
+  jobs: () => import("./jobs/jobs.ts"),
+  authority: () => import("./jobs/authority.ts"),
+  launcher: () => import("./jobs/launcher.ts"),
+  backup: () => import("./jobs/backup.ts"),
+  restore: () => import("./jobs/restore.ts"),
   // Register
   register: () => import("./register/command.ts"),
 };

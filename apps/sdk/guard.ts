@@ -42,6 +42,7 @@ export type {
   SanitizeResult,
   SanitizerOptions,
 } from "../../schemas/safety.ts";
+export { BrowserScorer, type BrowserScorerOptions } from "../web/scorer/browser-scorer.ts";
 export * from "./streams.ts";
 export type { GuardConfig, GuardSettings, ReviewRequest, ReviewResult, ScorerOptions };
 export { CoherenceScorer };

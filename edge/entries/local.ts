@@ -1,8 +1,8 @@
 import type { UpgradeWebSocket } from "hono/ws";
 import type { Environment } from "../../core/guard/config/environment.ts";
-import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
-import { createEdgeApp } from "../app.ts";
-import { isLoopback } from "../middleware/hosts.ts";
+import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
+import { appFromEnv } from "../app-from-env.ts";
+import { wasmModel } from "../model/wasm-model.ts";
 
 const DEFAULT_PORT = 8787;
 
@@ -12,12 +12,17 @@ interface LocalServer {
   fetch(request: Request, server: object): Response | Promise<Response>;
 }
 
-/** The app on loopback, in the form that both `Bun.serve` and `Deno.serve` take. */
-export function localServer(env: Environment, upgradeWebSocket: UpgradeWebSocket): LocalServer {
-  const app = createEdgeApp({ ...resolveConfig({}, { env }), acceptsHost: isLoopback, upgradeWebSocket });
+/** The app on loopback, in the form that the servers of Bun, Deno and Node all take. */
+export function localServer(
+  env: Environment,
+  openFile: (path: string) => Promise<BodyInit>,
+  upgradeWebSocket?: UpgradeWebSocket,
+): LocalServer {
+  const folder = env.TERCET_ASSETS ?? BUNDLE_FOLDER;
+  const nli = wasmModel(async (name) => new Response(await openFile(`${folder}/${name}`)));
   return {
     hostname: "127.0.0.1",
     port: Number(env.PORT ?? DEFAULT_PORT),
-    fetch: app.fetch,
+    fetch: appFromEnv(env, { nli, upgradeWebSocket }).fetch,
   };
 }

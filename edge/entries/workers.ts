@@ -1,14 +1,5 @@
-// Cloudflare Workers: `wrangler deploy`. Settings are `SVC_GUARD_<FIELD>` variables and secrets.
-import { upgradeWebSocket } from "hono/cloudflare-workers";
-import type { Environment } from "../../core/guard/config/environment.ts";
-import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
-import { createEdgeApp } from "../app.ts";
+// Cloudflare Workers: `wrangler deploy`, which first prepares the model's assets.
+import { createWorker } from "../create-worker.ts";
+import { type AssetsBinding, workersModel } from "../model/workers-model.ts";
 
-let app: ReturnType<typeof createEdgeApp> | undefined;
-
-export default {
-  fetch(request: Request, env: Environment): Response | Promise<Response> {
-    app ??= createEdgeApp({ ...resolveConfig({}, { env }), upgradeWebSocket });
-    return app.fetch(request, env);
-  },
-};
+export default createWorker((env: { ASSETS: AssetsBinding }) => ({ nli: workersModel(env.ASSETS) }));

@@ -12,7 +12,7 @@ export function refuseForeignHost(accepts: (hostname: string) => boolean): Middl
     if (URL.canParse(c.req.url) && accepts(new URL(c.req.url).hostname)) return next();
     throw new TercetError(
       "foreign_host",
-      "This server does not answer to that Host. Call it by its address, or name the host with --allowed-hosts.",
+      "Without keys, this server does not answer to that Host. Give it keys, or name the host with --allowed-hosts (at the edge, set SVC_GUARD_ALLOW_UNAUTHENTICATED).",
       { kind: "forbidden" },
     );
   };

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 
-const Probability = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
-const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
+export const Probability = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
+export const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 export const TierSchema = v.picklist(["lite", "edge", "full"]);
 
@@ -72,6 +72,20 @@ const EvidenceSchema = v.object({
 });
 export type ScoringEvidence = v.InferOutput<typeof EvidenceSchema>;
 
+/** What an edge did with its worker. */
+const EscalationSchema = v.object({
+  /** `settled`: no claim was unsure. `forwarded`: the worker got the whole request. `failed`: the edge answered alone. */
+  status: v.picklist(["settled", "escalated", "forwarded", "failed"]),
+  /** The indexes of the unsure claims. */
+  claims: v.array(Count),
+  /** The worker's. */
+  tier: v.optional(TierSchema),
+  model: v.optional(v.nullable(v.string())),
+  /** The code of the failure. */
+  reason: v.optional(v.string()),
+});
+export type Escalation = v.InferOutput<typeof EscalationSchema>;
+
 const decision = {
   approved: v.boolean(),
   outcome: v.picklist(["supported", "unsupported", "no_claims", "abstained"]),
@@ -84,6 +98,8 @@ const decision = {
   calibrated: v.boolean(),
   /** What a person should know about this result, such as why it is an abstention. */
   notes: v.array(v.string()),
+  /** Present on an edge that has a worker behind it. */
+  escalation: v.optional(EscalationSchema),
 };
 
 export const ReviewResultSchema = v.object({

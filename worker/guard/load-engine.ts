@@ -43,12 +43,12 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
   return { checker: createChecker({ tier, nli, calibration }), nli };
 }
 
-function calibrationIn(folder: string): string | undefined {
+export function calibrationIn(folder: string): string | undefined {
   const path = join(folder, "calibration.json");
   return existsSync(path) ? path : undefined;
 }
 
-async function readCalibration(path: string | undefined): Promise<Calibration | undefined> {
+export async function readCalibration(path: string | undefined): Promise<Calibration | undefined> {
   if (path === undefined) return undefined;
   return parseAs(
     CalibrationSchema,

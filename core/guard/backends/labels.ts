@@ -7,11 +7,13 @@ export interface LabelOrder {
   readonly contradiction: number | null;
 }
 
+type Labelled = Pick<ModelInfo, "name" | "labels">;
+
 const ENTAILMENT = /^(entail(ment|ed|s)?|support(ed|s)?|consistent|factual|faithful)$/;
 const CONTRADICTION = /^(contradict(ion|ed|s|ory)?|refute[ds])$/;
 
 /** Reads the order from the names in the model's config. */
-export function namedLabels(info: ModelInfo): LabelOrder {
+export function namedLabels(info: Labelled): LabelOrder {
   const order = findLabels(info.labels);
   if (order) return order;
   throw unreadable(
@@ -33,7 +35,7 @@ function findLabels(labels: readonly string[]): LabelOrder | undefined {
   return { entailment, contradiction: contradiction < 0 ? null : contradiction };
 }
 
-function unreadable({ name, labels }: ModelInfo, remedy: string): TercetError {
+function unreadable({ name, labels }: Labelled, remedy: string): TercetError {
   return new TercetError(
     "unknown_labels",
     `The labels of ${name} (${labels.join(", ")}) do not suit this backend. ${remedy}`,

@@ -32,12 +32,10 @@ export interface RemoteOptions {
  * const { approved } = await scorer.review({ source, response });
  */
 export class RemoteScorer implements Reviewer {
-  readonly #base: URL;
-  readonly #key: string | undefined;
+  readonly #post: Post;
 
-  constructor({ url, key }: RemoteOptions) {
-    this.#base = readAddress(url, "url");
-    this.#key = checkKey(key, "key");
+  constructor(options: RemoteOptions) {
+    this.#post = connect(options);
   }
 
   review(request: ReviewRequest, context?: ReviewContext): Promise<ReviewResult> {
@@ -51,18 +49,30 @@ export class RemoteScorer implements Reviewer {
   reviewBatch(requests: readonly ReviewRequest[], context?: ReviewContext): Promise<BatchResult> {
     return this.#post("batch", { items: requests }, BatchResultSchema, context);
   }
+}
 
-  async #post<Result>(
+/** Posts JSON to a route under `/v1`, and checks the reply. */
+export type Post = <Result>(
+  route: string,
+  body: unknown,
+  schema: v.GenericSchema<unknown, Result>,
+  context?: ReviewContext,
+) => Promise<Result>;
+
+export function connect(options: RemoteOptions): Post {
+  const base = readAddress(options.url, "url");
+  const key = checkKey(options.key, "key");
+  return async <Result>(
     route: string,
     body: unknown,
     schema: v.GenericSchema<unknown, Result>,
     { tenant, requestId, signal = AbortSignal.timeout(TIMEOUT_MS) }: ReviewContext = {},
-  ): Promise<Result> {
-    const address = new URL(this.#base);
+  ): Promise<Result> => {
+    const address = new URL(base);
     address.pathname = `${address.pathname.replace(/(\/v1)?\/?$/, "")}/v1/${route}`;
     const headers = {
       "content-type": "application/json",
-      ...(this.#key && { authorization: `Bearer ${this.#key}` }),
+      ...(key && { authorization: `Bearer ${key}` }),
       ...(tenant && { "x-tenant-id": tenant }),
       ...(requestId && { "x-request-id": requestId }),
     };
@@ -87,5 +97,5 @@ export class RemoteScorer implements Reviewer {
     if (v.is(ProblemSchema, reply)) throw new TercetError(reply.code, reply.detail, { kind });
     const message = `The server at ${address.origin} answered with status ${status}, and not as Tercet does. Check the address.`;
     throw new TercetError("not_a_tercet_server", message, { kind: "unavailable" });
-  }
+  };
 }

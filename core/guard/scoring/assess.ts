@@ -1,5 +1,6 @@
-import type { Assessment, Checker, CheckRequest } from "../checking/checker.ts";
+import type { Assessment, Checker } from "../checking/checker.ts";
 import { createChecker } from "../checking/create-checker.ts";
+import type { CallersRequest } from "../escalation/escalate.ts";
 import type { Inquiry } from "./conclude.ts";
 
 /** Assesses answers in one call of the checker, so that their inference is coalesced. */
@@ -8,12 +9,17 @@ export function assessTogether(
   checker: Checker,
   atomic: boolean,
 ): Map<Inquiry, Promise<Assessment>> {
-  const toRequest = ({ submission: { response, prompt, from }, grounding }: Inquiry): CheckRequest => ({
+  const toRequest = ({
+    submission: { response, prompt, from },
+    grounding,
+    caller,
+  }: Inquiry): CallersRequest => ({
     response,
     sources: grounding.sources,
     prompt: prompt || undefined,
     from,
     atomic,
+    caller,
   });
   const alone = async (inquiry: Inquiry): Promise<Assessment> =>
     (await checker.check([toRequest(inquiry)], inquiry.signal))[0]!;

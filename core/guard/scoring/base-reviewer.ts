@@ -15,6 +15,8 @@ const MOST_BATCH_ITEMS = 1000;
 export interface ReviewJob {
   readonly request: ReviewRequest;
   readonly context: ReviewContext;
+  /** Ask no worker, whatever the scorer has behind it. */
+  readonly alone?: boolean;
 }
 
 /** The three methods of a `Reviewer` over one path, so that a batch cannot differ from single reviews. */

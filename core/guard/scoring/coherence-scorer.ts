@@ -6,7 +6,8 @@ import { sha256Hex } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
 import { DEFAULT_TENANT } from "../../common/principal.ts";
 import type { Retriever } from "../../knowledge/retriever.ts";
-import type { Tier } from "../checking/checker.ts";
+import type { CalibratedNli } from "../backends/bundled-nli.ts";
+import type { Checker, Tier } from "../checking/checker.ts";
 import { createChecker } from "../checking/create-checker.ts";
 import type { Nli } from "../checking/nli.ts";
 import { type ConfigOptions, resolveConfig } from "../config/resolve-config.ts";
@@ -91,8 +92,8 @@ export class CoherenceScorer extends BaseReviewer {
     this.#judge = config.llm_judge_url === undefined ? undefined : new LlmJudge(config);
     this.#loadEngine = async () => {
       if (!nli) return runtime.loadEngine(config, onProgress);
-      const own = typeof nli === "function" ? await nli() : nli;
-      return { checker: createChecker({ tier, nli: own }), nli: own };
+      const own: CalibratedNli = typeof nli === "function" ? await nli() : nli;
+      return { checker: createChecker({ tier, nli: own, calibration: own.calibration }), nli: own };
     };
     if (tier === "lite") this.#engine = { checker: createChecker({ tier }), nli: null };
     // Findings quote the texts, which privacy mode must not keep.
@@ -124,6 +125,17 @@ export class CoherenceScorer extends BaseReviewer {
     this.#engine = await this.#loading;
   }
 
+  /** @internal The loaded tier's probabilities, with no policy on top. */
+  async checker(): Promise<Checker> {
+    await this.load();
+    return this.#engine!.checker;
+  }
+
+  /** @internal Lets a subclass wrap the checker that reviews go through. */
+  protected adapt(checker: Checker): Checker {
+    return checker;
+  }
+
   examine(jobs: readonly ReviewJob[]): Promise<Finding>[] {
     const opening = jobs.map((job) => this.#open(job));
     const assessing = Promise.allSettled(opening).then(async (opened) => {
@@ -131,8 +143,7 @@ export class CoherenceScorer extends BaseReviewer {
         item.status === "fulfilled" && !item.value.cached ? item.value : [],
       );
       if (fresh.length === 0) return undefined;
-      await this.load();
-      return assessTogether(fresh, this.#engine!.checker, this.config.claim_decomposition);
+      return assessTogether(fresh, this.adapt(await this.checker()), this.config.claim_decomposition);
     });
     return opening.map(async (opened) => {
       const inquiry = await opened;
@@ -148,7 +159,8 @@ export class CoherenceScorer extends BaseReviewer {
     });
   }
 
-  async #open({ request, context: { tenant = DEFAULT_TENANT, signal } }: ReviewJob): Promise<OpenInquiry> {
+  async #open({ request, context, alone }: ReviewJob): Promise<OpenInquiry> {
+    const { tenant = DEFAULT_TENANT, requestId, signal } = context;
     signal?.throwIfAborted();
     const submission = readSubmission(request);
     const grounding = await ground(submission, this.config, this.retriever, { tenant, signal });
@@ -159,6 +171,7 @@ export class CoherenceScorer extends BaseReviewer {
       submission,
       grounding,
       tenant,
+      caller: alone ? undefined : { tenant, requestId },
       signal,
       cacheKey,
       cached: cacheKey ? this.#cache?.get(cacheKey) : undefined,

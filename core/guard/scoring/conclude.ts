@@ -1,7 +1,10 @@
 // The policy: turns what the checker found into a decision.
+
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewResult } from "../../../schemas/guard/review.ts";
 import type { Assessment, CheckedClaim } from "../checking/checker.ts";
+import { answeredAlone } from "../escalation/answered-alone.ts";
+import type { CallersRequest, EscalatedAssessment } from "../escalation/escalate.ts";
 import type { LlmJudge } from "../judge/llm-judge.ts";
 import { streamThreshold } from "../streaming/stream-threshold.ts";
 import { DatasetTypeClassifier } from "../tasks/dataset-type-classifier.ts";
@@ -11,6 +14,7 @@ import type { Engine } from "./engine.ts";
 import { gatherEvidence } from "./evidence.ts";
 import { factualDivergence, isSupported } from "./factual-divergence.ts";
 import type { Grounding } from "./grounding.ts";
+import { reconcile } from "./reconcile.ts";
 import type { Submission } from "./submission.ts";
 
 const NEUTRAL = 0.5;
@@ -22,6 +26,8 @@ export interface Inquiry {
   readonly submission: Submission;
   readonly grounding: Grounding;
   readonly tenant: string;
+  /** For whom unsure claims may be escalated. */
+  readonly caller?: CallersRequest["caller"];
   readonly signal: AbortSignal | undefined;
 }
 
@@ -57,7 +63,9 @@ export async function conclude(inquiry: Inquiry, assessment: Assessment, policy:
     } as const;
     return { result, claims: [], provisional: false };
   }
-  if (abstention === undefined) return weigh(inquiry, assessment, policy, neutral);
+  // A sentence of a stream is no whole answer, so its claims keep their own probabilities.
+  const reconciled = inquiry.submission.streaming ? assessment : reconcile(assessment);
+  if (abstention === undefined) return weigh(inquiry, reconciled, policy, neutral);
   return { result: { ...neutral, notes: [...neutral.notes, abstention] }, claims: [], provisional: false };
 }
 
@@ -96,14 +104,15 @@ function neutralResult(
 
 async function weigh(
   inquiry: Inquiry,
-  assessment: Assessment,
+  assessment: EscalatedAssessment,
   policy: Policy,
   neutral: ReviewResult,
 ): Promise<Finding> {
   const { config, engine, judge } = policy;
-  const { claims, contradicted } = assessment;
+  const { claims, contradicted, escalation, calibrated = true } = assessment;
   const { threshold } = neutral;
-  const notes = [...neutral.notes];
+  const isAlone = escalation?.status === "failed";
+  const notes = [...neutral.notes, ...(isAlone ? [answeredAlone(escalation)] : [])];
   const score = (hFactual: number): number => {
     const coherence = coherenceOf(contradicted, hFactual, config);
     return inquiry.grounding.ungrounded && engine.nli ? rescaleUngrounded(coherence) : coherence;
@@ -129,7 +138,7 @@ async function weigh(
   if (vetoed && coherence >= threshold)
     notes.push("Every claim must be supported, and at least one is in doubt.");
   const approved = coherence >= threshold && !vetoed;
-  const provisional = ruling !== undefined && !verdict;
+  const provisional = isAlone || (ruling !== undefined && !verdict);
   const result: ReviewResult = {
     ...neutral,
     approved,
@@ -139,6 +148,8 @@ async function weigh(
     h_factual: hFactual,
     warning: approved && (coherence < threshold + config.warning_margin || !allSupported || provisional),
     notes,
+    calibrated: neutral.calibrated && calibrated,
+    ...(escalation && { escalation }),
     evidence: {
       ...gatherEvidence(claims, inquiry.grounding, assessment.tokens + factual.tokens, config),
       ...(factual.bidirectional && { bidirectional: factual.bidirectional }),

@@ -33,6 +33,7 @@ export function toVerifyResult({ result, claims: checked }: Finding): VerifyResu
     model: result.model,
     runtime: result.runtime,
     calibrated: result.calibrated,
+    ...(result.escalation && { escalation: result.escalation }),
   };
 }
 

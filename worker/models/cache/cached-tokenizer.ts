@@ -10,6 +10,10 @@ const COMPILED = "tokenizer.bin";
 
 /** The model's tokenizer. It is compiled once. */
 export async function cachedTokenizer(files: ModelFiles): Promise<Tokenizer> {
+  return openTokenizer(await compiledTokenizer(files));
+}
+
+export async function compiledTokenizer(files: ModelFiles): Promise<Uint8Array> {
   const source = files.stamps[TOKENIZER];
   if (!source) throw incompleteModel(files.name, TOKENIZER);
   const folder = await buildOnce(
@@ -22,5 +26,5 @@ export async function cachedTokenizer(files: ModelFiles): Promise<Tokenizer> {
       ),
     }),
   );
-  return openTokenizer(await readFile(join(folder, COMPILED)));
+  return readFile(join(folder, COMPILED));
 }

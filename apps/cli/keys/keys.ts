@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
+import { SCOPES } from "../../../schemas/keys.ts";
+import type { KeyListing, KeyStore } from "../../../worker/keys/key-store.ts";
+import { handOverToBun } from "../hand-over.ts";
+import { print, printJson, printNote, table } from "../terminal.ts";
+
+interface Flags {
+  dataDir: string;
+  tenant?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command.description("Create, list and revoke the keys of a server");
+  const subcommand = (usage: string, description: string): Command =>
+    command
+      .command(usage)
+      .description(description)
+      .addOption(
+        new Option("--data-dir <dir>", "the server's data directory")
+          .env("SVC_GUARD_DATA_DIR")
+          .default(".tercet"),
+      )
+      .option("--json", "print the result as JSON");
+
+  subcommand("create", "Make a key, and print it this once")
+    .requiredOption("--tenant <name>", "whose key it is")
+    .option("--scopes <list>", `what it may do, separated by commas: ${SCOPES.join(" ")}`, "*")
+    .action((flags: Flags & { tenant: string; scopes: string }) =>
+      withKeys(flags, { creates: true }, async (keys) => {
+        const scopes = [...new Set(flags.scopes.split(",").map((scope) => scope.trim().toLowerCase()))];
+        const created = await keys.create({ tenant: flags.tenant, scopes });
+        if (flags.json) return printJson(created);
+        print(created.key);
+        printNote(`Key ${created.id} for ${created.tenant}. Keep it now: only its hash is stored.`);
+      }),
+    );
+  subcommand("list", "Show each key's id, tenant and scopes")
+    .option("--tenant <name>", "this tenant's keys alone")
+    .action((flags: Flags) =>
+      withKeys(flags, { creates: false }, async (keys) => {
+        const listed = await keys.list(flags.tenant);
+        if (flags.json) printJson({ keys: listed });
+        else print(listed.length > 0 ? describe(listed) : "No keys. `tercet keys create` makes one.");
+      }),
+    );
+  subcommand("revoke <id>", "Refuse a key from the next request on").action((id: string, flags: Flags) =>
+    withKeys(flags, { creates: false }, async (keys) => {
+      const revoked = await keys.revoke(id.trim());
+      if (flags.json) printJson(revoked);
+      else print(`Revoked ${revoked.id} of ${revoked.tenant}.`);
+    }),
+  );
+  subcommand("export", "Print the live keys' hashes, for the edge's secret SVC_GUARD_KEY_HASHES")
+    .option("--tenant <name>", "this tenant's keys alone")
+    .action((flags: Flags) =>
+      withKeys(flags, { creates: false }, async (keys) =>
+        print(JSON.stringify(await keys.hashes(flags.tenant))),
+      ),
+    );
+}
+
+async function withKeys(
+  { dataDir }: Flags,
+  { creates }: { creates: boolean },
+  work: (keys: KeyStore) => Promise<void>,
+): Promise<void> {
+  if (await handOverToBun("keys")) return;
+  const { openDatabase } = await import("../../../worker/storage/open-database.ts");
+  const { openKeyStore } = await import("../../../worker/keys/key-store.ts");
+  if (!creates && !existsSync(dataDir)) {
+    throw new TercetError(
+      "no_data_dir",
+      `There is no data directory ${dataDir}. Name the server's with --data-dir, or make a key with \`tercet keys create\`.`,
+      { kind: "not_found" },
+    );
+  }
+  const database = openDatabase(dataDir);
+  await work(openKeyStore(database)).finally(() => database.$client.close());
+}
+
+function describe(keys: readonly KeyListing[]): string {
+  const rows = keys.map(({ id, tenant, scopes, created_at, revoked_at }) => [
+    id,
+    tenant,
+    scopes.join(","),
+    created_at.slice(0, 10),
+    revoked_at?.slice(0, 10) ?? "",
+  ]);
+  return table([["ID", "TENANT", "SCOPES", "CREATED", "REVOKED"], ...rows], 5);
+}

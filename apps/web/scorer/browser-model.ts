@@ -1,0 +1,85 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import { type CalibratedNli, openBundledNli } from "../../../core/guard/backends/bundled-nli.ts";
+import type { OnProgress } from "../../../core/guard/scoring/engine.ts";
+import { type Assets, readParts } from "../../../core/models/bundle/parts.ts";
+import type { Ort } from "../../../core/models/runtime/ort-session.ts";
+import { BROWSER_RUNTIMES, type BundleManifest } from "../../../schemas/model-bundle.ts";
+import { cachedAssets } from "./cached-assets.ts";
+
+type Processor = keyof typeof BROWSER_RUNTIMES;
+
+interface Gpu {
+  requestAdapter(): Promise<{ info: { isFallbackAdapter: boolean } } | null>;
+}
+
+/** Loads the model and ONNX Runtime from the folder that `tercet edge prepare --browser` wrote. */
+export async function loadBrowserModel(
+  folder: URL,
+  asked: string,
+  onProgress: OnProgress,
+): Promise<CalibratedNli> {
+  if (!globalThis.isSecureContext) {
+    throw new TercetError(
+      "insecure_context",
+      "The model loads in a secure context only. Serve the page over HTTPS, or from localhost.",
+    );
+  }
+  const name = await chooseProcessor(asked);
+  const { assets, keepOnly } = await cachedAssets(folder);
+  let report = (_name: string): void => {};
+  const reported: Assets = (file, fresh) => assets(file, fresh).finally(() => report(file));
+
+  return openBundledNli(reported, async (manifest) => {
+    const { files } = manifest;
+    const [runtime, graph] =
+      name === "webgpu" ? [files.gpu_runtime, files.gpu_graph] : [files.runtime, files.graph];
+    if (!runtime || !graph) {
+      throw new TercetError(
+        "model_missing",
+        "These assets have no runtime for a browser. Run `tercet edge prepare --browser`.",
+      );
+    }
+    await keepOnly(manifest);
+    report = progressOver(
+      manifest,
+      [runtime, graph, files.weights, files.embeddings, files.tokenizer],
+      onProgress,
+    );
+    const ort: Ort = await import(new URL(BROWSER_RUNTIMES[name].script, folder).href);
+    Object.assign(ort.env.wasm, { wasmBinary: await readParts(reported, runtime), numThreads: 1 });
+    return { ort, name };
+  });
+}
+
+/** `auto` passes over a software adapter, which is slower than WebAssembly. One that was asked for is never replaced. */
+async function chooseProcessor(asked: string): Promise<Processor> {
+  if (asked === "wasm") return asked;
+  if (asked !== "auto" && asked !== "webgpu")
+    throw new TercetError(
+      "unknown_runtime",
+      `A browser has no runtime "${asked}". Choose auto, webgpu or wasm.`,
+    );
+  const adapter = await (navigator as { gpu?: Gpu }).gpu?.requestAdapter().catch(() => null);
+  if (asked === "auto") return adapter && !adapter.info?.isFallbackAdapter ? "webgpu" : "wasm";
+  if (adapter) return asked;
+  throw new TercetError(
+    "runtime_unavailable",
+    'This browser offers no WebGPU adapter. Set "runtime" to auto or wasm.',
+    {
+      kind: "unavailable",
+    },
+  );
+}
+
+function progressOver(
+  { name: model }: BundleManifest,
+  files: readonly BundleManifest["files"]["graph"][],
+  onProgress: OnProgress,
+): (arrived: string) => void {
+  const waiting = new Map(files.flat().map(({ name, bytes }) => [name, bytes]));
+  const left = (): number => [...waiting.values()].reduce((sum, bytes) => sum + bytes, 0);
+  const total = left();
+  return (arrived) => {
+    if (waiting.delete(arrived)) onProgress({ model, stage: "download", done: total - left(), total });
+  };
+}

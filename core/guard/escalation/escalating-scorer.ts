@@ -1,0 +1,98 @@
+import type * as v from "valibot";
+import { ClaimsResultSchema } from "../../../schemas/guard/escalation.ts";
+import {
+  type Escalation,
+  type ReviewRequest,
+  type ReviewResult,
+  ReviewResultSchema,
+  type VerifyResult,
+  VerifyResultSchema,
+} from "../../../schemas/guard/review.ts";
+import { TercetError } from "../../common/errors.ts";
+import type { Checker } from "../checking/checker.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import type { ReviewJob } from "../scoring/base-reviewer.ts";
+import { CoherenceScorer, type ScorerOptions } from "../scoring/coherence-scorer.ts";
+import type { Finding } from "../scoring/conclude.ts";
+import type { GuardRuntime } from "../scoring/engine.ts";
+import { toVerifyResult } from "../scoring/verdicts.ts";
+import { answeredAlone } from "./answered-alone.ts";
+import { escalating } from "./escalate.ts";
+import { WorkerLink, type WorkerOptions } from "./worker-link.ts";
+
+/** A scorer with a worker behind it: for unsure claims, and for requests that need the worker's knowledge base. */
+export class EscalatingScorer extends CoherenceScorer {
+  readonly #worker: WorkerLink;
+
+  constructor(worker: WorkerOptions, options: ScorerOptions, runtime?: GuardRuntime) {
+    super(options, runtime);
+    this.#worker = new WorkerLink(worker);
+  }
+
+  protected override adapt(checker: Checker): Checker {
+    return escalating(checker, (request, context) =>
+      this.#worker.post("claims", request, ClaimsResultSchema, context),
+    );
+  }
+
+  override examine(jobs: readonly ReviewJob[]): Promise<Finding>[] {
+    const here = super.examine(jobs.filter(({ request }) => !needsKnowledge(request)));
+    let turn: Promise<unknown> = Promise.resolve();
+    return jobs.map((job) => {
+      if (!needsKnowledge(job.request)) return here.shift()!;
+      const forwarded = turn.then(() =>
+        this.#forward("review", job, ReviewResultSchema, ({ result }) => result),
+      );
+      turn = forwarded.catch(() => undefined);
+      return forwarded.then((result) => ({ result, claims: [], provisional: true }));
+    });
+  }
+
+  override verify(request: ReviewRequest, context: ReviewContext = {}): Promise<VerifyResult> {
+    if (!needsKnowledge(request)) return super.verify(request, context);
+    return this.#forward("verify", { request, context }, VerifyResultSchema, toVerifyResult);
+  }
+
+  async #forward<Result extends ReviewResult | VerifyResult>(
+    route: string,
+    job: ReviewJob,
+    schema: v.GenericSchema<unknown, Result>,
+    view: (finding: Finding) => Result,
+  ): Promise<Result> {
+    try {
+      const result = await this.#worker.post(route, job.request, schema, job.context);
+      return {
+        ...result,
+        escalation: { status: "forwarded", claims: [], tier: result.tier, model: result.model },
+      };
+    } catch (error) {
+      job.context.signal?.throwIfAborted();
+      if (!(error instanceof TercetError && error.kind === "unavailable")) throw error;
+      return view(await this.#alone(job, { status: "failed", claims: [], reason: error.code }));
+    }
+  }
+
+  async #alone({ request, context }: ReviewJob, escalation: Escalation): Promise<Finding> {
+    const finding = await super.examine([{ request, context, alone: true }])[0]!.catch((cause) => {
+      if (!(cause instanceof TercetError && cause.code === "no_source")) throw cause;
+      throw new TercetError(
+        "worker_unavailable",
+        `The knowledge base is on a worker that could not be used (${escalation.reason}). Give a source, or try again shortly.`,
+        { kind: "unavailable", cause },
+      );
+    });
+    const { approved, notes } = finding.result;
+    const result = {
+      ...finding.result,
+      warning: approved,
+      notes: [...notes, answeredAlone(escalation)],
+      escalation,
+    };
+    return { ...finding, result };
+  }
+}
+
+/** A batch's items are not checked yet, so one may be anything. What is no object is refused here. */
+function needsKnowledge(request: ReviewRequest): boolean {
+  return typeof request?.response === "string" && (request.source == null || request.with_knowledge === true);
+}

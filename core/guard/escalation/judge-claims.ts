@@ -1,0 +1,28 @@
+import type { ClaimsRequest, ClaimsResult } from "../../../schemas/guard/escalation.ts";
+import type { Checker } from "../checking/checker.ts";
+import { readSubmission } from "../scoring/submission.ts";
+
+/** The worker's half of an escalation: each claim gets the probabilities that it would in its whole answer. */
+export async function judgeClaims(
+  checker: Checker,
+  { claims, source, prompt }: ClaimsRequest,
+  signal?: AbortSignal,
+): Promise<ClaimsResult> {
+  // The limits of a review hold here too.
+  readSubmission({ response: claims.map(({ statement }) => statement).join(""), source, prompt });
+  const statements = claims.map(({ statement, sums_up }) => ({ statement, sumsUp: sums_up }));
+  const assessment = (
+    await checker.check([{ response: "", sources: source, prompt, statements }], signal)
+  )[0]!;
+  return {
+    tier: checker.tier,
+    model: checker.model?.name ?? null,
+    calibrated: checker.calibrated,
+    claims: assessment.claims.map(({ divergence, contradiction, nliDivergence }) => ({
+      divergence,
+      contradiction,
+      nli_divergence: nliDivergence,
+    })),
+    token_count: assessment.tokens,
+  };
+}

@@ -1,0 +1,45 @@
+import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import type { PairClassifier } from "../pair-classifier.ts";
+import { createClassifier } from "../runtime/create-classifier.ts";
+import { type Ort, openOrtSession } from "../runtime/ort-session.ts";
+import { openTokenizer } from "../tokenizer/tokenizer.ts";
+import { openEmbeddings } from "./embedding-table.ts";
+import { type Assets, readParts, sizeOfParts } from "./parts.ts";
+
+/** What a bundle's graphs call their external data. */
+export const BUNDLE_WEIGHTS = "weights.bin";
+
+/** An ONNX Runtime, and which of its processors to use. */
+export interface BundleRuntime {
+  readonly ort: Ort;
+  readonly name: "wasm" | "webgpu" | "native-cpu";
+}
+
+/** Loads a bundle in as little memory as it can: at no time does it hold more than it does at the end. */
+export async function openBundle(
+  assets: Assets,
+  manifest: BundleManifest,
+  { ort, name: runtime }: BundleRuntime,
+): Promise<PairClassifier> {
+  const { name, digest, labels, files } = manifest;
+  // The runtime copies the weights, and the embeddings then take their place: nothing waits to be collected.
+  const room = new Uint8Array(Math.max(sizeOfParts(files.weights), sizeOfParts(files.embeddings)));
+  const graph = await readParts(assets, (runtime === "webgpu" && files.gpu_graph) || files.graph);
+  const session = await openOrtSession(ort, graph, {
+    executionProviders: [runtime === "native-cpu" ? "cpu" : runtime],
+    externalData: [{ path: BUNDLE_WEIGHTS, data: await readParts(assets, files.weights, room) }],
+    intraOpNumThreads: 1,
+  });
+  try {
+    return createClassifier({
+      info: { name, digest, labels, precision: "int8", runtime },
+      maxTokens: manifest.max_tokens,
+      session,
+      embed: openEmbeddings(await readParts(assets, files.embeddings, room), manifest.embeddings),
+      tokenizer: openTokenizer(await readParts(assets, files.tokenizer)),
+    });
+  } catch (error) {
+    await session.release();
+    throw error;
+  }
+}

@@ -1,0 +1,113 @@
+// A bundle's files come in parts, each under the size that static hosts allow, and each with its digest.
+import {
+  BUNDLE_MANIFEST,
+  type BundleManifest,
+  BundleManifestSchema,
+  type BundlePart,
+} from "../../../schemas/model-bundle.ts";
+import { sha256Hex } from "../../common/digest.ts";
+import { messageOf, TercetError } from "../../common/errors.ts";
+import { parseAs, parseJson } from "../../common/parse.ts";
+
+const PART_BYTES = 4 * 2 ** 20;
+const READ_BYTES = 2 ** 18;
+const REMEDY = "Run `tercet edge prepare`, and deploy the folder that it writes.";
+
+/** Fetches one file of a bundle. `fresh` asks for it again, past any cache, because it came damaged. */
+export type Assets = (name: string, fresh?: boolean) => Promise<Response>;
+
+export async function cutIntoParts(
+  stem: string,
+  content: Uint8Array,
+): Promise<{ part: BundlePart; content: Uint8Array }[]> {
+  const parts = [];
+  for (let start = 0; start < content.length; start += PART_BYTES) {
+    const piece = content.subarray(start, start + PART_BYTES);
+    const sha256 = await sha256Hex(piece);
+    parts.push({
+      part: { name: `${stem}-${sha256.slice(0, 16)}.bin`, bytes: piece.length, sha256 },
+      content: piece,
+    });
+  }
+  return parts;
+}
+
+export function sizeOfParts(parts: readonly BundlePart[]): number {
+  return parts.reduce((size, { bytes }) => size + bytes, 0);
+}
+
+export async function readManifest(assets: Assets): Promise<BundleManifest> {
+  const text = await (await fetchAsset(assets, BUNDLE_MANIFEST)).text();
+  const name = `The model's ${BUNDLE_MANIFEST}`;
+  try {
+    return parseAs(BundleManifestSchema, parseJson(text, name), name);
+  } catch (cause) {
+    throw unusable("damaged_model", `${messageOf(cause)}`, cause);
+  }
+}
+
+/** Joins a file's parts at the start of `into`. A damaged part is fetched once more. */
+export async function readParts(
+  assets: Assets,
+  parts: readonly BundlePart[],
+  into: Uint8Array = new Uint8Array(sizeOfParts(parts)),
+): Promise<Uint8Array> {
+  let end = 0;
+  for (const { name, bytes, sha256 } of parts) {
+    const place = into.subarray(end, end + bytes);
+    const arrives = async (fresh: boolean): Promise<boolean> =>
+      (await fill(place, await fetchAsset(assets, name, fresh))) && (await sha256Hex(place)) === sha256;
+    if (!(await arrives(false)) && !(await arrives(true)))
+      throw unusable("damaged_model", `The model's file ${name} is damaged.`);
+    end += bytes;
+  }
+  return into.subarray(0, end);
+}
+
+async function fetchAsset(assets: Assets, name: string, fresh = false): Promise<Response> {
+  const response = await assets(name, fresh).catch((cause) => {
+    throw unusable("model_missing", `The model's file ${name} cannot be read (${messageOf(cause)}).`, cause);
+  });
+  if (response.ok) return response;
+  await response.body?.cancel();
+  throw unusable("model_missing", `The model's file ${name} is missing (status ${response.status}).`);
+}
+
+/** Whether the body arrived whole, and was exactly as long as `place`. */
+async function fill(place: Uint8Array, { body }: Response): Promise<boolean> {
+  let filled = 0;
+  try {
+    for await (const chunk of body ? chunksOf(body) : []) {
+      if (filled + chunk.length > place.length) return false;
+      place.set(chunk, filled);
+      filled += chunk.length;
+    }
+  } catch {
+    return false;
+  }
+  return filled === place.length;
+}
+
+/** Reads through one small buffer where the stream allows it, as garbage counts against an isolate too. */
+async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let reader: ReadableStreamBYOBReader | ReadableStreamDefaultReader<Uint8Array>;
+  try {
+    reader = body.getReader({ mode: "byob" });
+  } catch {
+    reader = body.getReader();
+  }
+  try {
+    for (let buffer = new ArrayBuffer(READ_BYTES); ; ) {
+      const { done, value } = await reader.read(new Uint8Array(buffer));
+      if (done) return;
+      yield value;
+      buffer = value.buffer as ArrayBuffer;
+    }
+  } finally {
+    await reader.cancel();
+  }
+}
+
+function unusable(code: string, fault: string, cause?: unknown): TercetError {
+  return new TercetError(code, `${fault} ${REMEDY}`, { kind: "unavailable", cause });
+}

@@ -1,0 +1,34 @@
+import type { ExecutionContext, Hono } from "hono";
+import { upgradeWebSocket } from "hono/cloudflare-workers";
+import { messageOf, TercetError } from "../core/common/errors.ts";
+import { appFromEnv, type EdgeParts } from "./app-from-env.ts";
+import type { AppEnv } from "./env.ts";
+import { problemResponse } from "./problem.ts";
+
+export interface EdgeWorker<Env> {
+  fetch(request: Request, env: Env, context?: ExecutionContext): Response | Promise<Response>;
+}
+
+/**
+ * A Cloudflare Worker that serves the app, set up by its `SVC_GUARD_*` variables and secrets. Without
+ * keys it answers on localhost alone, unless `SVC_GUARD_ALLOW_UNAUTHENTICATED` is true.
+ *
+ * @param configure Gives what a variable cannot, such as the model.
+ * @example
+ * export default createWorker(); // the lite tier
+ */
+export function createWorker<Env extends object>(configure?: (env: Env) => EdgeParts): EdgeWorker<Env> {
+  let app: Hono<AppEnv> | undefined;
+  return {
+    fetch(request, env, context) {
+      try {
+        app ??= appFromEnv(env as Record<string, unknown>, { upgradeWebSocket, ...configure?.(env) });
+      } catch (error) {
+        console.error(messageOf(error));
+        const message = "The Worker is not set up correctly. Its log (`wrangler tail`) has the cause.";
+        return problemResponse(new TercetError("invalid_config", message, { kind: "unavailable" }));
+      }
+      return app.fetch(request, env, context);
+    },
+  };
+}

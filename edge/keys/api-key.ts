@@ -1,0 +1,31 @@
+// A key is `tercet_<id>_<secret>`. The id finds its record and is no secret. The secret is 256 random
+// bits, so a fast hash keeps it as safe as a slow one would.
+import { blake2b } from "@noble/hashes/blake2.js";
+import { hmac } from "@noble/hashes/hmac.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, hexToBytes, randomBytes, utf8ToBytes } from "@noble/hashes/utils.js";
+
+const KEY = /^tercet_([\da-f]{12})_[\da-f]{64}$/;
+
+export function mintKey(): { key: string; id: string; hash: string } {
+  const id = bytesToHex(randomBytes(6));
+  const key = `tercet_${id}_${bytesToHex(randomBytes(32))}`;
+  return { key, id, hash: bytesToHex(hashOf(key)) };
+}
+
+/** Undefined for text that is no key. */
+export function idOf(key: string): string | undefined {
+  return KEY.exec(key)?.[1];
+}
+
+/** Compares HMACs under a fresh key, so the time taken says nothing of the hash, whatever the engine optimises. */
+export function matchesHash(key: string, hash: string): boolean {
+  const blind = randomBytes(32);
+  const given = hmac(sha256, blind, hashOf(key));
+  const stored = hmac(sha256, blind, hexToBytes(hash));
+  return given.reduce((difference, byte, at) => difference | (byte ^ stored[at]!), 0) === 0;
+}
+
+function hashOf(key: string): Uint8Array {
+  return blake2b(utf8ToBytes(key), { dkLen: 32 });
+}

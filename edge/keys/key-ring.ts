@@ -1,0 +1,28 @@
+import * as v from "valibot";
+import { TercetError } from "../../core/common/errors.ts";
+import { tryJson } from "../../core/guard/clients/json.ts";
+import { KeyHashesSchema, type KeyRecord } from "../../schemas/keys.ts";
+
+/** Where a server looks keys up, on every request. */
+export interface KeyRing {
+  /** True once any key has existed: revoking the last one must not open the server. */
+  isRequired(): Promise<boolean>;
+  /** Undefined for a key that is unknown or revoked. */
+  find(id: string): Promise<KeyRecord | undefined>;
+}
+
+export const NO_KEYS: KeyRing = { isRequired: async () => false, find: async () => undefined };
+
+/** The keys in the output of `tercet keys export`. */
+export function keyRingOf(hashes: string): KeyRing {
+  const parsed = v.safeParse(KeyHashesSchema, tryJson(hashes.trim()));
+  // The message quotes nothing, in case a key was pasted in its hash's place.
+  if (!parsed.success) {
+    throw new TercetError(
+      "invalid_config",
+      "The key hashes (SVC_GUARD_KEY_HASHES) are not valid. Give the output of `tercet keys export`, unchanged.",
+    );
+  }
+  const records = new Map(parsed.output.keys.map((record) => [record.id, record]));
+  return { isRequired: async () => true, find: async (id) => records.get(id) };
+}

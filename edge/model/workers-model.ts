@@ -1,0 +1,59 @@
+import { waitUntil } from "cloudflare:workers";
+import compiledRuntime from "onnxruntime-web/ort-wasm-simd-threaded.wasm";
+import * as ort from "onnxruntime-web/wasm";
+import { TercetError } from "../../core/common/errors.ts";
+import { type CalibratedNli, openBundledNli } from "../../core/guard/backends/bundled-nli.ts";
+
+/** A Worker's binding to its static assets. */
+export interface AssetsBinding {
+  fetch(url: string): Promise<Response>;
+}
+
+/** An isolate has room for one model, so every scorer in it shares this. */
+let loading: Promise<CalibratedNli> | undefined;
+
+/**
+ * The `edge` tier's model in a Cloudflare Worker, from the assets that `tercet edge prepare` wrote.
+ *
+ * @example
+ * export default createWorker((env) => ({ nli: workersModel(env.ASSETS) }));
+ */
+export function workersModel(assets: AssetsBinding): () => Promise<CalibratedNli> {
+  if (typeof assets?.fetch !== "function") {
+    throw new TercetError(
+      "invalid_config",
+      'The Worker has no assets binding. Add "assets": {"directory": "tercet-assets", "binding": "ASSETS"} to wrangler.jsonc.',
+    );
+  }
+  return () => {
+    if (loading) return loading;
+    loading = load(assets);
+    // The request that starts the load, such as a readiness probe, may end first, and would cancel its reads.
+    waitUntil(
+      loading.catch(() => {
+        loading = undefined;
+      }),
+    );
+    return loading;
+  };
+}
+
+async function load(assets: AssetsBinding): Promise<CalibratedNli> {
+  // workerd compiles no WebAssembly from bytes, and onnxruntime-web 1.31 takes no compiled module. So it
+  // is given an empty stand-in for its bytes, which is swapped for the module when it asks for an instance.
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = (async (source: BufferSource, imports?: WebAssembly.Imports) =>
+    ArrayBuffer.isView(source) && source.byteLength === 0
+      ? { module: compiledRuntime, instance: await instantiate(compiledRuntime, imports) }
+      : instantiate(source, imports)) as typeof instantiate;
+  Object.assign(ort.env.wasm, { wasmBinary: new Uint8Array(), numThreads: 1 });
+  try {
+    // The binding reads the path alone; the host is never contacted.
+    return await openBundledNli(
+      (name) => assets.fetch(`https://assets.invalid/${name}`),
+      async () => ({ ort, name: "wasm" }),
+    );
+  } finally {
+    WebAssembly.instantiate = instantiate;
+  }
+}

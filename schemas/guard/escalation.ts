@@ -1,0 +1,32 @@
+import * as v from "valibot";
+import { Count, Probability, TierSchema } from "./review.ts";
+
+const MOST_CLAIMS = 10_000;
+
+/** What POST `/v1/claims` takes: some of an answer's claims, each as a sentence that stands alone. */
+export const ClaimsRequestSchema = v.strictObject({
+  claims: v.pipe(
+    v.array(v.strictObject({ statement: v.pipe(v.string(), v.trim(), v.nonEmpty()), sums_up: v.boolean() })),
+    v.minLength(1),
+    v.maxLength(MOST_CLAIMS),
+  ),
+  source: v.array(v.string()),
+  prompt: v.optional(v.string()),
+});
+export type ClaimsRequest = v.InferOutput<typeof ClaimsRequestSchema>;
+
+export const ClaimsResultSchema = v.object({
+  tier: TierSchema,
+  model: v.nullable(v.string()),
+  calibrated: v.boolean(),
+  /** One for each claim, in order. */
+  claims: v.array(
+    v.object({
+      divergence: Probability,
+      contradiction: Probability,
+      nli_divergence: v.nullable(Probability),
+    }),
+  ),
+  token_count: Count,
+});
+export type ClaimsResult = v.InferOutput<typeof ClaimsResultSchema>;

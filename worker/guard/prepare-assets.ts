@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+import { formatBytes } from "../../core/common/format.ts";
+import { namedLabels } from "../../core/guard/backends/labels.ts";
+import type { BundleManifest } from "../../schemas/model-bundle.ts";
+import { writeAtomic } from "../files/write-atomic.ts";
+import { readBrowserFiles } from "../models/bundle/browser-files.ts";
+import { buildBundle } from "../models/bundle/build-bundle.ts";
+import { writeBundle } from "../models/bundle/write-bundle.ts";
+import type { ModelChoice } from "../models/model-files.ts";
+import { calibrationIn, readCalibration } from "./load-engine.ts";
+
+/** The default model takes 62 MiB, and leaves an isolate just the room that requests need. */
+const MOST_ISOLATE_BYTES = 64 * 2 ** 20;
+
+export interface PrepareOptions extends ModelChoice {
+  readonly out: string;
+  /** Adds the scripts and runtimes that a page needs, and lifts the isolate's limit on the model's size. */
+  readonly browser?: boolean | undefined;
+}
+
+/** Writes an NLI model as static files, for a Worker, the edge app elsewhere, or a page. */
+export async function prepareAssets({ out, browser, ...choice }: PrepareOptions): Promise<BundleManifest> {
+  const forPages = browser ? await readBrowserFiles() : undefined;
+  const calibration = await readCalibration(calibrationIn(choice.model));
+  const { description, files } = await buildBundle(choice);
+  namedLabels(description);
+  const { gpu_graph, ...model } = files;
+  const bytes = Object.values(model).reduce((sum, { length }) => sum + length, 0);
+  if (!forPages && bytes > MOST_ISOLATE_BYTES) {
+    throw new TercetError(
+      "model_too_large",
+      `${description.name} takes ${formatBytes(bytes)}, and a Workers isolate has room for ${formatBytes(MOST_ISOLATE_BYTES)}. Choose a model of the edge tier's size, or pass --browser.`,
+      { kind: "too_large" },
+    );
+  }
+  const { scripts = [], ...runtimes } = forPages ?? {};
+  for (const [name, script] of scripts) await writeAtomic(join(out, name), script);
+  return writeBundle(out, {
+    description: { ...description, calibration },
+    files: forPages ? { ...files, ...runtimes } : model,
+  });
+}

@@ -1,0 +1,35 @@
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { cutIntoParts } from "../../../core/models/bundle/parts.ts";
+import {
+  BUNDLE_MANIFEST,
+  type BundleManifest,
+  type BundlePart,
+  PART_NAME,
+} from "../../../schemas/model-bundle.ts";
+import { writeAtomic } from "../../files/write-atomic.ts";
+
+export interface BundleContents {
+  readonly description: Omit<BundleManifest, "files">;
+  readonly files: { readonly [Name in keyof BundleManifest["files"]]: Uint8Array };
+}
+
+/** Writes a bundle into a folder. The manifest goes last, so a reader finds the old bundle or the new, whole. */
+export async function writeBundle(
+  folder: string,
+  { description, files }: BundleContents,
+): Promise<BundleManifest> {
+  const listed: Record<string, BundlePart[]> = {};
+  for (const [name, content] of Object.entries(files)) {
+    const parts = await cutIntoParts(name.replace("_", "-"), content);
+    for (const { part, content } of parts) await writeAtomic(join(folder, part.name), content);
+    listed[name] = parts.map(({ part }) => part);
+  }
+  const manifest = { ...description, files: listed } as BundleManifest;
+  await writeAtomic(join(folder, BUNDLE_MANIFEST), `${JSON.stringify(manifest)}\n`);
+
+  const inUse = new Set(Object.values(listed).flatMap((parts) => parts.map(({ name }) => name)));
+  for (const name of await readdir(folder))
+    if (PART_NAME.test(name) && !inUse.has(name)) await rm(join(folder, name), { force: true });
+  return manifest;
+}
