@@ -3,12 +3,12 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
-import { requireSameData } from "../../core/events/contract.ts";
 import { type Checkpoint, chosenWeights, planOf } from "../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
 import { summarise } from "../../core/spiking/checkpoint/summary.ts";
 import { encodeWeights } from "../../core/spiking/checkpoint/weights.ts";
 import { renderReport } from "../../core/spiking/report/render-report.ts";
+import type { ContractDigests } from "../../schemas/events/contract.ts";
 import { readContract, writeDocument } from "../events/documents.ts";
 import { fileError } from "../files/file-error.ts";
 import { readBytes } from "../files/read-input.ts";
@@ -39,9 +39,20 @@ export async function readRun(folder: string): Promise<Checkpoint> {
   const path = join(folder, CHECKPOINT);
   const checkpoint = await decodeCheckpoint(await readBytes(path, LARGEST_CHECKPOINT_BYTES), path);
   if (checkpoint.contract && names.includes(CONTRACT)) {
-    requireSameData(checkpoint.contract.digests, (await readContract(join(folder, CONTRACT))).digests);
+    const beside = join(folder, CONTRACT);
+    requireOwnContract(checkpoint.contract.digests, (await readContract(beside)).digests, beside);
   }
   return checkpoint;
+}
+
+function requireOwnContract(own: ContractDigests, found: ContractDigests, path: string): void {
+  const changed = (Object.keys(own) as (keyof ContractDigests)[]).filter((name) => own[name] !== found[name]);
+  if (changed.length === 0) return;
+  throw new TercetError(
+    "data_changed",
+    `${path} has a changed ${changed.join(" and ")}, so it is not what the run was trained on. Restore or remove it: the checkpoint has its own copy.`,
+    { kind: "conflict" },
+  );
 }
 
 /** Refuses a folder where a new run would replace an older one. */
@@ -55,6 +66,13 @@ export async function requireNoRun(folder: string): Promise<void> {
     `${folder} already holds a run. Go on with it by --resume, choose another --out, or remove it.`,
     { kind: "conflict" },
   );
+}
+
+/** The folders of the runs that `--seeds` made inside this one, by rising seed. */
+export async function seedFolders(folder: string): Promise<string[]> {
+  const names = await readdir(folder).catch((cause) => Promise.reject(fileError("read", folder, cause)));
+  const seeds = names.filter((name) => SEED_FOLDER.test(name)).map((name) => Number(name.split("-")[1]));
+  return seeds.sort((a, b) => a - b).map((seed) => seedFolder(folder, seed));
 }
 
 export function seedFolder(folder: string, seed: number): string {

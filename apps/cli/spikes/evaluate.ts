@@ -1,10 +1,12 @@
+import { basename } from "node:path";
 import type { Command } from "commander";
 import { countOf } from "../../../core/common/format.ts";
+import { spreadOf } from "../../../core/spiking/checkpoint/summary.ts";
 import type { BackendName } from "../../../schemas/spiking/recipe.ts";
 import type { Evaluation } from "../../../worker/spiking/score-run.ts";
 import { show, withProgress } from "../events/show.ts";
 import { table } from "../terminal.ts";
-import { backendOption, percent, rootOption } from "./options.ts";
+import { backendOption, describeSpread, percent, rootOption } from "./options.ts";
 
 interface Flags {
   root?: string;
@@ -16,7 +18,7 @@ interface Flags {
 export function define(command: Command): void {
   command
     .description("score a trained spiking network on a named split, and say what the score means")
-    .argument("<run>", "the run's folder")
+    .argument("<run>", "the run's folder, or that of several seeds")
     .addOption(rootOption())
     .option("--split <name>", "a published split, or a part of the run's contract", "test")
     .addOption(backendOption("simd"))
@@ -28,10 +30,23 @@ async function run(folder: string, flags: Flags): Promise<void> {
   const { evaluateRun } = await import("../../../worker/spiking/score-run.ts");
   const { chooseBackend } = await import("../../../worker/spiking/choose-backend.ts");
   const backend = await chooseBackend(flags.backend ?? "simd");
-  const result = await withProgress("Scoring", (watch) =>
-    evaluateRun(folder, { ...flags, ...watch, backend }),
-  );
-  show(flags, { json: { accuracy: result.accuracy, ...(result as object) }, text: describe(result) });
+  const { seedFolders } = await import("../../../worker/spiking/run-folder.ts");
+  const score = (run: string): Promise<Evaluation> =>
+    withProgress("Scoring", (watch) => evaluateRun(run, { ...flags, ...watch, backend }));
+  const seeds = await seedFolders(folder);
+  if (seeds.length < 2) {
+    const result = await score(seeds[0] ?? folder);
+    return show(flags, { json: { ...result }, text: describe(result) });
+  }
+  const runs: Evaluation[] = [];
+  for (const seed of seeds) runs.push(await score(seed));
+  const { mean, deviation } = spreadOf(runs.map((result) => result.accuracy));
+  const { samples, protocol, split } = runs[0]!;
+  const rows = runs.map((result, at) => [basename(seeds[at]!), percent(result.accuracy)]);
+  show(flags, {
+    json: { accuracy: mean, deviation, samples, split, protocol, runs },
+    text: `${table([["Run", "Accuracy"], ...rows])}\n\n${describeSpread({ mean, deviation })}\nProtocol: ${protocol}`,
+  });
 }
 
 function describe({

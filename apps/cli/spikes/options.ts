@@ -12,3 +12,7 @@ export function backendOption(fallback: string): Option {
 export function percent(share: number): string {
   return `${(100 * share).toFixed(1)}%`;
 }
+
+export function describeSpread({ mean, deviation }: { mean: number; deviation: number }): string {
+  return `Mean ${percent(mean)}, standard deviation ${(100 * deviation).toFixed(1)} points.`;
+}

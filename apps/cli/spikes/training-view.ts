@@ -5,7 +5,7 @@ import type { RunSummary, SeedsSummary } from "../../../schemas/spiking/summary.
 import type { RunEvent } from "../../../worker/spiking/run-events.ts";
 import { createProgress } from "../progress.ts";
 import { printable, printNote, table } from "../terminal.ts";
-import { percent } from "./options.ts";
+import { describeSpread, percent } from "./options.ts";
 
 const FILE_STAGES = { hash: "Hashing", load: "Loading", verify: "Verifying" };
 const NOTABLE_DROPPED_SHARE = 0.1;
@@ -68,13 +68,12 @@ export function createTrainingView(out: string, root: string | undefined): Train
     facts: () => ({ adapter: config?.adapter, input_admission: config?.input_admission }),
     conclusion(summary) {
       if ("runs" in summary) {
-        const { mean, deviation } = summary.val_accuracy;
         const rows = summary.runs.map((run) => [
           `seed-${run.seed}`,
           String(run.best_epoch),
           percent(run.best_val_accuracy),
         ]);
-        const spread = `Mean ${percent(mean)}, standard deviation ${(100 * deviation).toFixed(1)} points. Saved in ${out}`;
+        const spread = `${describeSpread(summary.val_accuracy)} Saved in ${out}`;
         return printable(`${table([["Run", "Best epoch", "Validation"], ...rows])}\n${spread}`);
       }
       const refitted = summary.refit_epochs ? ", then refitted on both parts" : "";

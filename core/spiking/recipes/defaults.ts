@@ -41,6 +41,7 @@ const SENSORS: Partial<Record<TrainingDataset, SpikeGeometry>> = {
 /** A camera's input is pooled until its longer side is no more than this. */
 const LONGEST_POOLED_SIDE = 64;
 const POOLED_CHANNELS = 140;
+const LEAST_UNPADDED_SIDE = 24;
 
 /**
  * The built-in recipe for a dataset. Those of N-MNIST and SHD are tuned; DVS-CIFAR10's and a custom
@@ -80,8 +81,8 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
   rlif: (dataset) => ({
     ...denseWindow(dataset),
     network: {
-      layers: [{ kind: "dense", units: 128, recurrent: true }],
-      readout: { kind: "leaky", tau: 5, over_time: "mean" },
+      layers: [{ kind: "dense", units: 128, recurrent: true, neuron: { kind: "lif", reset: "zero" } }],
+      readout: { kind: "leaky", tau: 5, over_time: "mean", gain: 8 },
     },
     epochs: 20,
     learning_rate: 0.002,
@@ -100,21 +101,31 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     learning_rate: 0.01,
   }),
 
-  conv: (dataset, sensor) => ({
-    ...(dataset === "nmnist" ? { timesteps: 10, dt_ms: 32 } : { timesteps: 15, batch_size: 16 }),
-    network: {
-      layers: [
-        ...pooling(sensor),
-        { kind: "conv", filters: 16, size: 5, stride: 2, padding: 1, gain: 2 },
-        { kind: "conv", filters: 32, size: 3, stride: 2, padding: 1, gain: 2 },
-        { kind: "dense", units: 128, gain: 2 },
-      ],
-      readout: { kind: "leaky", tau: 1, over_time: "mean" },
-    },
-    epochs: 20,
-    learning_rate: 0.003,
-    augmentation: { shift: sensor.width / 16, zoom: 0.1, rotate: 10, flip: dataset === "dvs_cifar10" },
-  }),
+  conv: (dataset, sensor) => {
+    const spiking = { neuron: { kind: "lif", decay: 0.5, reset: "zero" }, gain: 2 } as const;
+    // Unpadded windows are cheaper, and need a sensor that is some windows wide.
+    const padding = Math.min(...pooledSides(sensor)) < LEAST_UNPADDED_SIDE ? 2 : 0;
+    const isImage = dataset === "nmnist" || dataset === "dvs_cifar10";
+    return {
+      ...(dataset === "nmnist" ? { timesteps: 6, dt_ms: 52 } : { timesteps: 15, batch_size: 16 }),
+      network: {
+        layers: [
+          ...pooling(sensor),
+          { kind: "conv", filters: 16, size: 5, stride: 2, padding, ...spiking },
+          { kind: "conv", filters: 32, size: 4, stride: 2, padding, ...spiking },
+          { kind: "dense", units: 128, ...spiking },
+        ],
+        readout: { kind: "leaky", tau: 1, over_time: "mean", gain: 8 },
+      },
+      epochs: 25,
+      learning_rate: 0.003,
+      weight_decay: 0.05,
+      // In other data, the class may be a place or a direction.
+      augmentation: isImage
+        ? { shift: sensor.width / 16, zoom: 0.1, rotate: 10, flip: dataset === "dvs_cifar10" }
+        : { drop: 0.2 },
+    };
+  },
 };
 
 /** DVS-CIFAR10 has so many channels that only a short window and a small batch fit the input budget. */
@@ -123,9 +134,15 @@ function denseWindow(dataset: TrainingDataset): Partial<Outline> {
   return dataset === "dvs_cifar10" ? { timesteps: 15, batch_size: 16 } : {};
 }
 
-function pooling({ width, height }: SpikeGeometry): NetworkInput["layers"] {
-  const size = Math.ceil(
-    height === 1 ? width / POOLED_CHANNELS : Math.max(width, height) / LONGEST_POOLED_SIDE,
-  );
-  return size > 1 ? [{ kind: "pool", size }] : [];
+function poolSize({ width, height }: SpikeGeometry): number {
+  return Math.ceil(height === 1 ? width / POOLED_CHANNELS : Math.max(width, height) / LONGEST_POOLED_SIDE);
+}
+
+function pooling(sensor: SpikeGeometry): NetworkInput["layers"] {
+  return poolSize(sensor) > 1 ? [{ kind: "pool", size: poolSize(sensor) }] : [];
+}
+
+/** The sides that a window slides along. */
+function pooledSides(sensor: SpikeGeometry): number[] {
+  return [sensor.width, ...(sensor.height > 1 ? [sensor.height] : [])].map((side) => side / poolSize(sensor));
 }

@@ -47,10 +47,10 @@ export function forward(
   }
 
   function scan(currents: Tensor, layer: LayerStage, neuron: Neuron): Tensor {
-    const step = define(neuron)(neuronTools(tf, layer.traits ? matrix(layer.traits).unstack() : []));
+    const step = define(neuron)(neuronTools(tf, layer.traits ? rowsOf(matrix(layer.traits)) : []));
     const recurrent = layer.recurrent && matrix(layer.recurrent);
     const fired: Tensor[] = [];
-    for (const current of currents.unstack()) {
+    for (const current of rowsOf(currents)) {
       const last = fired.at(-1);
       fired.push(step(recurrent && last ? current.add(last.matMul(recurrent)) : current));
     }
@@ -69,7 +69,7 @@ export function forward(
     if (readout.kind === "spike_count") return activity.sum(0);
     const decay = Math.exp(-1 / readout.tau);
     const levels: Tensor[] = [];
-    for (const current of activity.unstack()) {
+    for (const current of rowsOf(activity)) {
       levels.push(current.mul(1 - decay).add(levels.at(-1)?.mul(decay) ?? 0));
     }
     return readout.over_time === "mean" ? tf.stack(levels).mean(0) : tf.stack(levels).softmax().sum(0);
@@ -96,6 +96,11 @@ export function forward(
   function padImage(image: Tensor, rows: [number, number], columns: [number, number]): Tensor4D {
     return tf.pad(image as Tensor4D, [[0, 0], rows, columns, [0, 0]]);
   }
+}
+
+/** tfjs 4.22 cannot differentiate an `unstack` that gives one tensor. */
+function rowsOf(tensor: Tensor): Tensor[] {
+  return tensor.shape[0] === 1 ? [tensor.squeeze([0])] : tensor.unstack();
 }
 
 function densify({ labels, offsets, units }: Batch, steps: number, width: number): Float32Array {
