@@ -1,0 +1,133 @@
+import type { Limits } from "../../../schemas/jobs/authority-config.ts";
+import type { Reference, Refusal } from "../../../schemas/jobs/fields.ts";
+import type { Job, Verdict } from "../../../schemas/jobs/job.ts";
+import { DECLARATION, type Mutation, type RequestBody } from "../../../schemas/jobs/operations.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { type Content, referenceTo } from "../content.ts";
+import {
+  artifactBudget,
+  requireInputWithin,
+  requireWithin,
+  seedBudget,
+  workerArtifactBudget,
+} from "../limits.ts";
+import { toRefusal } from "../refusal.ts";
+import { open, type Step } from "../state-machine.ts";
+import type { Binding, Usage } from "../storage/ledger.ts";
+import { type Custody, DISPATCH } from "./custody.ts";
+
+type AdmitRequest = RequestBody<"admit">;
+
+export function vetAdmission(
+  limits: Limits,
+  { label, size_class }: AdmitRequest,
+  contents: readonly Reference[],
+): void {
+  requireInputWithin((label === "imported" ? artifactBudget : seedBudget)(limits, size_class), contents);
+}
+
+export async function admit(
+  custody: Custody,
+  request: AdmitRequest,
+  contents: readonly Content[],
+): Promise<Verdict> {
+  const { ledger, environment } = custody;
+  const { principal, mutation } = request;
+  const known = mutation && (await ledger.recall(principal.tenant, mutation.key));
+  if (known) return verdictFor(mutation, known);
+
+  const declaration = contents.find(({ name }) => name === DECLARATION);
+  const files = contents.filter((content) => content !== declaration);
+  const job = draftJob(request, environment.newId(), declaration, files, environment.now());
+  const decide = (usage: Usage): Step | { refusal: Refusal } => {
+    try {
+      requireArtifactsFit(custody, request);
+      if (job.holds_slot) requireFreeSlot(custody.limits, usage);
+    } catch (error) {
+      return { refusal: toRefusal(error, environment.warn) };
+    }
+    return open(job);
+  };
+  return custody.inTurn(job.job_id, async () => {
+    try {
+      await custody.files.store(job.job_id, files, []);
+      return verdictFor(
+        mutation,
+        await ledger.admit({ tenant: principal.tenant, mutation, declaration, decide }),
+      );
+    } finally {
+      custody.changes.announce(DISPATCH);
+      if (files.length > 0) await custody.tidy(job.job_id);
+    }
+  });
+}
+
+export async function replay(
+  { ledger }: Custody,
+  { principal: { tenant }, mutation, refusal }: RequestBody<"replay">,
+): Promise<Verdict | null> {
+  const binding = refusal
+    ? await ledger.admit({ tenant, mutation, declaration: undefined, decide: () => ({ refusal }) })
+    : await ledger.recall(tenant, mutation.key);
+  return binding ? verdictFor(mutation, binding) : null;
+}
+
+function verdictFor(mutation: Mutation | null, { digest, verdict }: Binding): Verdict {
+  if (!mutation || mutation.digest === digest) return verdict;
+  throw new TercetError(
+    "idempotency_key_reused",
+    "This Idempotency-Key was first used for a different request. Repeat that one, or use a new key.",
+  );
+}
+
+function requireArtifactsFit(custody: Custody, { size_class, artifact_sizes }: AdmitRequest): void {
+  const total = artifact_sizes.reduce((sum, bytes) => sum + bytes, 0);
+  requireWithin(artifactBudget(custody.limits, size_class), total, "The job's artifacts");
+  if (size_class === "model") return;
+  requireWithin(
+    workerArtifactBudget(custody.workerArtifactBytes),
+    Math.max(0, ...artifact_sizes),
+    "The job's largest artifact",
+  );
+}
+
+function requireFreeSlot({ max_jobs, max_jobs_per_tenant }: Limits, usage: Usage): void {
+  const isFull = usage.all >= max_jobs;
+  if (!isFull && usage.tenant < max_jobs_per_tenant) return;
+  throw new TercetError(
+    "no_capacity",
+    `${isFull ? "The server" : "This tenant"} is at its limit of ${countOf(isFull ? max_jobs : max_jobs_per_tenant, "unfinished job")}. Wait for one to end or stop one, then try again with a new Idempotency-Key.`,
+    { kind: "unavailable" },
+  );
+}
+
+function draftJob(
+  request: AdmitRequest,
+  jobId: string,
+  declaration: Content | undefined,
+  files: readonly Content[],
+  now: string,
+): Job {
+  const { principal, mutation, artifact_sizes, ...declared } = request;
+  const isImport = request.label === "imported";
+  return {
+    ...declared,
+    job_id: jobId,
+    tenant: principal.tenant,
+    status: isImport ? "completed" : "pending",
+    holds_slot: !isImport,
+    declaration: declaration ? referenceTo(declaration) : null,
+    seeds: isImport ? [] : files.map(referenceTo),
+    artifacts: isImport ? files.map(referenceTo) : [],
+    created_at: now,
+    started_at: null,
+    finished_at: isImport ? now : null,
+    stop_requested: false,
+    reaped: null,
+    progress: null,
+    error: null,
+    attempt: null,
+    last_event_id: 0,
+  };
+}

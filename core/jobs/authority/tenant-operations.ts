@@ -1,0 +1,93 @@
+// What a tenant does with a job that exists.
+import type { Job } from "../../../schemas/jobs/job.ts";
+import type { ReplyBody, RequestBody } from "../../../schemas/jobs/operations.ts";
+import { TercetError } from "../../common/errors.ts";
+import { type Content, totalBytes } from "../content.ts";
+import { toJsonBytes } from "../json-bytes.ts";
+import { artifactBudget, requireWithin } from "../limits.ts";
+import { hasEnded } from "../state-machine.ts";
+import { type Custody, DISPATCH, noSuchJob } from "./custody.ts";
+import { recordView } from "./views.ts";
+
+const MOST_EVENTS_AT_ONCE = 100;
+
+export async function stop(
+  custody: Custody,
+  { principal, job_id, summary }: RequestBody<"stop">,
+): Promise<Uint8Array> {
+  await custody.find(job_id, principal.tenant);
+  return recordView(custody, await custody.apply(job_id, () => ({ type: "stop" })), summary);
+}
+
+export function purge(
+  custody: Custody,
+  { principal, job_id, summary, force }: RequestBody<"purge">,
+): Promise<Uint8Array> {
+  return custody.inTurn(job_id, async () => {
+    // Made first: a record that cannot be returned is not deleted.
+    const view = await recordView(custody, await custody.find(job_id, principal.tenant), summary);
+    if (!(await custody.ledger.remove(job_id, (job) => requireSettled(job, force)))) throw noSuchJob(job_id);
+    custody.changes.announce(job_id);
+    custody.changes.announce(DISPATCH);
+    await custody.tidy(job_id);
+    return view;
+  });
+}
+
+export function watch(
+  custody: Custody,
+  request: RequestBody<"watch">,
+  signal: AbortSignal | undefined,
+): Promise<ReplyBody<"watch">> {
+  const { principal, job_id, after, wait } = request;
+  async function look(): Promise<ReplyBody<"watch">> {
+    const { status, progress, last_event_id } = await custody.find(job_id, principal.tenant);
+    const unseen = Math.min(MOST_EVENTS_AT_ONCE, last_event_id - after);
+    const read = unseen > 0 ? await custody.ledger.events(job_id, after, unseen) : [];
+    let room = custody.limits.max_page_bytes;
+    const events = read.filter((event, at) => {
+      room -= toJsonBytes(event).length;
+      return at === 0 || room >= 0;
+    });
+    return { status, progress, last_event_id, events };
+  }
+  const isNews = ({ status, progress, events }: ReplyBody<"watch">): boolean =>
+    !wait ||
+    events.length > 0 ||
+    hasEnded(status) ||
+    JSON.stringify(progress) !== JSON.stringify(request.progress);
+  return custody.changes.lookForNews(job_id, look, isNews, signal);
+}
+
+export function readArtifacts(
+  custody: Custody,
+  { principal, job_id, names }: RequestBody<"artifacts">,
+): Promise<Content[]> {
+  return custody.inTurn(job_id, async () => {
+    const { artifacts, size_class, status } = await custody.find(job_id, principal.tenant);
+    if (artifacts.length === 0) {
+      const state = hasEnded(status)
+        ? `ended as ${status} before it sealed anything. Start it again`
+        : "has sealed nothing yet. Ask again later";
+      throw new TercetError("nothing_sealed", `Job ${job_id} ${state}.`, { kind: "conflict" });
+    }
+    const wanted = artifacts.filter(({ name }) => names?.includes(name) ?? true);
+    if (names && wanted.length < names.length) {
+      const held = artifacts.map(({ name }) => name).join(", ");
+      throw new TercetError("artifact_not_found", `Job ${job_id} has no such artifact. It has ${held}.`, {
+        kind: "not_found",
+      });
+    }
+    requireWithin(artifactBudget(custody.limits, size_class), totalBytes(wanted), "The job's artifacts");
+    return custody.files.load(job_id, wanted);
+  });
+}
+
+function requireSettled({ job_id, status, holds_slot }: Job, force: boolean): void {
+  const isInDoubt = status === "unknown" || hasEnded(status);
+  if (!holds_slot || (force && isInDoubt)) return;
+  const state = isInDoubt
+    ? "may still have a process. Try again shortly; if you know that it has none, purge it with force"
+    : `is ${status}. Stop it first`;
+  throw new TercetError("job_active", `Job ${job_id} ${state}.`, { kind: "conflict" });
+}

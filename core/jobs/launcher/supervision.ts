@@ -1,0 +1,125 @@
+import type { Outcome } from "../../../schemas/jobs/job.ts";
+import type { Assignment } from "../../../schemas/jobs/operations.ts";
+import { TercetError } from "../../common/errors.ts";
+import type { Authority } from "../authority/authority.ts";
+import type { Content } from "../content.ts";
+import type { Environment } from "../environment.ts";
+import { isAmbiguous } from "../protocol/remote-authority.ts";
+import { toRefusal } from "../refusal.ts";
+import type { Halt, JobWorker, Output, StartWorker, WorkerSink } from "./worker-host.ts";
+
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 1000;
+
+export interface SupervisionParts {
+  readonly authority: Authority;
+  readonly startWorker: StartWorker;
+  readonly environment: Environment;
+  /** Once it aborts, nothing is retried: the authority will find the launcher gone, and settle the rest. */
+  readonly closing: AbortSignal;
+}
+
+/** One attempt at one job, from starting its process to the authority's receipt for its end. */
+export class Supervision {
+  /** It never rejects. */
+  readonly settled: Promise<void>;
+  readonly #parts: SupervisionParts;
+  readonly #attempt: { job_id: string; token: string };
+  #worker: JobWorker | undefined;
+  #halt: Halt | undefined;
+
+  constructor({ job_id, token }: Assignment, parts: SupervisionParts) {
+    this.#attempt = { job_id, token };
+    this.#parts = parts;
+    this.settled = this.#supervise();
+  }
+
+  /** Stops the worker. The first reason given is the one recorded. */
+  halt(reason: Halt): void {
+    this.#halt ??= reason;
+    this.#worker?.stop();
+  }
+
+  async #supervise(): Promise<void> {
+    const ending = await this.#work().then(
+      (output) => ({ output, failure: undefined }),
+      (error) => ({ output: undefined, failure: this.#halt ?? this.#failed(error) }),
+    );
+    const reaped = (await this.#worker?.reap()) ?? true;
+    let { failure } = ending;
+    if (ending.output) {
+      const { result, contents } = ending.output;
+      const completed: Outcome = { status: "completed", result, error: null, reaped };
+      failure = await this.#finish(completed, contents, isAmbiguous).then(
+        () => undefined,
+        (error) => this.#failed(error),
+      );
+    }
+    // Even a full disk is waited out: nobody else can say how the job ended.
+    const isPassing = (error: unknown): boolean =>
+      error instanceof TercetError && error.kind === "unavailable";
+    if (failure) await this.#finish({ ...failure, result: null, reaped }, [], isPassing).catch(() => {});
+  }
+
+  async #work(): Promise<Output> {
+    const { authority, startWorker } = this.#parts;
+    const worker = await startWorker(this.#attempt.job_id, (reason) => this.halt(reason));
+    this.#worker = worker;
+    const begun = await this.#persist(
+      () => authority.ask("begin", { ...this.#attempt, worker: worker.identity }),
+      isAmbiguous,
+    );
+    if (this.#halt) throw new Error("Halted before it began.");
+    return worker.run(begun.body, begun.contents, this.#sink());
+  }
+
+  #sink(): WorkerSink {
+    const { authority } = this.#parts;
+    let seals = 0;
+    let isReporting = false;
+    return {
+      report: async (progress) => {
+        if (isReporting) return;
+        isReporting = true;
+        // Progress is only a hint, and the next report replaces it.
+        await authority.ask("report", { ...this.#attempt, progress }).catch(() => {});
+        isReporting = false;
+      },
+      seal: async ({ result, contents }, events) => {
+        const body = { ...this.#attempt, sequence: ++seals, result, events };
+        await this.#persist(() => authority.ask("seal", body, { contents }), isAmbiguous);
+      },
+    };
+  }
+
+  #finish(
+    outcome: Outcome,
+    contents: readonly Content[],
+    shouldRetry: (error: unknown) => boolean,
+  ): Promise<unknown> {
+    return this.#persist(
+      () => this.#parts.authority.ask("finish", { ...this.#attempt, outcome }, { contents }),
+      shouldRetry,
+    );
+  }
+
+  async #persist<Result>(
+    send: () => Promise<Result>,
+    shouldRetry: (error: unknown) => boolean,
+  ): Promise<Result> {
+    const { environment, closing } = this.#parts;
+    for (let delay = FIRST_RETRY_MS; ; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
+      try {
+        return await send();
+      } catch (error) {
+        if (!shouldRetry(error) || closing.aborted) throw error;
+      }
+      await environment.sleep(delay, closing);
+    }
+  }
+
+  #failed(error: unknown): Halt {
+    const { code, detail } = toRefusal(error, this.#parts.environment.warn);
+    return { status: "failed", error: { code, detail } };
+  }
+}

@@ -1,0 +1,63 @@
+// The server's side of the exchange that exchange.ts describes.
+import {
+  PROCEED,
+  REFUSAL,
+  type RequestHeader,
+  RequestHeaderSchema,
+  VIEW_CONTENT,
+} from "../../../schemas/jobs/envelopes.ts";
+import { type Content, referenceTo } from "../content.ts";
+import { joinBytes, sizeOf, toJsonBytes, withField } from "../json-bytes.ts";
+import { toRefusal } from "../refusal.ts";
+import { Channel, decodeFrame } from "./channel.ts";
+import type { Wire, WireReply } from "./exchange.ts";
+import type { Connection } from "./frames.ts";
+
+export type Action = (contents: Content[], signal: AbortSignal) => Promise<WireReply>;
+
+/** Decides from the header alone. It throws to refuse, and then no content is read. */
+export type Vet = (header: RequestHeader) => Promise<Action>;
+
+/** Answers the one request of a connection, and closes it. It never rejects. */
+export async function answer(connection: Connection, vet: Vet, { limits, environment }: Wire): Promise<void> {
+  const channel = new Channel(connection, environment);
+  let request_id = "";
+
+  async function prepareReply(): Promise<{ header: Uint8Array; contents: readonly Pick<Content, "data">[] }> {
+    const received = await channel.receiveFrame(limits.max_metadata_bytes);
+    const request = decodeFrame(RequestHeaderSchema, received);
+    request_id = request.request_id;
+    const act = await vet(request);
+    if (request.contents.length > 0) await channel.sendFrame(toJsonBytes({ schema: PROCEED, request_id }));
+    const { json, contents } = await act(
+      await channel.receiveContents(request.contents, limits.frame_bytes),
+      connection.closed,
+    );
+
+    const common = { request_id, contents: contents.map(referenceTo) };
+    const inline = withField({ schema: request.schema, ...common }, "body", [json]);
+    if (sizeOf(inline) <= limits.frame_bytes) return { header: joinBytes(inline), contents };
+    const header = toJsonBytes({
+      schema: VIEW_CONTENT,
+      ...common,
+      request_sha256: await environment.sha256(received),
+      inner_schema: request.schema,
+      bytes: json.length,
+      sha256: await environment.sha256(json),
+    });
+    return { header, contents: [{ data: json }, ...contents] };
+  }
+
+  try {
+    const { header, contents } = await prepareReply().catch((error) => {
+      const refusal = toRefusal(error, connection.closed.aborted ? () => {} : environment.warn);
+      return { header: toJsonBytes({ schema: REFUSAL, request_id, refusal }), contents: [] };
+    });
+    await channel.sendFrame(header);
+    await channel.sendContents(contents, limits.frame_bytes);
+  } catch {
+    // The caller has gone. What it asked for stands, and it can ask again.
+  } finally {
+    connection.close();
+  }
+}

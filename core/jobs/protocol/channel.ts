@@ -1,0 +1,61 @@
+import * as v from "valibot";
+import type { Reference } from "../../../schemas/jobs/fields.ts";
+import type { Content } from "../content.ts";
+import type { Environment } from "../environment.ts";
+import { fromJsonBytes } from "../json-bytes.ts";
+import { brokenMessage, type Connection, encodeFrame, FrameReader } from "./frames.ts";
+
+/** Headers and content over a connection. Content goes in full frames, then a last one with the remainder. */
+export class Channel {
+  readonly #connection: Connection;
+  readonly #reader: FrameReader;
+  readonly #environment: Pick<Environment, "sha256">;
+
+  constructor(connection: Connection, environment: Pick<Environment, "sha256">) {
+    this.#connection = connection;
+    this.#reader = new FrameReader(connection);
+    this.#environment = environment;
+  }
+
+  sendFrame(payload: Uint8Array): Promise<void> {
+    return this.#connection.write(encodeFrame(payload));
+  }
+
+  receiveFrame(maxBytes: number): Promise<Uint8Array> {
+    return this.#reader.read(maxBytes);
+  }
+
+  async sendContents(contents: readonly Pick<Content, "data">[], frameBytes: number): Promise<void> {
+    for (const { data } of contents) {
+      for (let at = 0; at < data.length; at += frameBytes)
+        await this.sendFrame(data.subarray(at, at + frameBytes));
+    }
+  }
+
+  /** Checks each frame's length and each digest. The caller must have held the sizes to a budget. */
+  async receiveContents(references: readonly Reference[], frameBytes: number): Promise<Content[]> {
+    const contents: Content[] = [];
+    for (const { name, bytes, sha256 } of references) {
+      const data = new Uint8Array(bytes);
+      for (let at = 0; at < bytes; at += frameBytes)
+        await this.#reader.readInto(data.subarray(at, at + frameBytes));
+      if ((await this.#environment.sha256(data)) !== sha256) {
+        throw brokenMessage(`the SHA-256 of ${name} is not the one declared`);
+      }
+      contents.push({ name, bytes, sha256, data });
+    }
+    return contents;
+  }
+}
+
+/** Decodes a JSON frame. A failure quotes none of it, as it may hold a user's text. */
+export function decodeFrame<Schema extends v.GenericSchema>(
+  schema: Schema,
+  payload: Uint8Array,
+): v.InferOutput<Schema> {
+  try {
+    return v.parse(schema, fromJsonBytes(payload));
+  } catch {
+    throw brokenMessage("a frame is not the JSON that was due");
+  }
+}

@@ -1,0 +1,50 @@
+import * as v from "valibot";
+import { whole } from "./fields.ts";
+
+const MIB = 2 ** 20;
+export const UINT32_MAX = 2 ** 32 - 1;
+/** The most that an event declaration may take. */
+export const EVENT_CUSTODY_BYTES = 64 * MIB;
+
+export const AbsolutePathSchema = v.pipe(v.string(), v.regex(/^\/[^\0]*$/, "must be an absolute path"));
+export const BytesSchema = whole(1, UINT32_MAX);
+
+/** The authority's limits, with the defaults of an embedded one. Each is independent of the others. */
+export const LimitsSchema = v.strictObject({
+  /** Jobs that are admitted and whose processes are not yet known to have stopped. */
+  max_jobs: v.optional(whole(1, 10_000), 4),
+  /** Defaults to `max_jobs`. */
+  max_jobs_per_tenant: v.optional(whole(1, 10_000)),
+  frame_bytes: v.optional(whole(256, 64 * MIB), MIB),
+  /** For the JSON frame that opens a request. */
+  max_metadata_bytes: v.optional(whole(1024, 64 * MIB), MIB),
+  /** For all the seeds of a job together. */
+  max_seed_bytes: v.optional(BytesSchema, 64 * MIB),
+  /** For all the artifacts of a job together. */
+  max_job_artifact_bytes: v.optional(BytesSchema, 16 * MIB),
+  /** The same, and the seeds too, for a job that makes a language model's files. */
+  max_model_artifact_bytes: v.optional(BytesSchema, 2048 * MIB),
+  /** Defaults to the custody ceiling plus one frame. */
+  max_view_content_bytes: v.optional(BytesSchema),
+  /** A page takes no further record past this; its first is bound by the view budget alone. */
+  max_page_bytes: v.optional(BytesSchema, 8 * MIB),
+});
+export type LimitSettings = v.InferOutput<typeof LimitsSchema>;
+export type Limits = { readonly [Name in keyof LimitSettings]-?: number };
+
+const UserIdsSchema = v.optional(v.array(whole(0, UINT32_MAX)));
+
+/** The file of `tercet authority --config`. The API and the launcher read it too, and so agree on every limit. */
+export const AuthorityConfigSchema = v.strictObject({
+  schema: v.optional(v.literal("tercet.authority-config.v1")),
+  socket: AbsolutePathSchema,
+  data_dir: AbsolutePathSchema,
+  /** Where the launcher's inference process listens. Without it, the API serves `lite` alone. */
+  inference_socket: v.optional(AbsolutePathSchema),
+  /** The users that may act in each role. Each defaults to the user of the process that listens. */
+  api_uids: UserIdsSchema,
+  launcher_uids: UserIdsSchema,
+  ...LimitsSchema.entries,
+  max_job_artifact_bytes: BytesSchema,
+});
+export type AuthorityConfig = v.InferOutput<typeof AuthorityConfigSchema>;

@@ -1,0 +1,18 @@
+import * as v from "valibot";
+import { CountSchema, Sha256Schema } from "./fields.ts";
+
+export const BACKUP_SCHEMA = "tercet.backup.v1";
+
+/** The `backup.json` of a backup. The database in turn names every sealed file by its digest. */
+export const BackupSchema = v.strictObject({
+  schema: v.literal(BACKUP_SCHEMA),
+  mode: v.picklist(["offline", "online"]),
+  created_at: v.string(),
+  database_sha256: Sha256Schema,
+  jobs: CountSchema,
+  /** Of those, the jobs that had not ended, which the backup holds as `interrupted`. */
+  unfinished_jobs: CountSchema,
+  files: CountSchema,
+  bytes: CountSchema,
+});
+export type Backup = v.InferOutput<typeof BackupSchema>;

@@ -1,0 +1,54 @@
+import * as v from "valibot";
+
+export const CountSchema = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+
+export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) =>
+  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
+
+export const Sha256Schema = v.pipe(
+  v.string(),
+  v.regex(/^[0-9a-f]{64}$/, "must be a SHA-256 digest in lowercase hex"),
+);
+
+/** Later jobs have greater ids. */
+export const JobIdSchema = v.pipe(v.string(), v.regex(/^[\w-]{1,64}$/, "must be the id of a job"));
+
+/** An object whose fields belong to one kind of job. */
+export const FieldsSchema = v.record(v.string(), v.unknown());
+export type Fields = v.InferOutput<typeof FieldsSchema>;
+
+/** Some bytes by name, size and digest. The name is safe to use as a file's. */
+export const ReferenceSchema = v.strictObject({
+  name: v.pipe(v.string(), v.regex(/^\w[\w.-]{0,99}$/, "must be a plain file name")),
+  bytes: CountSchema,
+  sha256: Sha256Schema,
+});
+export type Reference = v.InferOutput<typeof ReferenceSchema>;
+
+/** One process for all time: its number alone is given out again. */
+export const ProcessIdentitySchema = v.strictObject({
+  host: v.string(),
+  boot: v.string(),
+  /** The PID namespace in which `pid` has a meaning. */
+  namespace: v.string(),
+  pid: whole(1),
+  started: v.string(),
+});
+export type ProcessIdentity = v.InferOutput<typeof ProcessIdentitySchema>;
+
+/** A `TercetError`, stored or in transit. */
+export const RefusalSchema = v.object({
+  kind: v.picklist([
+    "malformed",
+    "invalid",
+    "unauthenticated",
+    "forbidden",
+    "not_found",
+    "conflict",
+    "too_large",
+    "unavailable",
+  ]),
+  code: v.string(),
+  detail: v.string(),
+});
+export type Refusal = v.InferOutput<typeof RefusalSchema>;

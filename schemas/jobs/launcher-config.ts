@@ -1,0 +1,73 @@
+import * as v from "valibot";
+import { AbsolutePathSchema, BytesSchema } from "./authority-config.ts";
+import { whole } from "./fields.ts";
+
+const path = v.optional(AbsolutePathSchema);
+const LONGEST_TIMER_SECONDS = 2_000_000;
+
+/** Where a worker finds recordings, and which native readers decode them. */
+export const EventInputSchema = v.pipe(
+  v.strictObject({
+    dataset_root: AbsolutePathSchema,
+    input_max_bytes: v.optional(whole(1)),
+    rust_library: path,
+    mojo_library: path,
+    go_library: path,
+    julia: v.optional(
+      v.strictObject({
+        executable: AbsolutePathSchema,
+        project: AbsolutePathSchema,
+        handle_signals: v.optional(v.picklist(["yes", "no"]), "no"),
+      }),
+    ),
+    shd_rust_library: path,
+    shd_go_library: path,
+    shd_julia_executable: path,
+    shd_julia_hdf5_library: path,
+    shd_mojo_executable: path,
+    shd_mojo_hdf5_library: path,
+  }),
+  v.check(
+    (input) => !input.shd_julia_hdf5_library || Boolean(input.shd_julia_executable),
+    "has shd_julia_hdf5_library, which requires shd_julia_executable",
+  ),
+  v.check(
+    (input) => !input.shd_mojo_hdf5_library || Boolean(input.shd_mojo_executable),
+    "has shd_mojo_hdf5_library, which requires shd_mojo_executable",
+  ),
+);
+export type EventInput = v.InferOutput<typeof EventInputSchema>;
+
+/** What bounds each job's process group. */
+export const WorkerLimitsSchema = v.strictObject({
+  /** Jobs that compute at once; the rest wait. Defaults to the authority's `max_jobs`. */
+  max_running_jobs: v.optional(whole(1, 10_000)),
+  max_job_seconds: v.optional(whole(1, LONGEST_TIMER_SECONDS), 86_400),
+  /** Resident memory. Defaults to half of the machine's. */
+  max_job_memory_bytes: v.optional(whole(1)),
+});
+
+/** The file of `tercet launcher --config`. */
+export const LauncherConfigSchema = v.strictObject({
+  schema: v.optional(v.literal("tercet.launcher-config.v1")),
+  authority_config: AbsolutePathSchema,
+  /** Scratch space for jobs, emptied at each start. */
+  spool_dir: AbsolutePathSchema,
+  /** For any one artifact of a job that makes no language model. */
+  max_artifact_bytes: BytesSchema,
+  ...WorkerLimitsSchema.entries,
+  event_input: v.optional(EventInputSchema),
+  /** Every other variable that workers get, such as `VK_ICD_FILENAMES`. They inherit none. */
+  environment: v.optional(
+    v.record(
+      v.pipe(
+        v.string(),
+        v.regex(/^[A-Za-z_]\w*$/, "must be a variable's name"),
+        v.check((name) => !name.startsWith("SVC_"), "belongs under event_input"),
+      ),
+      v.pipe(v.string(), v.excludes("\0")),
+    ),
+    {},
+  ),
+});
+export type LauncherConfig = v.InferOutput<typeof LauncherConfigSchema>;

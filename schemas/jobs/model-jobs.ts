@@ -1,0 +1,40 @@
+// The requests for the guard's jobs. None names a model: that is the operator's choice, or an earlier job's.
+import * as v from "valibot";
+import { ReviewRequestSchema } from "../guard/review.ts";
+import { PRECISIONS } from "../model-config.ts";
+import { JobIdSchema, whole } from "./fields.ts";
+
+export const SEEDS = { rows: "rows.jsonl", settings: "settings.json" } as const;
+const MOST_ROWS = 1_000_000;
+
+const rowsOf = <Row extends v.GenericSchema>(row: Row) =>
+  v.pipe(
+    v.array(row),
+    v.nonEmpty("must not be empty"),
+    v.maxLength(MOST_ROWS, `must have at most ${MOST_ROWS} rows`),
+  );
+
+const BulkItemSchema = v.strictObject({
+  /** Copied to the item's result. */
+  id: v.nullish(v.union([v.string(), v.number()], "must be a string or a number")),
+  ...ReviewRequestSchema.entries,
+});
+export type BulkItem = v.InferOutput<typeof BulkItemSchema>;
+
+/** Which model to start from. With neither, it is the server's own. */
+const baseModel = {
+  tier: v.optional(v.picklist(["edge", "full"])),
+  /** A completed fine-tuning job. */
+  job_id: v.optional(JobIdSchema),
+};
+
+export const MODEL_JOB_SCHEMAS = {
+  bulk_review: v.strictObject({ items: rowsOf(BulkItemSchema) }),
+  export: v.strictObject({
+    ...baseModel,
+    precision: v.optional(v.picklist(PRECISIONS), "float32"),
+    max_tokens: v.optional(whole(8, 16_384)),
+  }),
+};
+export type ModelJobKind = keyof typeof MODEL_JOB_SCHEMAS;
+export type ModelJobRequest<Kind extends ModelJobKind> = v.InferOutput<(typeof MODEL_JOB_SCHEMAS)[Kind]>;

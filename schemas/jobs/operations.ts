@@ -1,0 +1,198 @@
+// What the API and the launcher may ask of the storage authority: the body of each request and reply.
+import * as v from "valibot";
+import {
+  CountSchema,
+  FieldsSchema,
+  JobIdSchema,
+  ProcessIdentitySchema,
+  ReferenceSchema,
+  RefusalSchema,
+  Sha256Schema,
+  whole,
+} from "./fields.ts";
+import {
+  JobEventSchema,
+  JobKindSchema,
+  JobLabelSchema,
+  JobStatusSchema,
+  NewEventSchema,
+  OutcomeSchema,
+  ProgressSchema,
+  SizeClassSchema,
+  VerdictSchema,
+} from "./job.ts";
+
+/** The content that holds an event declaration, and the field of `config` that it becomes. */
+export const DECLARATION = "event_data";
+export const LEGACY_ADMISSION = "studio.storage.admission.v1";
+export const MOST_PAGE_RECORDS = 1000;
+
+export const MutationKeySchema = v.pipe(
+  v.string(),
+  v.regex(/^[ -~]{1,255}$/, "must be 1 to 255 printable ASCII characters"),
+);
+
+/** A mutation identity, and the digest of the request that it was first used for. */
+const MutationSchema = v.strictObject({ key: MutationKeySchema, digest: Sha256Schema });
+export type Mutation = v.InferOutput<typeof MutationSchema>;
+
+const principal = v.object({
+  tenant: v.pipe(v.string(), v.nonEmpty()),
+  scopes: v.pipe(v.array(v.string()), v.readonly()),
+});
+const ofJob = { principal, job_id: JobIdSchema };
+const ofAttempt = { job_id: JobIdSchema, token: v.string() };
+/** Leaves the declaration out of each record. */
+const summary = v.boolean();
+
+const AssignmentSchema = v.object({ ...ofAttempt, begun: v.boolean(), stop: v.boolean() });
+export type Assignment = v.InferOutput<typeof AssignmentSchema>;
+
+export const WorkOrderSchema = v.object({
+  kind: JobKindSchema,
+  size_class: SizeClassSchema,
+  config: FieldsSchema,
+});
+export type WorkOrder = v.InferOutput<typeof WorkOrderSchema>;
+
+/** The first admission message, with a small declaration inside `config`. */
+export const LegacyAdmissionSchema = v.strictObject({
+  principal,
+  owner: ProcessIdentitySchema,
+  key: v.nullable(MutationKeySchema),
+  kind: JobKindSchema,
+  config: FieldsSchema,
+});
+
+/** A `reply` of "view" is a job record or a page of them, which peers pass on as bytes. */
+export const OPERATIONS = {
+  /** Contents: the declaration, then the seeds; for an imported job, its artifacts. */
+  admit: {
+    schema: "studio.storage.admission.v2",
+    role: "api",
+    request: v.strictObject({
+      principal,
+      owner: ProcessIdentitySchema,
+      mutation: v.nullable(MutationSchema),
+      ...WorkOrderSchema.entries,
+      label: JobLabelSchema,
+      source_job_id: v.nullable(JobIdSchema),
+      details: FieldsSchema,
+      result: v.nullable(FieldsSchema),
+      /** The most that each of the job's artifacts will take. */
+      artifact_sizes: v.array(v.pipe(v.number(), v.minValue(0))),
+    }),
+    reply: VerdictSchema,
+  },
+  /** What an identity is bound to. Given a refusal, it binds an unused identity to that. */
+  replay: {
+    schema: "studio.storage.replay.v1",
+    role: "api",
+    request: v.strictObject({ principal, mutation: MutationSchema, refusal: v.nullable(RefusalSchema) }),
+    reply: v.nullable(VerdictSchema),
+  },
+  record: {
+    schema: "studio.storage.record.v1",
+    role: "api",
+    request: v.strictObject({ ...ofJob, summary }),
+    reply: "view",
+  },
+  list: {
+    schema: "studio.storage.list.v1",
+    role: "api",
+    request: v.strictObject({
+      principal,
+      summary,
+      kind: v.nullable(JobKindSchema),
+      cursor: v.nullable(JobIdSchema),
+      limit: whole(1, MOST_PAGE_RECORDS),
+    }),
+    reply: "view",
+  },
+  stop: {
+    schema: "studio.storage.cancel.v1",
+    role: "api",
+    request: v.strictObject({ ...ofJob, summary }),
+    reply: "view",
+  },
+  purge: {
+    schema: "studio.storage.purge.v1",
+    role: "api",
+    request: v.strictObject({ ...ofJob, summary, force: v.boolean() }),
+    reply: "view",
+  },
+  /** Waits a while for an event past `after`, or for other progress than `progress`. */
+  watch: {
+    schema: "studio.storage.events.v1",
+    role: "api",
+    request: v.strictObject({
+      ...ofJob,
+      after: CountSchema,
+      progress: v.nullable(ProgressSchema),
+      wait: v.boolean(),
+    }),
+    reply: v.object({
+      status: JobStatusSchema,
+      progress: v.nullable(ProgressSchema),
+      last_event_id: CountSchema,
+      events: v.array(JobEventSchema),
+    }),
+  },
+  /** The named artifacts, or all, from one seal. They are the reply's contents. */
+  artifacts: {
+    schema: "studio.storage.artifact.v2",
+    role: "api",
+    request: v.strictObject({ ...ofJob, names: v.nullable(v.array(ReferenceSchema.entries.name)) }),
+    reply: v.object({}),
+  },
+  /** Takes pending jobs into free slots, and waits a while for the assignments to differ from `known`. */
+  assignments: {
+    schema: "studio.storage.assignments.v1",
+    role: "launcher",
+    request: v.strictObject({
+      launcher: ProcessIdentitySchema,
+      slots: CountSchema,
+      max_artifact_bytes: CountSchema,
+      known: v.nullable(v.array(AssignmentSchema)),
+    }),
+    reply: v.object({ assignments: v.array(AssignmentSchema) }),
+  },
+  /** Records the worker. The reply's contents are the declaration and the seeds. */
+  begin: {
+    schema: "studio.storage.begin.v1",
+    role: "launcher",
+    request: v.strictObject({ ...ofAttempt, worker: ProcessIdentitySchema }),
+    reply: WorkOrderSchema,
+  },
+  report: {
+    schema: "studio.storage.progress.v1",
+    role: "launcher",
+    request: v.strictObject({ ...ofAttempt, progress: ProgressSchema }),
+    reply: v.object({}),
+  },
+  /** Replaces a running job's artifacts with the contents, and publishes the events that describe them. */
+  seal: {
+    schema: "studio.storage.seal.v1",
+    role: "launcher",
+    request: v.strictObject({
+      ...ofAttempt,
+      sequence: whole(1),
+      result: FieldsSchema,
+      events: v.array(NewEventSchema),
+    }),
+    reply: v.object({}),
+  },
+  /** Without contents, the artifacts of the latest seal stand. */
+  finish: {
+    schema: "studio.storage.finish.v2",
+    role: "launcher",
+    request: v.strictObject({ ...ofAttempt, outcome: OutcomeSchema }),
+    reply: v.object({ status: JobStatusSchema, artifacts: v.array(ReferenceSchema) }),
+  },
+} as const;
+
+export type OperationName = keyof typeof OPERATIONS;
+export type Role = (typeof OPERATIONS)[OperationName]["role"];
+export type RequestBody<Name extends OperationName> = v.InferOutput<(typeof OPERATIONS)[Name]["request"]>;
+export type ReplyBody<Name extends OperationName> = Decoded<(typeof OPERATIONS)[Name]["reply"]>;
+type Decoded<Reply> = Reply extends v.GenericSchema ? v.InferOutput<Reply> : Uint8Array;
