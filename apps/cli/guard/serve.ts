@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { integerFlag } from "../flag-parsers.ts";
 import { handOverToBun } from "../hand-over.ts";
+import { stopOnSignal } from "../jobs/stop-on-signal.ts";
+import { withModelProgress } from "../models/model-progress.ts";
 import { printNote } from "../terminal.ts";
 import { addScorerFlags, createScorer, type ScorerFlags } from "./scorer-flags.ts";
 
@@ -8,6 +10,7 @@ interface ServeFlags extends ScorerFlags {
   port: number;
   host: string;
   dataDir: string;
+  authority?: string;
   corsOrigins?: string;
   allowedHosts?: string;
   allowUnauthenticated?: boolean;
@@ -15,7 +18,7 @@ interface ServeFlags extends ScorerFlags {
 
 export function define(command: Command): void {
   command
-    .description("Serve the guard and the register over HTTP")
+    .description("Serve the guard, the register and training jobs over HTTP")
     .addOption(
       new Option("--port <n>", "0 takes any free port")
         .env("SVC_GUARD_PORT")
@@ -30,6 +33,11 @@ export function define(command: Command): void {
         .env("SVC_GUARD_DATA_DIR")
         .default(".tercet"),
     )
+    .addOption(
+      new Option("--authority <file>", "use the isolated authority that this file configures").env(
+        "SVC_STUDIO_AUTHORITY",
+      ),
+    )
     .option("--cors-origins <list>", "origins whose pages may call the server, separated by commas")
     .option("--allowed-hosts <list>", "other names that the server answers to, separated by commas")
     .option("--allow-unauthenticated", "listen beyond this machine without keys");
@@ -39,15 +47,23 @@ export function define(command: Command): void {
 async function serve(flags: ServeFlags): Promise<void> {
   if (await handOverToBun("serve")) return;
   const { startServer } = await import("../../../worker/server/start-server.ts");
-  const scorer = await createScorer(flags, { cors_origins: flags.corsOrigins });
-  const server = await startServer(scorer, { ...flags, allowedHosts: flags.allowedHosts?.split(",") });
+  const { openJobSystem } = await import("../../../worker/jobs/job-system.ts");
+  const { remoteScorer } = await import("../../../worker/jobs/inference/remote-scorer.ts");
+  const { config } = await createScorer(flags, { cors_origins: flags.corsOrigins });
+  const jobs = await openJobSystem(flags);
+  const scorer = remoteScorer(config, jobs.infer, withModelProgress);
+  const server = await startServer(scorer, {
+    ...flags,
+    jobs,
+    allowedHosts: flags.allowedHosts?.split(","),
+  }).catch((error) => jobs.close().then(() => Promise.reject(error)));
   printNote(`Listening on ${server.url}`);
-  const stop = (): void => void server.stop().then(() => process.exit());
-  process.on("SIGINT", stop).on("SIGTERM", stop);
+  const stop = (): Promise<void> => Promise.all([server.stop(), jobs.drain()]).then(jobs.close);
+  stopOnSignal(stop);
   try {
     await scorer.load();
   } catch (error) {
-    await server.stop();
+    await stop();
     throw error;
   }
   const { tier, model, runtime } = scorer.status;

@@ -1,0 +1,37 @@
+import { type Command, Option } from "commander";
+import { countOf, formatBytes } from "../../../core/common/format.ts";
+import type { Backup } from "../../../schemas/jobs/backup.ts";
+import { handOverToBun } from "../hand-over.ts";
+import { print, printable, printJson } from "../terminal.ts";
+
+interface BackupFlags {
+  dataDir: string;
+  out: string;
+  online?: boolean;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .description("Copy a data directory's database and sealed files. Keep the recordings separately")
+    .addOption(dataDirOption("a server's or an authority's data directory"))
+    .requiredOption("--out <dir>", "a new folder")
+    .option("--online", "while the server runs; unfinished jobs are kept as interrupted")
+    .option("--json", "print the backup's description")
+    .action(async ({ dataDir, out, online, json }: BackupFlags) => {
+      if (await handOverToBun("backup")) return;
+      const { backUp } = await import("../../../worker/jobs/backup/back-up.ts");
+      const backup = await backUp(dataDir, out, online ? "online" : "offline");
+      if (json) printJson(backup);
+      else print(`Backed up ${describeBackup(backup)} to ${printable(out)}.`);
+    });
+}
+
+export function dataDirOption(description: string): Option {
+  return new Option("--data-dir <dir>", description).env("SVC_GUARD_DATA_DIR").default(".tercet");
+}
+
+export function describeBackup({ jobs, unfinished_jobs, files, bytes }: Backup): string {
+  const unfinished = unfinished_jobs > 0 ? ` (${unfinished_jobs} unfinished, kept as interrupted)` : "";
+  return `${countOf(jobs, "job")}${unfinished} and ${countOf(files, "sealed file")} (${formatBytes(bytes)})`;
+}

@@ -1,0 +1,51 @@
+// The slow parts of taking a request: parsing tens of megabytes, hashing them, and reading recordings.
+// They run on the desk's thread, so that the server goes on answering.
+import { decodeText } from "../../../core/common/decode-text.ts";
+import { TercetError } from "../../../core/common/errors.ts";
+import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import type { Content } from "../../../core/jobs/content.ts";
+import { toJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { CUSTODY_BUDGET, requireWithin } from "../../../core/jobs/limits.ts";
+import { replayDigest } from "../../../core/jobs/replay-digest.ts";
+import type { Fields } from "../../../schemas/jobs/fields.ts";
+import { ContinueRequestSchema } from "../../../schemas/jobs/training.ts";
+import { TrainingRequestSchema } from "../../../schemas/spiking/training-request.ts";
+import { readModelRequest } from "../models/read-request.ts";
+import { toDocument } from "../training/checkpoint-document.ts";
+import { declarationOf, draftImport, draftTraining } from "../training/drafts.ts";
+
+export interface TrainingMessage {
+  readonly fields: Fields;
+  readonly declaration: Content | undefined;
+  readonly digest: string;
+}
+
+export const DESK_TASKS = {
+  /** Checks a body's own fields, and takes its `event_data` apart as canonical bytes. */
+  async readTraining(
+    action: "training" | "exact_resume" | "warm_start",
+    body: Uint8Array,
+  ): Promise<TrainingMessage> {
+    const { event_data, ...rest } = readObject(body);
+    const schema = action === "training" ? TrainingRequestSchema : ContinueRequestSchema;
+    const parsed = Object.entries(parseAs(schema, rest, "The request", "invalid_request"));
+    const fields = Object.fromEntries(parsed.filter(([, value]) => value !== undefined));
+    const declaration = await declarationOf(event_data);
+    requireWithin(CUSTODY_BUDGET, declaration?.bytes ?? 0, "The event declaration");
+    return { fields, declaration, digest: replayDigest(action, fields, declaration) };
+  },
+  draftTraining,
+  draftImport: (body: Uint8Array) => draftImport(readObject(body)),
+  exportCheckpoint: async (jobId: string, file: Uint8Array) => toJsonBytes(await toDocument(jobId, file)),
+  readModelRequest: (kind: Parameters<typeof readModelRequest>[0], body: Uint8Array) =>
+    readModelRequest(kind, readObject(body)),
+};
+
+function readObject(body: Uint8Array): Fields {
+  const value = parseJson(decodeText(body, "The request body"), "The request body");
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Fields;
+  throw new TercetError(
+    "invalid_request",
+    "The request body is not a JSON object. Send its fields between braces.",
+  );
+}

@@ -1,0 +1,71 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import { parseAs } from "../../../core/common/parse.ts";
+import { hasEnded } from "../../../core/jobs/state-machine.ts";
+import type { JobProgress } from "../../../schemas/jobs/job.ts";
+import type { ReplyBody } from "../../../schemas/jobs/operations.ts";
+import { EventIdSchema } from "../../../schemas/jobs/queries.ts";
+import type { JobSystem } from "../job-system.ts";
+import { jobIdOf, type RouteContext } from "./requests.ts";
+
+const MOST_STREAMS = 512;
+let openStreams = 0;
+
+/**
+ * A job's events from the first that the client has not seen, to its end. They come from the ledger, so
+ * a stream can be taken up again after any break, on any server. Progress has no id, and is not replayed.
+ */
+export async function streamEvents(c: RouteContext, { authority, closing }: JobSystem): Promise<Response> {
+  const ofJob = { principal: c.var.principal, job_id: jobIdOf(c) };
+  const lastSeen = c.req.header("last-event-id") || c.req.query("after") || undefined;
+  let after = parseAs(EventIdSchema, lastSeen, "Last-Event-ID", "invalid_request");
+  let progress: JobProgress | null = null;
+  const done = new AbortController();
+  const signal = AbortSignal.any([done.signal, closing, c.req.raw.signal]);
+  const watch = async (wait: boolean): Promise<ReplyBody<"watch">> =>
+    (await authority.ask("watch", { ...ofJob, after, progress, wait }, { signal })).body;
+  const isOver = ({ status, last_event_id }: ReplyBody<"watch">): boolean =>
+    hasEnded(status) && after >= last_event_id;
+
+  let first: ReplyBody<"watch"> | undefined = await watch(false);
+  // This is what stops a browser from reconnecting.
+  if (isOver(first)) return c.body(null, 204);
+  if (openStreams >= MOST_STREAMS || signal.aborted) {
+    throw new TercetError("server_busy", "The server takes no more event streams. Try again shortly.", {
+      kind: "unavailable",
+    });
+  }
+  openStreams++;
+  signal.addEventListener("abort", () => openStreams--);
+
+  function render(news: ReplyBody<"watch">): string {
+    const blocks = news.events.map(({ id, event, data }) => `id: ${id}\n${block(event, data)}`);
+    if (news.progress && JSON.stringify(news.progress) !== JSON.stringify(progress))
+      blocks.push(block("progress", news.progress));
+    after = news.events.at(-1)?.id ?? after;
+    progress = news.progress;
+    return blocks.join("") || ": waiting\n\n";
+  }
+
+  const stream = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      // On a failure the stream just ends: the client asks again, and hears the cause then.
+      const news = first ?? (await watch(true).catch(() => undefined));
+      first = undefined;
+      if (done.signal.aborted) return;
+      if (news) controller.enqueue(new TextEncoder().encode(render(news)));
+      if (news && !isOver(news) && !signal.aborted) return;
+      controller.close();
+      done.abort();
+    },
+    cancel: () => done.abort(),
+  });
+  return c.body(stream, 200, {
+    "content-type": "text/event-stream",
+    "cache-control": "no-store",
+    "x-accel-buffering": "no",
+  });
+}
+
+function block(event: string, data: object): string {
+  return `event: ${event}\ndata: ${JSON.stringify({ event, ...data })}\n\n`;
+}

@@ -1,0 +1,86 @@
+// What can be done with a job of any kind. /api/jobs and /api/training both route here.
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Principal } from "../../../core/common/principal.ts";
+import type { Authority } from "../../../core/jobs/authority/authority.ts";
+import { fromJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import type { JobRecord } from "../../../schemas/jobs/job.ts";
+import { ListQuerySchema, PurgeQuerySchema, RecordQuerySchema } from "../../../schemas/jobs/queries.ts";
+import type { JobSystem } from "../job-system.ts";
+import { jobIdOf, jsonBytes, queryOf, type RouteContext } from "./requests.ts";
+
+export async function showJob(c: RouteContext, { authority }: JobSystem): Promise<Response> {
+  const summary = queryOf(c, RecordQuerySchema).view === "summary";
+  return jsonBytes(
+    c,
+    (await authority.ask("record", { principal: c.var.principal, job_id: jobIdOf(c), summary })).body,
+  );
+}
+
+export async function listJobs(
+  c: RouteContext,
+  { authority }: JobSystem,
+  onlyKind?: string,
+): Promise<Response> {
+  const { view, kind = null, cursor = null, limit } = queryOf(c, ListQuerySchema);
+  const request = {
+    principal: c.var.principal,
+    summary: view === "summary",
+    kind: onlyKind ?? kind,
+    cursor,
+    limit,
+  };
+  return jsonBytes(c, (await authority.ask("list", request)).body);
+}
+
+export async function stopJob(c: RouteContext, { authority }: JobSystem, jobId: string): Promise<Response> {
+  const summary = queryOf(c, RecordQuerySchema).view === "summary";
+  return jsonBytes(
+    c,
+    (await authority.ask("stop", { principal: c.var.principal, job_id: jobId, summary })).body,
+  );
+}
+
+export async function purgeJob(c: RouteContext, { authority }: JobSystem): Promise<Response> {
+  const { view, force } = queryOf(c, PurgeQuerySchema);
+  const request = {
+    principal: c.var.principal,
+    job_id: jobIdOf(c),
+    summary: view === "summary",
+    force: force === "true",
+  };
+  return jsonBytes(c, (await authority.ask("purge", request)).body);
+}
+
+export async function sendArtifact(c: RouteContext, { authority, desk }: JobSystem): Promise<Response> {
+  const ofJob = { principal: c.var.principal, job_id: jobIdOf(c) };
+  const asked = c.req.param("name");
+  const { artifacts } = await readSummary(authority, ofJob);
+  // A name that the job lacks goes on as one that it cannot have, for the authority to refuse.
+  const { name = "_", bytes = 0 } = artifacts.find((artifact) => artifact.name === asked) ?? {};
+  const [content] = await desk.take(
+    bytes,
+    async () => (await authority.ask("artifacts", { ...ofJob, names: [name] })).contents,
+  );
+  return c.body(content!.data as Uint8Array<ArrayBuffer>, 200, {
+    "content-type": "application/octet-stream",
+    "content-disposition": `attachment; filename="${name}"`,
+    etag: `"${content!.sha256}"`,
+  });
+}
+
+/** A job's record without its declaration. Given a kind, a job of another is refused. */
+export async function readSummary(
+  authority: Authority,
+  ofJob: { principal: Principal; job_id: string },
+  kind?: string,
+): Promise<JobRecord> {
+  const record = fromJsonBytes(
+    (await authority.ask("record", { ...ofJob, summary: true })).body,
+  ) as JobRecord;
+  if (kind === undefined || record.kind === kind) return record;
+  throw new TercetError(
+    "wrong_job_kind",
+    `Job ${record.job_id} is of the kind ${record.kind}. Name a ${kind} job.`,
+    { kind: "conflict" },
+  );
+}

@@ -1,0 +1,57 @@
+import type { Context } from "hono";
+import * as v from "valibot";
+import { parseAs } from "../../../core/common/parse.ts";
+import { noSuchJob } from "../../../core/jobs/authority/custody.ts";
+import { requireJobsScope } from "../../../core/jobs/authority/storage-authority.ts";
+import type { AppEnv } from "../../../edge/env.ts";
+import { readBodyBytes } from "../../../edge/read-body.ts";
+import { JobIdSchema } from "../../../schemas/jobs/fields.ts";
+import type { Accepted } from "../../../schemas/jobs/job.ts";
+import { type Mutation, MutationKeySchema } from "../../../schemas/jobs/operations.ts";
+import type { JobSystem } from "../job-system.ts";
+
+export type RouteContext = Context<AppEnv>;
+
+/** The path's job id. One that no job could have is as absent as any other. */
+export function jobIdOf(c: RouteContext): string {
+  const id = c.req.param("id") ?? "";
+  if (!v.is(JobIdSchema, id)) throw noSuchJob("of that id");
+  return id;
+}
+
+export function queryOf<Schema extends v.GenericSchema>(
+  c: RouteContext,
+  schema: Schema,
+): v.InferOutput<Schema> {
+  const given = Object.entries(c.req.query()).filter(([, value]) => value !== "");
+  return parseAs(schema, Object.fromEntries(given), "The query", "invalid_request");
+}
+
+/** Reads a request that makes a job, and answers with the job that `admit` returns. */
+export async function takeSubmission(
+  c: RouteContext,
+  { desk }: JobSystem,
+  maxBytes: number,
+  admit: (body: Uint8Array, identify: (digest: string) => Mutation | null) => Promise<Accepted>,
+): Promise<Response> {
+  requireJobsScope(c.var.principal);
+  const key = parseAs(
+    v.optional(MutationKeySchema),
+    c.req.header("idempotency-key"),
+    "Idempotency-Key",
+    "invalid_request",
+  );
+  const identify = (digest: string): Mutation | null => (key === undefined ? null : { key, digest });
+  const declared = Number(c.req.header("content-length")) || maxBytes;
+  const accepted = await desk.take(Math.min(declared, maxBytes), async () =>
+    admit(await readBodyBytes(c.req.raw, maxBytes), identify),
+  );
+  return c.json(accepted, accepted.label === "imported" ? 201 : 202, {
+    location: `/api/jobs/${accepted.job_id}`,
+  });
+}
+
+/** A response from bytes that are already JSON. */
+export function jsonBytes(c: RouteContext, json: Uint8Array): Response {
+  return c.body(json as Uint8Array<ArrayBuffer>, 200, { "content-type": "application/json" });
+}

@@ -1,0 +1,53 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Principal } from "../../../core/common/principal.ts";
+import type { Content } from "../../../core/jobs/content.ts";
+import { requireInputWithin, seedBudget } from "../../../core/jobs/limits.ts";
+import { fromRefusal, toRefusal } from "../../../core/jobs/refusal.ts";
+import type { Accepted, Verdict } from "../../../schemas/jobs/job.ts";
+import type { Mutation, RequestBody } from "../../../schemas/jobs/operations.ts";
+import type { JobSystem } from "../job-system.ts";
+import { SYSTEM } from "../system-environment.ts";
+
+type Admission = Omit<RequestBody<"admit">, "principal" | "owner" | "mutation">;
+
+/** A job as the API asks for it. Users' text belongs in `contents`, which no replay record keeps. */
+export interface Draft extends Partial<Admission> {
+  readonly kind: string;
+  readonly config: Admission["config"];
+  readonly contents: readonly Content[];
+}
+
+/**
+ * Admits a job once for each mutation identity. A repeat gets the first outcome without `draft` being
+ * called, so it holds even after the recordings have changed or the source job has been purged.
+ */
+export async function submit(
+  { authority, owner, limits }: JobSystem,
+  principal: Principal,
+  mutation: Mutation | null,
+  draft: () => Promise<Draft>,
+): Promise<Accepted> {
+  async function admit(): Promise<Verdict> {
+    try {
+      const { contents, ...drafted } = await draft();
+      const job = withDefaults(drafted);
+      if (job.label !== "imported") requireInputWithin(seedBudget(limits, job.size_class), contents);
+      return (await authority.ask("admit", { ...job, principal, owner, mutation }, { contents })).body;
+    } catch (error) {
+      // A fault of the server's is no answer to the request, and so binds nothing.
+      if (!mutation || !(error instanceof TercetError) || error.kind === "unavailable") throw error;
+      return (await authority.ask("replay", { principal, mutation, refusal: toRefusal(error, SYSTEM.warn) }))
+        .body!;
+    }
+  }
+  const known = mutation && (await authority.ask("replay", { principal, mutation, refusal: null })).body;
+  const verdict = known ?? (await admit());
+  if ("refusal" in verdict) throw fromRefusal(verdict.refusal);
+  return verdict;
+}
+
+function withDefaults(draft: Omit<Draft, "contents">): Admission {
+  const { label = "fresh", size_class = "standard", source_job_id = null, result = null } = draft;
+  const { kind, config, details = {}, artifact_sizes = [] } = draft;
+  return { kind, config, label, size_class, source_job_id, result, details, artifact_sizes };
+}

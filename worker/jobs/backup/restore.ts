@@ -1,0 +1,38 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { TercetError } from "../../../core/common/errors.ts";
+import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import { type Backup, BackupSchema } from "../../../schemas/jobs/backup.ts";
+import { readText } from "../../files/read-input.ts";
+import { DATABASE_FILE, openDatabase } from "../../storage/open-database.ts";
+import { jobs } from "../storage/tables.ts";
+import { buildFolder, copyChecked, copySealed, damaged, MANIFEST_FILE } from "./copies.ts";
+
+const MAX_MANIFEST_BYTES = 2 ** 16;
+
+/** Makes a new data directory from a backup, checking every byte. It never writes over one. */
+export async function restore(from: string, dataDir: string): Promise<Backup> {
+  const manifest = join(from, MANIFEST_FILE);
+  if (![MANIFEST_FILE, DATABASE_FILE].every((name) => existsSync(join(from, name)))) {
+    throw new TercetError(
+      "not_a_backup",
+      `${from} lacks ${MANIFEST_FILE} or ${DATABASE_FILE}. Name a folder that \`tercet backup\` made.`,
+    );
+  }
+  const backup = parseAs(
+    BackupSchema,
+    parseJson(await readText(manifest, MAX_MANIFEST_BYTES), manifest),
+    manifest,
+  );
+  await buildFolder(dataDir, from, async (draft) => {
+    await copyChecked(DATABASE_FILE, backup.database_sha256, from, draft);
+    const database = openDatabase(draft);
+    const sealed = database.select({ job_id: jobs.job_id, artifacts: jobs.artifacts }).from(jobs).all();
+    database.$client.close();
+    for (const job of sealed) {
+      if (!(await copySealed(job, from, draft)))
+        throw damaged(`${from} lacks a sealed file of job ${job.job_id}`);
+    }
+  });
+  return backup;
+}

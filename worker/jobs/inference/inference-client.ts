@@ -1,0 +1,62 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import { contentOf, totalBytes } from "../../../core/jobs/content.ts";
+import { fromJsonBytes, toJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { requireWithin } from "../../../core/jobs/limits.ts";
+import { exchange } from "../../../core/jobs/protocol/exchange.ts";
+import type { Connection } from "../../../core/jobs/protocol/frames.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { dialUnix } from "../transport/unix-socket.ts";
+import type { INFERENCE_OPERATIONS } from "./operations.ts";
+import { INFERENCE_BUDGET, INFERENCE_SCHEMA, INFERENCE_WIRE } from "./wire.ts";
+
+/** Long enough for the process to start, or to be started again. */
+const PATIENCE_MS = 15_000;
+const REDIAL_MS = 50;
+
+type Operations = typeof INFERENCE_OPERATIONS;
+
+/** Calls one of the inference process's operations. The signal stops its work there too. */
+export type Infer = <Name extends keyof Operations>(
+  name: Name,
+  input: Parameters<Operations[Name]>[0],
+  signal?: AbortSignal,
+) => Promise<Awaited<ReturnType<Operations[Name]>>>;
+
+/** @param locate Gives the socket's path, and may start the process on first use. */
+export function inferenceClient(locate: () => string): Infer {
+  async function dial(signal: AbortSignal | undefined): Promise<Connection> {
+    const open = dialUnix(locate(), 0);
+    for (const deadline = performance.now() + PATIENCE_MS; ; await SYSTEM.sleep(REDIAL_MS, signal)) {
+      try {
+        return await open(signal);
+      } catch (error) {
+        if (signal?.aborted || performance.now() > deadline) throw error;
+      }
+    }
+  }
+
+  return async (name, input, signal) => {
+    const contents = [await contentOf("input", toJsonBytes(input), SYSTEM.sha256)];
+    const vetReply = (extra: Parameters<typeof totalBytes>[0]): void =>
+      requireWithin(INFERENCE_BUDGET, totalBytes(extra), "The reply");
+    try {
+      const { json } = await exchange(
+        await dial(signal),
+        { schema: INFERENCE_SCHEMA, body: name, contents, vetReply },
+        INFERENCE_WIRE,
+      );
+      return fromJsonBytes(json) as never;
+    } catch (cause) {
+      signal?.throwIfAborted();
+      if (cause instanceof TercetError && cause.code !== "broken_message") throw cause;
+      throw new TercetError(
+        "inference_unavailable",
+        "The inference process did not answer. Try again; if this lasts, check the launcher's log.",
+        {
+          kind: "unavailable",
+          cause,
+        },
+      );
+    }
+  };
+}

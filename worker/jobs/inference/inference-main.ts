@@ -1,0 +1,46 @@
+// The inference process: it holds the models, and answers the API over a Unix socket.
+// Arguments: the socket's path, then the users who may connect. With none, the socket's mode decides.
+import { TercetError } from "../../../core/common/errors.ts";
+import { totalBytes } from "../../../core/jobs/content.ts";
+import { fromJsonBytes, toJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { requireWithin } from "../../../core/jobs/limits.ts";
+import { type Action, answer } from "../../../core/jobs/protocol/answer.ts";
+import type { RequestHeader } from "../../../schemas/jobs/envelopes.ts";
+import { armLifetimeGuard } from "../processes/lifetime-guard.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { openPeerCheck, refusePeer } from "../transport/peer-user.ts";
+import { listenUnix } from "../transport/unix-socket.ts";
+import { INFERENCE_OPERATIONS } from "./operations.ts";
+import { INFERENCE_BUDGET, INFERENCE_SCHEMA, INFERENCE_WIRE } from "./wire.ts";
+
+type Operation = (input: never, signal: AbortSignal) => Promise<unknown>;
+
+armLifetimeGuard();
+const [path, ...users] = process.argv.slice(2);
+const peerOf = users.length > 0 ? openPeerCheck() : undefined;
+const operations = new Map<unknown, Operation>(Object.entries(INFERENCE_OPERATIONS));
+
+async function vet({ schema, body, contents }: RequestHeader): Promise<Action> {
+  const operation = operations.get(body);
+  if (schema !== INFERENCE_SCHEMA || !operation || contents.length !== 1) {
+    throw new TercetError(
+      "unsupported_protocol",
+      "The inference process does not know this message. Upgrade the API and the launcher together.",
+    );
+  }
+  requireWithin(INFERENCE_BUDGET, totalBytes(contents), "The texts");
+  return async ([input], signal) => ({
+    json: toJsonBytes(await operation(fromJsonBytes(input!.data) as never, signal)),
+    contents: [],
+  });
+}
+
+await listenUnix(path!, { isShared: peerOf !== undefined, idleMs: 0 }, (connection, socket) => {
+  const peer = peerOf?.(socket);
+  return peerOf && !users.includes(String(peer))
+    ? refusePeer(connection, peer)
+    : answer(connection, vet, INFERENCE_WIRE);
+}).catch((error) => {
+  SYSTEM.warn(error);
+  process.exit(2);
+});

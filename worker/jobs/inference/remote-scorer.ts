@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Checker } from "../../../core/guard/checking/checker.ts";
+import { CoherenceScorer, type ScorerOptions } from "../../../core/guard/scoring/coherence-scorer.ts";
+import type { Engine, OnProgress, ScorerConfig } from "../../../core/guard/scoring/engine.ts";
+import { NODE_RUNTIME } from "../../guard/runtime.ts";
+import type { Infer } from "./inference-client.ts";
+import type { ModelChoice } from "./operations.ts";
+
+/**
+ * A scorer whose model, tokenizer and checker all stay in the inference process. Policy, retrieval and the
+ * cache are its own, so any number of scorers can share that process.
+ *
+ * @param showing Runs the load, with a way to show its progress.
+ */
+export function remoteScorer(
+  options: ScorerOptions,
+  infer: Infer,
+  showing: (load: (onProgress?: OnProgress) => Promise<Engine>) => Promise<Engine> = (load) => load(),
+): CoherenceScorer {
+  const loadEngine = (config: ScorerConfig): Promise<Engine> =>
+    showing((onProgress) => loadRemotely(infer, config, onProgress));
+  return new CoherenceScorer(options, { ...NODE_RUNTIME, loadEngine });
+}
+
+async function loadRemotely(infer: Infer, config: ScorerConfig, onProgress?: OnProgress): Promise<Engine> {
+  const { tier, model, calibration, precision, runtime, threads, scorer_backend } = withAbsolutePaths(config);
+  const choice = { tier, model, calibration, precision, runtime, threads, scorer_backend };
+  for (;;) {
+    const state = await infer("load", { choice });
+    if ("ready" in state) return remoteEngine(infer, choice, state.ready);
+    if (state.progress) onProgress?.(state.progress);
+  }
+}
+
+/** The settings as another process, in another folder, must be given them. */
+export function withAbsolutePaths(config: ScorerConfig): ScorerConfig {
+  const { model, calibration } = config;
+  return {
+    ...config,
+    model: model && existsSync(model) ? resolve(model) : model,
+    calibration: calibration && resolve(calibration),
+  };
+}
+
+function remoteEngine(infer: Infer, choice: ModelChoice, facts: Omit<Checker, "check" | "pool">): Engine {
+  return {
+    checker: {
+      ...facts,
+      check: (requests, signal) => infer("check", { choice, requests }, signal),
+      pool() {
+        throw new TercetError(
+          "invalid_config",
+          "A server with its own model is the last tier, and escalates to no other. Remove that setting.",
+        );
+      },
+    },
+    nli: {
+      info: facts.model!,
+      // There is no tokenizer on this side. Every pair is sent, and the other side skips the long ones.
+      countTokens: () => 0,
+      infer: (pairs, signal) => infer("infer", { choice, pairs }, signal),
+    },
+  };
+}

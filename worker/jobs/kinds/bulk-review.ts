@@ -1,0 +1,40 @@
+import { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
+import { fromJsonBytes, joinBytes } from "../../../core/jobs/json-bytes.ts";
+import type { GuardSettings } from "../../../schemas/guard/config.ts";
+import { type BulkItem, SEEDS } from "../../../schemas/jobs/model-jobs.ts";
+import { NODE_RUNTIME } from "../../guard/runtime.ts";
+import { fromJsonLines, toJsonLines } from "../models/read-request.ts";
+import type { JobContext, JobOutput } from "./job-kind.ts";
+
+const ROWS_AT_ONCE = 8;
+
+/** Reviews each item as `/v1/review` would, into a line of its own. One that fails has `error`, and spares the rest. */
+export async function reviewInBulk({ input, signal, report }: JobContext): Promise<JobOutput> {
+  const items = fromJsonLines<BulkItem>(input[SEEDS.rows]!);
+  const scorer = new CoherenceScorer(fromJsonBytes(input[SEEDS.settings]!) as GuardSettings, NODE_RUNTIME);
+  await scorer.load();
+  const lines: Uint8Array[] = [];
+  const counts = { approved: 0, rejected: 0, errors: 0 };
+  for (let first = 0; first < items.length; first += ROWS_AT_ONCE) {
+    const batch = items.slice(first, first + ROWS_AT_ONCE);
+    const { results, errors } = await scorer.reviewBatch(
+      batch.map(({ id, ...request }) => request),
+      { signal },
+    );
+    for (const { approved } of results) counts[approved ? "approved" : "rejected"]++;
+    counts.errors += errors.length;
+    const rows = [...results, ...errors.map(({ index, ...error }) => ({ index, error }))].sort(
+      (a, b) => a.index - b.index,
+    );
+    lines.push(
+      toJsonLines(
+        rows.map((row) => ({ id: batch[row.index]!.id ?? undefined, ...row, index: first + row.index })),
+      ),
+    );
+    report({ stage: "review", done: first + batch.length, total: items.length });
+    // The lite tier never waits for anything, and a stop could not be heard.
+    await new Promise(setImmediate);
+  }
+  const { tier, model } = scorer.status;
+  return { result: { ...counts, tier, model }, artifacts: { "results.jsonl": joinBytes(lines) } };
+}

@@ -1,0 +1,17 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import type { JobKind } from "./job-kind.ts";
+
+/** Every kind of job. A compute process loads only its own. */
+const KINDS: Record<string, () => Promise<JobKind>> = {
+  training: async () => (await import("./training.ts")).train,
+  bulk_review: async () => (await import("./bulk-review.ts")).reviewInBulk,
+  export: async () => (await import("./export.ts")).exportModel,
+};
+
+export function loadJobKind(kind: string): Promise<JobKind> {
+  if (Object.hasOwn(KINDS, kind)) return KINDS[kind]!();
+  throw new TercetError(
+    "unknown_job_kind",
+    `This launcher cannot run a job of the kind "${kind}". Upgrade it with the API.`,
+  );
+}

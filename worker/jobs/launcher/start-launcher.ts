@@ -1,0 +1,56 @@
+import { readdir, rm } from "node:fs/promises";
+import { totalmem } from "node:os";
+import { join, resolve } from "node:path";
+import type { Authority } from "../../../core/jobs/authority/authority.ts";
+import { runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
+import type { Limits } from "../../../schemas/jobs/authority-config.ts";
+import type { LauncherConfig } from "../../../schemas/jobs/launcher-config.ts";
+import { identityOf } from "../processes/probe.ts";
+import type { Variables } from "../settings.ts";
+import { lockFolder } from "../storage/lock-folder.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { startWorker } from "./start-worker.ts";
+
+const SCRATCH_PREFIX = "job-";
+
+export interface LauncherOptions
+  extends Omit<LauncherConfig, "authority_config" | "environment" | "event_input"> {
+  readonly limits: Limits;
+  /** The workers' whole environment. */
+  readonly env: Variables;
+}
+
+/** Runs the authority's jobs until the returned function is called, which interrupts those in progress. */
+export async function startLauncher(
+  authority: Authority,
+  options: LauncherOptions,
+): Promise<() => Promise<void>> {
+  const { limits, env, max_artifact_bytes: maxArtifactBytes } = options;
+  const spool = resolve(options.spool_dir);
+  const unlock = lockFolder(spool);
+  for (const name of await readdir(spool)) {
+    if (name.startsWith(SCRATCH_PREFIX)) await rm(join(spool, name), { recursive: true, force: true });
+  }
+  const closing = new AbortController();
+  const bounds = {
+    limits,
+    maxArtifactBytes,
+    maxSeconds: options.max_job_seconds,
+    maxMemoryBytes:
+      options.max_job_memory_bytes ??
+      Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2),
+  };
+  const running = runLauncher({
+    authority,
+    environment: SYSTEM,
+    closing: closing.signal,
+    identity: identityOf(process.pid),
+    slots: options.max_running_jobs ?? limits.max_jobs,
+    maxArtifactBytes,
+    startWorker: (jobId, halt) => startWorker(join(spool, SCRATCH_PREFIX + jobId), env, bounds, halt),
+  });
+  return () => {
+    closing.abort();
+    return running.then(unlock);
+  };
+}

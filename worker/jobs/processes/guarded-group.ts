@@ -1,0 +1,80 @@
+// A child in a process group of its own, which cannot outlive this process. The child's standard input
+// is a lifeline: nothing is written to it, and it closes when this process ends, however that happens.
+import { type ChildProcess, type IOType, spawn } from "node:child_process";
+import { once } from "node:events";
+import { extname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf, TercetError } from "../../../core/common/errors.ts";
+import type { ProcessIdentity } from "../../../schemas/jobs/fields.ts";
+import { identityOf, LOCAL_PROBE } from "./probe.ts";
+
+const REAP_WITHIN_MS = 5000;
+const REAP_POLL_MS = 10;
+
+export interface GuardedGroup {
+  readonly child: ChildProcess;
+  readonly identity: ProcessIdentity;
+  /** Says how the leader ended: "was killed by SIGKILL". */
+  readonly ended: Promise<string>;
+  /** Kills the whole group, and says whether it is then known to be empty. */
+  reap(): Promise<boolean>;
+}
+
+export interface GroupOptions {
+  readonly args?: readonly string[];
+  readonly cwd?: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** From descriptor 3 on. Its output goes to our standard error. */
+  readonly extraStdio?: readonly IOType[];
+}
+
+/** The path of a module beside another, whether they run from source or built. */
+export function moduleBeside(moduleUrl: string, name: string): string {
+  return fileURLToPath(new URL(name + extname(moduleUrl), moduleUrl));
+}
+
+/** Runs a module on Bun. Its first act must be `armLifetimeGuard`. */
+export async function startGuardedGroup(
+  module: string,
+  { args = [], cwd, env, extraStdio = [] }: GroupOptions,
+): Promise<GuardedGroup> {
+  const child = spawn(process.execPath, ["--no-env-file", "--no-install", module, ...args], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["pipe", 2, 2, ...extraStdio],
+  });
+  if (child.pid === undefined) {
+    const [cause] = await once(child, "error");
+    throw new TercetError(
+      "cannot_start_process",
+      `A process could not be started (${cause.code ?? messageOf(cause)}). Check the machine's memory and process limits.`,
+      {
+        kind: "unavailable",
+        cause,
+      },
+    );
+  }
+  const identity = identityOf(child.pid);
+  const ended = new Promise<string>((resolve) =>
+    child.once("exit", (code, signal) =>
+      resolve(signal ? `was killed by ${signal}` : `exited with code ${code}`),
+    ),
+  );
+  async function reap(): Promise<boolean> {
+    for (
+      const deadline = performance.now() + REAP_WITHIN_MS;
+      performance.now() < deadline;
+      await Bun.sleep(REAP_POLL_MS)
+    ) {
+      if (LOCAL_PROBE.group(identity) === "gone") return true;
+      try {
+        process.kill(-identity.pid, "SIGKILL");
+      } catch {
+        // It emptied just now, as the next look will show.
+      }
+    }
+    return false;
+  }
+  return { child, identity, ended, reap };
+}

@@ -1,0 +1,68 @@
+// A checkpoint as the one JSON document that leaves a server and enters another.
+import { contentDigest } from "../../../core/common/digest.ts";
+import { TercetError } from "../../../core/common/errors.ts";
+import { parseAs } from "../../../core/common/parse.ts";
+import type { Checkpoint } from "../../../core/spiking/checkpoint/checkpoint.ts";
+import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
+import { summarise } from "../../../core/spiking/checkpoint/summary.ts";
+import {
+  EXPORT_SCHEMA,
+  type ExportedCheckpoint,
+  ExportedCheckpointSchema,
+} from "../../../schemas/jobs/training.ts";
+import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
+
+/** The request that makes a checkpoint's run. */
+export function requestOf({ config: { dataset, recipe, timesteps }, contract }: Checkpoint): TrainingRequest {
+  const { epochs, batch_size, seed, max_grad_norm, backend, network } = recipe;
+  const hidden = network.layers.flatMap((layer) => (layer.kind === "dense" ? layer.units : []));
+  return {
+    dataset,
+    epochs,
+    batch_size,
+    hidden,
+    timesteps,
+    seed,
+    max_grad_norm,
+    backend,
+    recipe,
+    event_data: contract,
+  };
+}
+
+export async function toDocument(jobId: string, file: Uint8Array): Promise<ExportedCheckpoint> {
+  const checkpoint = await decodeCheckpoint(file);
+  const config = requestOf(checkpoint);
+  return {
+    schema: EXPORT_SCHEMA,
+    job_id: jobId,
+    config,
+    config_sha256: await contentDigest(config),
+    summary: await summarise(checkpoint),
+    state: Buffer.from(file.buffer, file.byteOffset, file.length).toString("base64"),
+  };
+}
+
+/** Refuses a document whose configuration is not the one that its digest and its state describe. */
+export async function fromDocument(value: unknown): Promise<{ file: Uint8Array; checkpoint: Checkpoint }> {
+  const { config, config_sha256, state } = parseAs(
+    ExportedCheckpointSchema,
+    value,
+    "The checkpoint",
+    "invalid_checkpoint",
+  );
+  const edited = (reason: string): TercetError =>
+    new TercetError(
+      "checkpoint_edited",
+      `The checkpoint was edited: ${reason}. Import it as it was exported.`,
+    );
+  if ((await contentDigest(config).catch(() => undefined)) !== config_sha256) {
+    throw edited("config_sha256 is not the digest of its config");
+  }
+  const file = new Uint8Array(Buffer.from(state, "base64"));
+  const checkpoint = await decodeCheckpoint(file);
+  if ((await contentDigest(requestOf(checkpoint))) !== config_sha256) {
+    throw edited("its config is not the one that its weights were trained with");
+  }
+  return { file, checkpoint };
+}

@@ -1,0 +1,115 @@
+// From a training request to the job that it asks for. All of this runs off the server's event loop.
+import { canonicalJson, sha256Hex } from "../../../core/common/digest.ts";
+import { TercetError } from "../../../core/common/errors.ts";
+import { type Content, contentOf } from "../../../core/jobs/content.ts";
+import { fromJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
+import type { Fields } from "../../../schemas/jobs/fields.ts";
+import { DECLARATION } from "../../../schemas/jobs/operations.ts";
+import { CHECKPOINT_FILE, SEED_FILES } from "../../../schemas/jobs/training.ts";
+import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
+import { admitTraining } from "../../spiking/admit-training.ts";
+import type { Draft } from "../api/submit.ts";
+import { fromDocument, requestOf } from "./checkpoint-document.ts";
+
+import { rethrowWithoutRoot } from "./hide-root.ts";
+import { runResult } from "./run-result.ts";
+import { verifyUnlessUntouched } from "./verified-files.ts";
+
+export interface TrainingWish {
+  /** The request without `event_data`; with a source, only what differs from that. */
+  readonly fields: Fields;
+  readonly declaration: Content | undefined;
+  readonly source?: { jobId: string; label: keyof typeof SEED_FILES; checkpoint: Content } | undefined;
+  readonly root: string | undefined;
+  readonly inputLimitBytes: number;
+}
+
+export async function declarationOf(eventData: unknown): Promise<Content | undefined> {
+  if (eventData === undefined || eventData === null) return undefined;
+  let canonical: string;
+  try {
+    canonical = canonicalJson(eventData);
+  } catch {
+    throw new TercetError(
+      "invalid_contract",
+      "event_data is not a contract. Make one with `tercet events contract`.",
+    );
+  }
+  return contentOf(DECLARATION, new TextEncoder().encode(canonical), sha256Hex);
+}
+
+/** Makes every refusal that can be made before a job exists. */
+export async function draftTraining(wish: TrainingWish): Promise<Draft> {
+  const { source, root, inputLimitBytes } = wish;
+  const given = wish.declaration && { event_data: fromJsonBytes(wish.declaration.data) };
+  const request = {
+    ...(await inherited(wish, given?.event_data)),
+    ...wish.fields,
+    ...given,
+  } as TrainingRequest;
+  const from = source && {
+    [source.label === "exact_resume" ? "resume" : "warmStart"]: source.checkpoint.data,
+  };
+  const { contract, recipe, admission, checkpointBytes } = await admitTraining({
+    request,
+    inputLimitBytes,
+    ...from,
+  });
+  const { event_data, ...config } = request;
+  const declaration = wish.declaration ?? (await declarationOf(contract));
+
+  if (contract) {
+    if (!root) {
+      const detail =
+        "This server has no recordings. Have the operator start it with SVC_STUDIO_DATASET_ROOT set.";
+      throw new TercetError("no_dataset_root", detail, { kind: "conflict" });
+    }
+    await verifyUnlessUntouched(contract, root).catch((error) => rethrowWithoutRoot(error, root));
+  }
+  const seeds = source ? [{ ...source.checkpoint, name: SEED_FILES[source.label] }] : [];
+  return {
+    kind: "training",
+    label: source?.label,
+    source_job_id: source?.jobId,
+    config: { ...config, seed: recipe.seed, max_grad_norm: recipe.max_grad_norm },
+    details: { input_admission: admission, digests: contract?.digests ?? null },
+    artifact_sizes: [checkpointBytes],
+    contents: declaration ? [declaration, ...seeds] : seeds,
+  };
+}
+
+/** A job that is complete from the start, and can be resumed or attached to like any other. */
+export async function draftImport(document: unknown): Promise<Draft> {
+  const { file, checkpoint } = await fromDocument(document);
+  const { event_data, ...config } = requestOf(checkpoint);
+  const declaration = await declarationOf(event_data);
+  return {
+    kind: "training",
+    label: "imported",
+    config,
+    details: { input_admission: null, digests: checkpoint.config.digests },
+    result: await runResult(checkpoint),
+    artifact_sizes: [file.length],
+    contents: [...(declaration ? [declaration] : []), await contentOf(CHECKPOINT_FILE, file, sha256Hex)],
+  };
+}
+
+/** What a request leaves to its source job. */
+async function inherited(
+  { source, fields }: TrainingWish,
+  eventData: unknown,
+): Promise<Partial<TrainingRequest>> {
+  if (!source) return {};
+  const saved = requestOf(await decodeCheckpoint(source.checkpoint.data));
+  if (source.label === "exact_resume") return saved;
+  // A warm start takes its recipe from the checkpoint itself, and its data may be other data.
+  const { recipe, backend, ...settings } = saved;
+  const { manifest, encoder } = (eventData ?? {}) as Partial<NonNullable<TrainingRequest["event_data"]>>;
+  return {
+    ...settings,
+    dataset: manifest?.dataset ?? saved.dataset,
+    timesteps: encoder?.n_steps ?? saved.timesteps,
+    event_data: fields.dataset === "synthetic" ? undefined : saved.event_data,
+  };
+}

@@ -1,0 +1,10 @@
+import { realpath } from "node:fs/promises";
+import { TercetError } from "../../../core/common/errors.ts";
+
+/** Throws an error again without the operator's dataset path, which is no business of a tenant's. */
+export async function rethrowWithoutRoot(error: unknown, root: string | undefined): Promise<never> {
+  if (!root || !(error instanceof TercetError)) throw error;
+  const paths = [await realpath(root).catch(() => root), root];
+  const message = paths.reduce((text, path) => text.replaceAll(path, "<dataset root>"), error.message);
+  throw new TercetError(error.code, message, { kind: error.kind });
+}

@@ -1,0 +1,30 @@
+import { statSync } from "node:fs";
+import type { EventContract } from "../../../schemas/events/contract.ts";
+import { openRoot, verifyFiles } from "../../events/verify-root.ts";
+
+const MOST_REMEMBERED = 32;
+
+/** By manifest digest: how its files stood when their bytes were last found right. */
+const verified = new Map<string, string>();
+
+/**
+ * Checks a folder against a contract, but hashes its files again only if one has been touched. That is
+ * enough to admit a job, whose worker hashes every byte itself.
+ */
+export async function verifyUnlessUntouched(
+  { manifest, digests }: EventContract,
+  root: string,
+): Promise<void> {
+  const { folder } = await openRoot(manifest, root);
+  const hash = new Bun.CryptoHasher("sha256").update(folder);
+  for (const { path } of manifest.files) {
+    // The change time cannot be set back, as the modification time can.
+    const status = statSync(folder + path, { throwIfNoEntry: false });
+    hash.update(`${status?.ino} ${status?.size} ${status?.mtimeMs} ${status?.ctimeMs}\n`);
+  }
+  const stamp = hash.digest("hex");
+  if (verified.get(digests.manifest) === stamp) return;
+  await verifyFiles(folder, manifest.files, {});
+  if (verified.size >= MOST_REMEMBERED) verified.clear();
+  verified.set(digests.manifest, stamp);
+}
