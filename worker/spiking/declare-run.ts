@@ -1,17 +1,20 @@
 // Settles a run's contract and recipe before any sample is loaded. Each depends on the other: the recipe
 // chooses the encoder, and a custom sensor's size chooses the default network.
 import { TercetError } from "../../core/common/errors.ts";
-import { requireWindow } from "../../core/events/contract.ts";
+import { chooseEncoder } from "../../core/events/choose-encoder.ts";
+import { bindContract, requireWindow } from "../../core/events/contract.ts";
 import { geometryOf } from "../../core/events/encoder.ts";
+import { makeSplit } from "../../core/events/group-split.ts";
 import { largestBatchWithin } from "../../core/events/input-budget.ts";
 import { channelCount } from "../../core/events/spike-sample.ts";
 import type { Checkpoint } from "../../core/spiking/checkpoint/checkpoint.ts";
 import { type RecipeChoices, resolveRecipe, resumeRecipe } from "../../core/spiking/recipes/resolve.ts";
 import { requireResumable } from "../../core/spiking/training/start.ts";
 import type { EventContract } from "../../schemas/events/contract.ts";
+import type { DatasetName } from "../../schemas/events/manifest.ts";
 import type { Recipe, RecipeChanges, TrainingDataset } from "../../schemas/spiking/recipe.ts";
 import { detectDataset } from "../events/detect-dataset.ts";
-import { makeContract } from "../events/make-contract.ts";
+import { surveyRoot } from "../events/make-manifest.ts";
 import { requireRoot } from "./open-data.ts";
 import { type RunWatch, watchFiles } from "./run-events.ts";
 
@@ -48,16 +51,14 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
 
   const fallback = !root && warmStart?.config.dataset === "synthetic" ? "synthetic" : undefined;
   const dataset = declared ?? wishes.dataset ?? fallback ?? (await detectDataset(requireRoot(root)));
-  const base = warmStart && { ...warmStart.config.recipe, refit: false };
+  const base = warmStart && { ...warmStart.config.recipe, refit: false, backend: "auto" as const };
   const asked: RecipeChanges = { ...wishes.recipe, ...withoutBlanks(wishes.overrides) };
-  const draft = resolveRecipe(dataset, wishes, { base });
-  if (dataset === "synthetic")
-    return { contract: undefined, recipe: { ...draft, timesteps: draft.timesteps! } };
+  if (dataset === "synthetic") {
+    const recipe = resolveRecipe(dataset, wishes, { base });
+    return { contract: undefined, recipe: { ...recipe, timesteps: recipe.timesteps! } };
+  }
 
-  // Where the user gives one side of the window, the other follows from the recordings' length.
-  const { timesteps: nSteps, dt_ms: dtMs } = asked.timesteps || asked.dt_ms ? asked : draft;
-  const choices = { dataset, nSteps, dtMs, polarity: draft.polarity, ...watchFiles(wishes, "hash") };
-  const contract = wishes.contract ?? (await makeContract(requireRoot(root), choices));
+  const contract = wishes.contract ?? (await contractFor(dataset, wishes, asked, base));
   requireEncoderAsAsked(contract, asked);
   const { n_steps: timesteps, dt_ms, polarity } = contract.encoder;
   const sensor = geometryOf(contract.encoder);
@@ -67,6 +68,23 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
   const batch_size =
     asked.batch_size ?? (dataset === "custom" ? Math.min(recipe.batch_size, fitting) : recipe.batch_size);
   return { contract, recipe: { ...recipe, batch_size, timesteps, dt_ms, polarity } };
+}
+
+async function contractFor(
+  dataset: DatasetName,
+  wishes: RunWishes,
+  asked: RecipeChanges,
+  base: Recipe | undefined,
+): Promise<EventContract> {
+  const { polarity } = resolveRecipe(dataset, wishes, { base });
+  const watch = watchFiles(wishes, "hash");
+  const { manifest, extent } = await surveyRoot(requireRoot(wishes.root), { dataset, ...watch });
+  const sensor = geometryOf(chooseEncoder(dataset, { polarity }, extent));
+  const recipe = resolveRecipe(dataset, wishes, { base, sensor });
+  // Where the user gives one side of the window, the other follows from the recordings' length.
+  const { timesteps: nSteps, dt_ms: dtMs } = asked.timesteps || asked.dt_ms ? asked : recipe;
+  const encoder = chooseEncoder(dataset, { nSteps, dtMs, polarity }, extent);
+  return bindContract({ manifest, split: await makeSplit(manifest), encoder });
 }
 
 function requireEncoderAsAsked(contract: EventContract, asked: RecipeChanges): void {

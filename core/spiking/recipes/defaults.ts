@@ -107,7 +107,7 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     const padding = Math.min(...pooledSides(sensor)) < LEAST_UNPADDED_SIDE ? 2 : 0;
     const isImage = dataset === "nmnist" || dataset === "dvs_cifar10";
     return {
-      ...(dataset === "nmnist" ? { timesteps: 6, dt_ms: 52 } : { timesteps: 15, batch_size: 16 }),
+      ...(dataset === "nmnist" ? { timesteps: 6, dt_ms: 52 } : { timesteps: 10, batch_size: 16 }),
       network: {
         layers: [
           ...pooling(sensor),

@@ -5,7 +5,6 @@ import { type Address, type Machine, type SpikeLists, WORD } from "./machine.ts"
 export function convolution(machine: Machine, synapses: Synapses<Address, SpikeLists>, window: Window): Step {
   const { kernels, extent } = machine;
   const { input, weights, bias, output, outputShape } = synapses;
-  const { spikes } = input;
   const { depth } = input.shape;
   const width = outputShape.depth * WORD;
   const places = outputShape.width * outputShape.height;
@@ -13,36 +12,21 @@ export function convolution(machine: Machine, synapses: Synapses<Address, SpikeL
   const taps = window.width * window.height;
   const reach = buildReach(machine, input.shape, outputShape, window);
   const packed = input.gradient && machine.allocate(2 * taps * depth * outputShape.depth);
+
+  function convolve(isForward: boolean, activity: Address, filters: Address, rows: number): void {
+    const { offsets, units, scale } = input.spikes;
+    kernels.convolve(isForward, activity, stride, filters, rows, offsets, units, reach, width, scale);
+  }
+
   return {
     forward({ samples }) {
       const rows = samples * extent.steps;
       kernels.fillRows(output.values, rows * places, bias.values, width);
-      kernels.convolve(
-        output.values,
-        stride,
-        weights.values,
-        rows,
-        spikes.offsets,
-        spikes.units,
-        reach,
-        width,
-        spikes.scale,
-      );
+      convolve(true, output.values, weights.values, rows);
     },
     backward({ samples, isFirst }) {
       const rows = samples * extent.steps;
-      const { offsets, units, scale } = spikes;
-      kernels.convolveWeightGradient(
-        output.gradient,
-        stride,
-        weights.gradient,
-        rows,
-        offsets,
-        units,
-        reach,
-        width,
-        scale,
-      );
+      convolve(false, output.gradient, weights.gradient, rows);
       kernels.addColumnSums(bias.gradient, output.gradient, rows * places, width);
       if (!input.gradient || !packed) return;
       for (let tap = 0; isFirst && tap < taps; tap++) {

@@ -47,9 +47,14 @@ export async function startMachine(extent: Extent): Promise<Machine> {
       const address = Math.ceil(top / CACHE_LINE) * CACHE_LINE;
       // A line to spare lets kernels read and write whole vectors at the very end.
       top = address + words * WORD + CACHE_LINE;
-      if (top > MOST_BYTES) throw tooLarge();
+      if (top > MOST_BYTES)
+        throw tooLarge(`the ${formatBytes(MOST_BYTES)} that the simd backend can address`);
       const missing = top - memory.buffer.byteLength;
-      if (missing > 0) memory.grow(Math.ceil(missing / PAGE));
+      try {
+        if (missing > 0) memory.grow(Math.ceil(missing / PAGE));
+      } catch {
+        throw tooLarge(`the ${formatBytes(memory.buffer.byteLength)} that this host would give it`);
+      }
       return address;
     },
     floats: (address, length) => new Float32Array(memory.buffer, address, length),
@@ -81,10 +86,10 @@ export function growingScratch(machine: Machine): (words: number) => Address {
   };
 }
 
-function tooLarge(): TercetError {
+function tooLarge(limit: string): TercetError {
   return new TercetError(
     "network_too_large",
-    `The network needs more than the ${formatBytes(MOST_BYTES)} that the simd backend can address. Narrow its layers, pool its input, or use fewer time steps.`,
+    `The network needs more than ${limit}. Narrow its layers, pool its input, or use fewer time steps.`,
     { kind: "too_large" },
   );
 }

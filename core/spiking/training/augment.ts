@@ -16,7 +16,10 @@ export function createAugmenter(
 ): (sample: SpikeSample) => SpikeSample {
   if (!Object.values(settings).some(Boolean)) return (sample) => sample;
   const { width, height, polarities } = geometry;
-  const destinations = new Int32Array(channelCount(geometry));
+  const destinations = new Int32Array(channelCount(geometry)).map((_, channel) => channel);
+  const isSpatial = [settings.shift, settings.zoom, settings.rotate, settings.flip, settings.erase].some(
+    Boolean,
+  );
   const sources = new Int32Array(steps);
   const within = (most: number): number => most * (2 * random.uniform() - 1);
 
@@ -64,7 +67,7 @@ export function createAugmenter(
   }
 
   return (sample) => {
-    drawDestinations();
+    if (isSpatial) drawDestinations();
     drawSources();
     return move(sample, destinations, sources, random.uniform() * settings.drop, random.uint32());
   };

@@ -41,13 +41,17 @@ function visitTaps(
     for (let tap: usize = load<u32>(entry), last: usize = load<u32>(entry, 4); tap < last; tap += 8) {
       const place = activity + load<u32>(tap);
       const filter = channel + load<u32>(tap, 4);
-      addScaled(vectors, isForward ? place : filter, isForward ? filter : place, width, scale);
+      if (isForward) addScaled(vectors, place, filter, width, scale);
+      else addScaled(vectors, filter, place, width, scale);
     }
   }
 }
 
-// @inline
-function visitRows(
+/**
+ * Forward, adds weights to `activity`, whose rows are `stride` long. Backward, adds the activity's gradient
+ * to the weights'. `width` is one pixel's filters.
+ */
+export function convolve(
   isForward: bool,
   activity: usize,
   stride: usize,
@@ -69,35 +73,6 @@ function visitRows(
     else if (width === 128) visitTaps(8, isForward, line, weights, first, end, reach, width, scale);
     else visitTaps(0, isForward, line, weights, first, end, reach, width, scale);
   }
-}
-
-/** Adds to `output`, whose rows are `stride` long. `width` is one pixel's filters. */
-export function convolve(
-  output: usize,
-  stride: usize,
-  weights: usize,
-  rows: usize,
-  offsets: usize,
-  units: usize,
-  reach: usize,
-  width: usize,
-  factor: f32,
-): void {
-  visitRows(true, output, stride, weights, rows, offsets, units, reach, width, factor);
-}
-
-export function convolveWeightGradient(
-  outputGradient: usize,
-  stride: usize,
-  weightGradient: usize,
-  rows: usize,
-  offsets: usize,
-  units: usize,
-  reach: usize,
-  width: usize,
-  factor: f32,
-): void {
-  visitRows(false, outputGradient, stride, weightGradient, rows, offsets, units, reach, width, factor);
 }
 
 /** `packed` has each tap's transposed weights, at twice the tap's offset so that a short panel has room. */

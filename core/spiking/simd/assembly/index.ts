@@ -5,7 +5,7 @@
 // Nothing here uses fused or relaxed arithmetic, so results are the same to the bit on every processor.
 // The build turns each "// @inline" into the decorator, which is not TypeScript on a function.
 export { adlifBackward, adlifForward, adlifPrepare } from "./adlif";
-export { convolve, convolveInputGradient, convolveWeightGradient } from "./convolution";
+export { convolve, convolveInputGradient } from "./convolution";
 export { addColumnSums, fillRows, multiply, packTransposed } from "./dense";
 export { opaqueZero } from "./lanes";
 export { lifBackward, lifForward } from "./lif";
