@@ -3,6 +3,7 @@ import { TercetError } from "../../common/errors.ts";
 import type { ModelInfo } from "../../models/pair-classifier.ts";
 import anyModel from "./shipped/any-model.json" with { type: "json" };
 import edge from "./shipped/edge.json" with { type: "json" };
+import full from "./shipped/full.json" with { type: "json" };
 import lite from "./shipped/lite.json" with { type: "json" };
 
 /** Raise this when windows or features change so much that older calibrations no longer hold. */
@@ -20,7 +21,9 @@ export function chooseCalibration(
       `The calibration was fitted for other weights than those of ${model?.name ?? "the lite tier"}. Refit it with \`tercet calibrate\`, or remove it.`,
     );
   }
-  const shipped = model ? ([edge].find((fitted) => fitted.model.digest === model.digest) ?? anyModel) : lite;
+  const shipped = model
+    ? ([edge, full].find((fitted) => fitted.model.digest === model.digest) ?? anyModel)
+    : lite;
   const calibration = own ?? (shipped as Calibration);
   const isForModel =
     calibration.model?.digest === model?.digest && calibration.model?.precision === model?.precision;

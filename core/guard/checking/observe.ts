@@ -37,6 +37,9 @@ export interface Observation {
   readonly claims: readonly ObservedClaim[];
 }
 
+/** Claims with fewer needs than this are all equally short. */
+const SHORT_CLAIM = 4;
+
 /** Makes the function that observes answers. It keeps the last sources' index, since a stream asks about them again. */
 export function createObserver(
   nli?: Nli,
@@ -87,7 +90,7 @@ function read(
   const evidence = wanted.map((claim) => gatherEvidence(index, claim.statement));
   const claims = wanted.map((claim, at): ObservedClaim => {
     const found = evidence[at]!;
-    const closest = found.cover[0]?.id;
+    const closest = found.closest?.id;
     const traceability = traceFeatures(found, promptTerms);
     // Facts that were put into words are worded by the answer afresh, so its wording proves less.
     const structured = Number(found.scope.some(({ id }) => index.passages[id]!.isField));
@@ -101,7 +104,7 @@ function read(
       hasNumbers: found.claim.quantities.length > 0,
       signals: {
         form: {
-          length: Math.log1p(found.needs.length),
+          length: Math.log(Math.max(SHORT_CLAIM, found.needs.length) / SHORT_CLAIM),
           sums_up: Number(claim.sumsUp),
           structured,
           structured_gap: structured * traceability.cover_gap,

@@ -45,10 +45,8 @@ const NUMBER = new RegExp(
   "giu",
 );
 const SCALE = /^(?:[ -]?(dozen|hundred|thousand|[mb]illion|trillion|[mbt]n)|([kmb]))(?![\p{L}\d])/iu;
-const UNIT_NAMES = [...UNITS.keys()]
-  .sort((a, b) => b.length - a.length)
-  .map((name) => name.replace("$", "\\$"));
-const UNIT = new RegExp(`^ ?-? ?(${UNIT_NAMES.join("|")})(?![\\p{L}\\d])`, "iu");
+/** Up to three words that may name a unit. */
+const UNIT_WORDS = /^( ?-? ?)([%$€£¥₹℃℉]|° ?[cf]\b|[a-zµ]+(?:\/h)?(?: [a-z]+){0,2})/i;
 const CURRENCY_BEFORE = /([$€£¥₹]|\b(?:usd|eur|gbp|jpy|inr)) ?$/i;
 const RANGE_LINK = /^ ?(?:[-–—]|to|and|or) ?$/;
 const HEDGE =
@@ -108,13 +106,25 @@ function readNumber(text: string, match: RegExpExecArray): Reading | undefined {
   const isScale = (found: RegExpExecArray): boolean => found[2] !== "m" || currency !== undefined;
   for (let word = take(SCALE, isScale); word && scale < 1e12; word = take(SCALE, isScale))
     scale *= SCALES[word]!;
-  const unit = UNITS.get(currency ?? take(UNIT) ?? "");
+  const named = currency ? undefined : unitAt(text.slice(end, end + CONTEXT));
+  end += named?.length ?? 0;
+  const unit = named?.unit ?? UNITS.get(currency ?? "");
   // "One" alone is more often a pronoun than a count.
   if (spelt?.toLowerCase() === "one" && scale === 1 && !unit) return undefined;
   const sign = /(?:^|[\s(])[-−]$|\bminus $/.test(before) && !/\d ?-$/.test(before) ? -1 : 1;
   const numeral = digits?.replace(/[, ]/g, "");
   const number = sign * (numeral ? Number(numeral) : fraction ? fractionValue(fraction) : speltValue(spelt!));
   return { start, end, number, step: numeral ? stepOf(numeral) : 1, scale, unit, isOrdinal: false };
+}
+
+/** The longest name of a unit that a text opens with. */
+function unitAt(text: string): { unit: Unit; length: number } | undefined {
+  const [, gap = "", words = ""] = UNIT_WORDS.exec(text) ?? [];
+  for (let name = words.toLowerCase(); name; name = name.slice(0, Math.max(0, name.lastIndexOf(" ")))) {
+    const [unit, length] = [UNITS.get(name), gap.length + name.length];
+    if (unit && !/^[\p{L}\d]/u.test(text.slice(length))) return { unit, length };
+  }
+  return undefined;
 }
 
 function fractionValue(fraction: string): number {

@@ -1,38 +1,70 @@
 import { type Quantity, readQuantities } from "./quantities.ts";
 import { splitWords, type Word } from "./terms.ts";
-
-/** A sentence taken apart for comparison with others. */
-export interface Reading {
-  readonly text: string;
-  readonly words: readonly Word[];
-  /** Whether each word stands in the scope of a negation. */
-  readonly negated: readonly boolean[];
-  readonly quantities: readonly Quantity[];
-  /** The stems of its words, and of each two neighbours written as one ("take out", "takeout"). */
-  readonly terms: ReadonlySet<string>;
-}
+import { wordSet } from "./word-set.ts";
 
 const NEGATION_REACH = 7;
-const ENDS_NEGATION =
-  /^(?:but|however|although|though|yet|while|because|and|which|who|until|only|just|instead)$/;
+const ENDS_NEGATION = wordSet(
+  "but however although though yet while because and which who until only just instead",
+);
 
-export function readSentence(text: string): Reading {
-  const words = splitWords(text);
-  const terms = new Set<string>();
-  const negated: boolean[] = [];
+/** A sentence taken apart for comparison with others. Most are never looked at closely, so each part waits until it is asked for. */
+export class Reading {
+  readonly text: string;
+  #words: Word[] | undefined;
+  #terms: Set<string> | undefined;
+  #negated: boolean[] | undefined;
+  #quantities: Quantity[] | undefined;
+  #letters: string | undefined;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+
+  get words(): readonly Word[] {
+    this.#words ??= splitWords(this.text);
+    return this.#words;
+  }
+
+  /** The stems of its words. */
+  get terms(): ReadonlySet<string> {
+    this.#terms ??= new Set(this.words.map((word) => word.term));
+    return this.#terms;
+  }
+
+  /** Whether each word stands in the scope of a negation. */
+  get negated(): readonly boolean[] {
+    this.#negated ??= negatedWords(this.text, this.words);
+    return this.#negated;
+  }
+
+  get quantities(): readonly Quantity[] {
+    this.#quantities ??= readQuantities(this.text);
+    return this.#quantities;
+  }
+
+  /** Whether it writes a compound as two words: "take out" for "takeout". */
+  splits(compound: string): boolean {
+    this.#letters ??= this.text.toLowerCase().replace(/[ -]/g, "");
+    return (
+      this.#letters.includes(compound) &&
+      this.words.some((word, at) => word.plain + this.words[at + 1]?.plain === compound)
+    );
+  }
+}
+
+function negatedWords(text: string, words: readonly Word[]): boolean[] {
   let reach = 0;
-  for (const [index, word] of words.entries()) {
-    const previous = words[index - 1];
-    terms.add(word.term);
-    if (previous) terms.add(previous.plain + word.plain);
-    const gap = previous && reach > 0 ? text.slice(previous.start + previous.text.length, word.start) : "";
-    // A comma ends a negation unless a list goes on: "no pool, spa or gym".
-    const endsHere =
-      /[;:.(]/.test(gap) || (gap.includes(",") && !/\bn?or\b/.test(text.slice(word.start, word.start + 60)));
-    if (endsHere || ENDS_NEGATION.test(word.plain)) reach = 0;
-    negated.push(reach > 0);
+  return words.map((word, index) => {
+    if (reach > 0) {
+      const previous = words[index - 1]!;
+      const gap = text.slice(previous.start + previous.text.length, word.start);
+      // A comma ends a negation unless a list goes on: "no pool, spa or gym".
+      const endsAtComma = gap.includes(",") && !/\bn?or\b/.test(text.slice(word.start, word.start + 60));
+      if (endsAtComma || /[;:.(]/.test(gap) || ENDS_NEGATION.has(word.plain)) reach = 0;
+    }
+    const isNegated = reach > 0;
     if (word.isNegation) reach = word.plain === "non" ? 1 : NEGATION_REACH;
     else if (word.isContent && reach > 0) reach--;
-  }
-  return { text, words, negated, quantities: readQuantities(text), terms };
+    return isNegated;
+  });
 }

@@ -1,15 +1,9 @@
-import { type Reading, readSentence } from "../../text/reading.ts";
+import { Reading } from "../../text/reading.ts";
 import type { SourceIndex } from "../source/source-index.ts";
+import { type Candidate, candidatesOf } from "./candidates.ts";
+import { closestPassage } from "./closest-passage.ts";
 import { findScope } from "./find-scope.ts";
-import { holds, type Need, needsOf } from "./needs.ts";
-
-/** A passage in a claim's scope. */
-export interface Candidate {
-  readonly id: number;
-  readonly reading: Reading;
-  /** Which of the claim's needs it holds, by index. */
-  readonly held: readonly number[];
-}
+import { type Need, needsOf } from "./needs.ts";
 
 /** A claim, and what the sources have to say about it. */
 export interface Evidence {
@@ -18,10 +12,12 @@ export interface Evidence {
   readonly needs: readonly Need[];
   /** The passages that bear on the claim, in order. */
   readonly scope: readonly Candidate[];
-  /** The few passages that together hold most of its needs, most useful first. The first is the closest. */
+  /** The few passages that together hold most of its needs, most useful first. */
   readonly cover: readonly Candidate[];
   /** The cover and the context around it, most useful first, up to the size of a window. */
   readonly window: readonly Candidate[];
+  /** The one passage that says most of the claim; undefined where the sources have no text. */
+  readonly closest: Candidate | undefined;
 }
 
 // Lengths are in characters; a window is about 140 words.
@@ -35,13 +31,11 @@ const REPEAT_WORTH = 0.2;
 const NEIGHBOUR_BONUS = 1.25;
 
 export function gatherEvidence(index: SourceIndex, statement: string): Evidence {
-  const claim = readSentence(statement);
+  const claim = new Reading(statement);
   const needs = needsOf(claim);
-  const scope = findScope(index, needs).map((id): Candidate => {
-    const reading = index.reading(id);
-    return { id, reading, held: needs.flatMap((need, at) => (holds(reading, need) ? at : [])) };
-  });
-  return { index, claim, needs, scope, ...chooseWindow(scope, needs) };
+  const scope = candidatesOf(index, findScope(index, needs), claim, needs);
+  const { cover, window } = chooseWindow(scope, needs);
+  return { index, claim, needs, scope, cover, window, closest: closestPassage(window, scope, needs) };
 }
 
 /** Greedy set cover, by the weight and the rarity of what each passage adds. */
@@ -64,7 +58,7 @@ function chooseWindow(
       if (window.length === 0) gain += worth[need]! + needs[need]!.weight;
       else gain += worth[need]! * (covered.has(need) ? REPEAT_WORTH : 1);
     }
-    // What comes just before the closest passage says who "he" is.
+    // What comes just before the first passage says who "he" is.
     if (id + 1 === window[0]?.id) gain += total * 0.06;
     if (chosen.has(id - 1) || chosen.has(id + 1)) gain = gain * NEIGHBOUR_BONUS + total * 0.02;
     return gain / (100 + reading.text.length) ** 0.25;

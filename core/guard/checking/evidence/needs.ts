@@ -2,7 +2,6 @@
 import { PARAPHRASE_WORDS } from "../../text/lexicon.ts";
 import type { Quantity } from "../../text/quantities.ts";
 import type { Reading } from "../../text/reading.ts";
-import { bearsOut } from "../../text/same-quantity.ts";
 import { contentTerms, type Word } from "../../text/terms.ts";
 
 export interface Need {
@@ -11,8 +10,6 @@ export interface Need {
   /** Its first word, and that word's place in the claim. */
   readonly word: Word;
   readonly position: number;
-  /** The terms by which a passage may hold it. */
-  readonly forms: readonly string[];
   readonly quantity?: Quantity;
 }
 
@@ -22,8 +19,8 @@ const PARAPHRASE_TERMS = new Set(contentTerms(PARAPHRASE_WORDS));
 export function needsOf({ text, words, quantities }: Reading): Need[] {
   const needs: Need[] = [];
   const seen = new Set<string>();
-  const isTitleCase =
-    words.filter((word) => word.isContent && /^\p{Ll}/u.test(word.text)).length === 0 && words.length > 5;
+  const content = words.filter((word) => word.isContent);
+  const isTitleCase = content.length > 5 && !content.some((word) => /^\p{Ll}/u.test(word.text));
   for (const [position, word] of words.entries()) {
     const within = quantities.filter(
       ({ start, end }) => word.start + word.text.length > start && word.start < end,
@@ -35,7 +32,6 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
         weight: WEIGHTS.quantity,
         word,
         position,
-        forms: [word.term],
         quantity,
       });
     }
@@ -47,19 +43,9 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
         : PARAPHRASE_TERMS.has(word.term)
           ? "paraphrase"
           : "word";
-    const joined = [
-      (words[position - 1]?.plain ?? " ") + word.plain,
-      word.plain + (words[position + 1]?.plain ?? " "),
-    ];
-    needs.push({ kind, weight: WEIGHTS[kind], word, position, forms: [word.term, word.plain, ...joined] });
+    needs.push({ kind, weight: WEIGHTS[kind], word, position });
   }
   return needs;
-}
-
-/** Whether a passage holds a need. */
-export function holds(passage: Reading, { quantity, forms }: Need): boolean {
-  if (quantity) return passage.quantities.some((given) => bearsOut(given, quantity));
-  return forms.some((form) => passage.terms.has(form));
 }
 
 /** The number in "see step 2" points within the answer, and that in "passage 3" at a source. */

@@ -1,6 +1,6 @@
 import type { Nli } from "../nli.ts";
 import type { SourceIndex } from "../source/source-index.ts";
-import type { Candidate } from "./gather-evidence.ts";
+import type { Candidate } from "./candidates.ts";
 
 /**
  * Passages as one text for the model, in the order of their source. Where they do not fit in

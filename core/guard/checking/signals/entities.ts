@@ -1,6 +1,6 @@
+import { heldBy } from "../evidence/candidates.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
 import type { Need } from "../evidence/needs.ts";
-import { heldBy } from "./traceability.ts";
 
 export type EntityFeatures = Record<
   "names_missing" | "names_missing_share" | "name_replaced" | "names_elsewhere",
@@ -9,18 +9,20 @@ export type EntityFeatures = Record<
 
 /** Whether the claim's names are in the sources at all, and in the place that it draws on. */
 export function entityFeatures(evidence: Evidence): EntityFeatures {
-  const { index, claim, needs, scope, window, cover } = evidence;
-  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), heldBy(cover.slice(0, 1))];
+  const { index, claim, needs, scope, window, closest } = evidence;
+  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), new Set(closest?.held)];
   const names = needs.flatMap((need, at) => (need.kind === "name" ? { need, at } : []));
   const missing = names.filter(
     ({ need, at }) =>
       !inScope.has(at) && index.holding(need.word.term).length === 0 && !isAlias(need, evidence),
   );
-  const closestHasOther = cover[0]?.reading.words.some(
+  const closestHasOther = closest?.reading.words.some(
     (word, at) => at > 0 && word.isContent && /^\p{Lu}/u.test(word.text) && !claim.terms.has(word.term),
   );
   // The closest passage holds the rest of the claim, but with another name.
-  const others = needs.flatMap((need, at) => (need.kind === "word" || need.kind === "quantity" ? at : []));
+  const others = needs.flatMap((need, at) =>
+    need.kind === "paraphrase" || missing.some((name) => name.at === at) ? [] : at,
+  );
   const holdsTheRest =
     others.length > 0 && others.filter((at) => inClosest.has(at)).length >= 0.75 * others.length;
   return {

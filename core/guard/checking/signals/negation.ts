@@ -25,18 +25,17 @@ const NEGATING_PREFIX = /^(?:un|in|im|ir|il|dis|non)(?=\p{L}{4})/u;
 
 /** Whether the claim denies what its passages state, or states what they deny. */
 export function negationFeatures(evidence: Evidence): NegationFeatures {
-  const { claim, needs, cover } = evidence;
-  const readings = cover.map(({ reading }) => reading);
+  const { claim, needs, cover, closest } = evidence;
+  const readings = [...cover, ...(closest ? [closest] : [])].map(({ reading }) => reading);
   let [added, dropped, agreed] = [0, 0, 0];
-  for (const { word, position } of needs) {
+  const denies = (reading: Reading): boolean => reading.words.some((word) => word.isNegation);
+  for (const { word, position } of denies(claim) || readings.some(denies) ? needs : []) {
     const given = readings.flatMap((reading) => polaritiesOf(reading, word.term));
     if (given.length === 0) continue;
     if (given.includes(claim.negated[position]!)) agreed += Number(claim.negated[position]);
     else if (claim.negated[position]) added++;
     else dropped++;
   }
-  const closest = cover[0];
-  const denies = (reading: Reading): boolean => reading.words.some((word) => word.isNegation);
   const isSameStatement = closest !== undefined && closest.held.length >= 0.8 * needs.length;
   return {
     negation_added: Number(denies(claim) && agreed === 0 && (added > 0 || !readings.some(denies))),

@@ -1,8 +1,8 @@
 import type { Quantity } from "../../text/quantities.ts";
 import { bearsOut } from "../../text/same-quantity.ts";
+import { type Candidate, heldBy } from "../evidence/candidates.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
 import { breaksSchedule } from "./schedule.ts";
-import { heldBy } from "./traceability.ts";
 
 export type NumberFeatures = Record<
   "number_missing" | "small_count_missing" | "number_replaced" | "numbers_elsewhere" | "schedule_broken",
@@ -11,11 +11,11 @@ export type NumberFeatures = Record<
 
 /** Whether the claim's quantities are in the sources, and whether the sources give others in their place. */
 export function numberFeatures(evidence: Evidence): NumberFeatures {
-  const { claim, needs, scope, window, cover } = evidence;
-  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), heldBy(cover.slice(0, 1))];
+  const { claim, needs, scope, window, closest } = evidence;
+  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), new Set(closest?.held)];
   const numbers = needs.flatMap(({ quantity }, at) => (quantity ? { quantity, at } : []));
   const missing = numbers.filter(({ at }) => !inScope.has(at));
-  const rivals = (cover[0]?.reading.quantities ?? []).filter(
+  const rivals = (closest && numbers.length > 0 ? closest.reading.quantities : []).filter(
     (given) => !claim.quantities.some((own) => bearsOut(given, own)),
   );
   const words = needs.flatMap((need, at) => (need.kind === "word" || need.kind === "name" ? at : []));
@@ -27,9 +27,30 @@ export function numberFeatures(evidence: Evidence): NumberFeatures {
     number_missing: Number(missing.some(({ quantity }) => !isSmallCount(quantity, claim.text))),
     small_count_missing: Number(missing.some(({ quantity }) => isSmallCount(quantity, claim.text))),
     schedule_broken: Number(breaksSchedule(evidence)),
-    number_replaced: Number(isSameStatement && numbers.some(isReplaced)),
+    number_replaced: Number(
+      (isSameStatement && numbers.some(isReplaced)) ||
+        numbers.some(({ at }) => isInOtherRecord(evidence, at)),
+    ),
     numbers_elsewhere: Math.log1p(numbers.filter(({ at }) => !inWindow.has(at)).length - missing.length),
   };
+}
+
+/** Whether a table or JSON gives the quantity, but for something other than what the claim names. */
+function isInOtherRecord({ index, needs, scope }: Evidence, number: number): boolean {
+  const fields = scope.filter(({ id }) => index.passages[id]!.isField && !index.passages[id]!.label);
+  const holders = fields.filter(({ held }) => held.includes(number));
+  const rivals = fields.filter(
+    ({ held, reading }) =>
+      !held.includes(number) && reading.quantities.some((given) => isRival(given, needs[number]!.quantity!)),
+  );
+  const names = needs.flatMap(({ kind }, at) => (kind === "name" ? at : []));
+  const isNamed = ({ held }: Candidate): boolean => names.some((at) => held.includes(at));
+  return (
+    holders.length > 0 &&
+    !holders.some(isNamed) &&
+    rivals.some(isNamed) &&
+    holders.every(({ reading }) => / of \p{Lu}/u.test(reading.text))
+  );
 }
 
 /** An answer can count "three reasons" or "seven days a week" for itself. */

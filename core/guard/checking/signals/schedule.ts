@@ -15,8 +15,8 @@ const EXCEPTION =
 
 /** Whether the claim gives times for a day that the sources' timetable does not. */
 export function breaksSchedule({ claim, scope }: Evidence): boolean {
+  if (!/day|daily|weekend/i.test(claim.text) || EXCEPTION.test(claim.text)) return false;
   const days = daysIn(claim.text);
-  if (days.size === 0 || EXCEPTION.test(claim.text)) return false;
   const timetable = scope
     .map(({ reading }) => ({ times: timesIn(reading), reading }))
     .filter(({ times }) => times.length >= 2);

@@ -1,6 +1,7 @@
 // How much of a claim's wording can be traced to the sources, and how it was put together.
 import { ABSOLUTES, PERSONAL_PRONOUNS } from "../../text/lexicon.ts";
-import type { Candidate, Evidence } from "../evidence/gather-evidence.ts";
+import { type Candidate, heldBy } from "../evidence/candidates.ts";
+import type { Evidence } from "../evidence/gather-evidence.ts";
 import type { Need } from "../evidence/needs.ts";
 
 /** A word that is missing but for its ending ("ambiance", "ambience") counts this much as missing. */
@@ -15,6 +16,7 @@ export type TraceFeatures = Record<
   | "window_gap"
   | "cover_gap"
   | "closest_gap"
+  | "literal_gap"
   | "new_pairs"
   | "splices"
   | "swapped_word"
@@ -24,15 +26,8 @@ export type TraceFeatures = Record<
   number
 >;
 
-/** The needs that these passages hold, by index. */
-export function heldBy(passages: readonly Candidate[]): Set<number> {
-  const held = new Set<number>();
-  for (const passage of passages) for (const need of passage.held) held.add(need);
-  return held;
-}
-
 export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<string>): TraceFeatures {
-  const { claim, needs, scope, cover, window } = evidence;
+  const { claim, needs, scope, cover, window, closest } = evidence;
   const total = needs.reduce((sum, need) => sum + need.weight, 0) || 1;
   const inScope = heldBy(scope);
   const variants = needs.map((need, at) => !inScope.has(at) && hasVariant(need, window));
@@ -45,21 +40,21 @@ export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<strin
   const missing = needs.filter((need, at) => !inScope.has(at) && !variants[at] && need.kind !== "paraphrase");
   const fromPrompt = missing.filter((need) => promptTerms.has(need.word.term));
   const inWindow = (term: string): boolean => window.some(({ reading }) => reading.terms.has(term));
-  const plainWords = claim.words.map((word) => word.plain);
   return {
     missing_share: gap(inScope),
     missing_words: Math.log1p(missing.length),
     missing_run: Math.log1p(Math.max(0, longestRun(needs, missing) - 1)),
     any_missing: Number(missing.length > 0),
     window_gap: gap(heldBy(window)),
-    cover_gap: gap(heldBy(cover)),
-    closest_gap: gap(heldBy(cover.slice(0, 1))),
+    cover_gap: Math.min(gap(heldBy(cover)), gap(new Set(closest?.held))),
+    closest_gap: gap(new Set(closest?.held)),
+    literal_gap: gap(heldBy(cover.slice(0, 1))),
     new_pairs: newPairs(evidence),
     splices: splices(evidence),
     swapped_word: Number(hasSwappedWord(evidence)),
     new_absolute: Number(claim.words.some((word) => ABSOLUTES.has(word.plain) && !inWindow(word.term))),
     new_first_person: Number(
-      claim.words.some((word, at) => PERSONAL_PRONOUNS.has(plainWords[at]!) && !inWindow(word.term)),
+      claim.words.some((word) => PERSONAL_PRONOUNS.has(word.plain) && !inWindow(word.term)),
     ),
     only_in_prompt: fromPrompt.length / (missing.length || 1),
   };
@@ -113,7 +108,7 @@ function splices({ claim, window }: Evidence): number {
 }
 
 /** Whether the closest passage has another word in just the place of one that it lacks. */
-function hasSwappedWord({ claim, needs, cover: [closest] }: Evidence): boolean {
+function hasSwappedWord({ claim, needs, closest }: Evidence): boolean {
   if (!closest) return false;
   const given = closest.reading.words;
   const claimed = new Set(claim.words.map((word) => word.term));

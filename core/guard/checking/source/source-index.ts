@@ -1,5 +1,5 @@
 import { isForeign } from "../../text/language.ts";
-import { type Reading, readSentence } from "../../text/reading.ts";
+import { Reading } from "../../text/reading.ts";
 import { contentTerms } from "../../text/terms.ts";
 import type { Passage } from "./passage.ts";
 import { readPassages } from "./read-passages.ts";
@@ -23,7 +23,6 @@ export class SourceIndex {
       for (const passage of readPassages(text)) {
         const id = this.passages.push(passage) - 1;
         this.sourceOf.push(source);
-        if (passage.flag?.value === null) continue;
         for (const term of contentTerms(this.labelled(id))) {
           const ids = this.#postings.get(term);
           if (!ids) this.#postings.set(term, [id]);
@@ -45,7 +44,7 @@ export class SourceIndex {
   }
 
   reading(id: number): Reading {
-    const reading = this.#readings.get(id) ?? readSentence(this.labelled(id));
+    const reading = this.#readings.get(id) ?? new Reading(this.labelled(id));
     this.#readings.set(id, reading);
     return reading;
   }
