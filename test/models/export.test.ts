@@ -117,6 +117,7 @@ describe("tercet export", () => {
       inputs: ["input_ids", "attention_mask", "token_type_ids"],
     });
     expectRefusal(await cli(args), /already exists.*--force/);
+    expectRefusal(await cli([...args, "--out", join(out, "config.json")]), /is a file. Name a folder/);
     expect((await cli([...args, "--force"])).code).toBe(0);
     expect(readdirSync(out).sort()).toEqual(["config.json", "model.onnx", "tokenizer.json"]);
   });

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
@@ -52,6 +53,9 @@ export async function exportOnnx(options: ExportOptions): Promise<OnnxExport> {
   const graphAlone = out.endsWith(".onnx");
   const path = graphAlone ? out : join(out, EXPORTED_GRAPH);
   const paths = graphAlone ? [path] : [path, join(out, CONFIG), join(out, TOKENIZER)];
+  if (!graphAlone && existsSync(out) && !statSync(out).isDirectory()) {
+    throw new TercetError("invalid_output", `${out} is a file. Name a folder, or a path that ends in .onnx.`);
+  }
   if (!force) refuseToReplace(paths);
 
   const files = await findModel({ ...options, format: "safetensors" });
