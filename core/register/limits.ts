@@ -11,6 +11,9 @@ export const REGISTER_LIMITS: JsonLimits = { bytes: 4 * 2 ** 20, values: 50_000,
 /** Sources hold much that a register does not read, and may grow. */
 export const SOURCE_LIMITS: JsonLimits = { bytes: 32 * 2 ** 20, values: 1_000_000, depth: 64 };
 
+/** Every finding spells out the keys above it, so long ones would multiply the size of the answer. */
+export const LONGEST_KEY_PATH = 500;
+
 /** Enough for every field of a register to be wrong. */
 export const MOST_FINDINGS = 5000;
 

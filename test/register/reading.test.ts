@@ -42,10 +42,20 @@ test("a file cut short anywhere is said to be so", async () => {
 
 test.each([
   ["json_too_deep", "[".repeat(100_000)],
+  ["json_too_deep", `{"${"k".repeat(300)}": [0, {"${"k".repeat(300)}": {"a": 1, "a": 1}}]}`],
   ["json_too_large", `[${"0,".repeat(60_000)}0]`],
   ["json_too_large", " ".repeat(5 * 2 ** 20)],
 ])("input past a limit is refused: %s %#", async (code, text) => {
   await expect(validateRegister(text)).rejects.toMatchObject({ code });
+});
+
+test("long keys are refused only where they add up above a value", async () => {
+  const register = await edited((payload) => {
+    for (const letter of "ab") payload[letter.repeat(300)] = [["x".repeat(600), {}]];
+    payload["c".repeat(600)] = 1;
+  });
+  const { findings } = await validateRegister(register);
+  expect(findings.map(({ rule }) => rule)).toEqual(Array(3).fill("unknown_field"));
 });
 
 test("brackets and colons within strings count for nothing", async () => {

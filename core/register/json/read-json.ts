@@ -3,7 +3,7 @@
 import { decodeText } from "../../common/decode-text.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import { countOf, formatBytes } from "../../common/format.ts";
-import type { JsonLimits } from "../limits.ts";
+import { type JsonLimits, LONGEST_KEY_PATH } from "../limits.ts";
 
 /** A JSON document as its text, its bytes in any common encoding, or its parsed value. */
 export type JsonInput = string | Uint8Array | object;
@@ -52,22 +52,31 @@ function serialise(value: object, name: string): string {
   }
 }
 
-/** Enforces the limits on depth and values, and counts the keys that the text holds. */
+/** Enforces the limits on nesting and values, and counts the keys that the text holds. */
 function measure(text: string, name: string, limits: JsonLimits): number {
-  let [keys, values, depth] = [0, 0, 0];
+  let [keys, values, stringLength, keyLength] = [0, 0, 0, 0];
+  // For each open bracket, the length of all the keys that lead to it.
+  const open: number[] = [];
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
     if (char === " ") continue;
-    if (char === '"') at = endOfString(text, at);
-    else if (char === ":") keys++;
-    else if (char === "}" || char === "]") depth--;
+    if (char === '"') {
+      const end = endOfString(text, at);
+      stringLength = end - at - 1;
+      at = end;
+    } else if (char === ":") {
+      keys++;
+      keyLength = stringLength;
+    } else if (char === "}" || char === "]") open.pop();
     else if (char === "," || char === "{" || char === "[") {
-      if (char !== "," && ++depth > limits.depth) {
+      if (char !== ",") open.push((open.at(-1) ?? 0) + keyLength);
+      keyLength = 0;
+      if (open.length > limits.depth)
         throw pastLimit("too_deep", name, `nests more than ${limits.depth} levels deep`);
-      }
-      if (++values > limits.values) {
+      if ((open.at(-1) ?? 0) > LONGEST_KEY_PATH)
+        throw pastLimit("too_deep", name, `nests under more than ${LONGEST_KEY_PATH} characters of keys`);
+      if (++values > limits.values)
         throw pastLimit("too_large", name, `holds more than ${countOf(limits.values, "value")}`);
-      }
     }
   }
   return keys;
