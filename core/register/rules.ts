@@ -13,7 +13,7 @@ const warning = (summary: string): Rule => ({ severity: "warning", summary });
 /** Every rule, by its stable id. Warnings cover conventions that the format itself does not state. */
 export const RULES = {
   unknown_schema: error("The document is a producer evidence register."),
-  unknown_version: error("Its schema_version is one that this release knows."),
+  unknown_version: error("Its version is one that this release knows."),
   duplicate_key: error("No object repeats a key."),
   broken_unicode: error("No text holds half of a surrogate pair."),
   missing_field: error("Every required field is present."),

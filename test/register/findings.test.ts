@@ -30,6 +30,14 @@ describe("one slip is one finding that says what to mend", () => {
       (p, r) => Object.assign(r, { schema_version: "2.0.0", payload: { ...p, new: 1 } }),
       '"2.0.0"',
     ],
+    [
+      "unknown_version",
+      (p, r) => Object.assign(r, { schema_version: "2.0-rc1", payload: { ...p, new: 1 } }),
+      '"2.0-rc1"',
+    ],
+    ["unknown_version", (_, r) => (r.schema = r.schema.replace(".v1", ".v2")), "knows only"],
+    ["wrong_constant", (_, r) => (r.schema_version = "1.2.0 "), 'Did you mean "1.2.0"?'],
+    ["wrong_constant", (_, r) => (r.schema = r.schema.replace("producer", "producr")), "Did you mean"],
     ["unknown_schema", (_, r) => Object.assign(r, { schema: "other.v1", payload: {} }), "not a register"],
     [
       "unknown_field",
@@ -184,6 +192,12 @@ describe("policy", () => {
       ignore: ["unknown_version"],
     });
     expect(findings).toMatchObject([{ rule: "lane_gate" }]);
+  });
+
+  test("ignoring a repeated key judges its last value", async () => {
+    const text = exampleText().replace('"actionable": false', '"actionable": false, "actionable": true');
+    const { findings } = await validateRegister(text, { ignore: ["duplicate_key"] });
+    expect(findings.map(({ rule }) => rule)).toEqual(["wrong_constant", "seal"]);
   });
 
   test("a misspelt rule is refused", async () => {

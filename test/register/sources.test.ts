@@ -103,6 +103,19 @@ describe("validating against the sources", () => {
     expect(bound.map(({ rule }) => rule)).toEqual(Array(3).fill("source_join"));
   });
 
+  test("ignoring the bindings still finds the rows behind a changed source", async () => {
+    const { sources } = await editedSource("portfolio", refuseMirrorPlan);
+    const findings = await findingsAfter(unchanged, { sources, ignore: ["source_binding"] });
+    expect(findings.map(({ rule }) => rule)).toEqual(Array(3).fill("source_join"));
+  });
+
+  test("ignoring the join hides no warning", async () => {
+    const slip = (p) => (row(p, "cusp").diagnostic_plan.custody_state = "producer_fix_required");
+    expect(await findingsAfter(slip, { sources, ignore: ["source_join"] })).toMatchObject([
+      { rule: "plan_custody" },
+    ]);
+  });
+
   test("an occurrence must be in the ledger", async () => {
     const { sources, digests } = await editedSource("ledger", (ledger) => ledger.occurrences.pop());
     const findings = await findingsAfter((p) => Object.assign(ledgerBinding(p), digests), { sources });

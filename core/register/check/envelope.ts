@@ -1,5 +1,6 @@
 import { REGISTER_SCHEMA, REGISTER_VERSION } from "../../../schemas/register/vocabulary.ts";
 import { sha256Hex } from "../../common/digest.ts";
+import { nearMiss } from "../../common/near-miss.ts";
 import { canonicalParsed } from "../json/canonical.ts";
 import { isObject, type Path } from "../json/path.ts";
 import { fieldName, show } from "../words.ts";
@@ -7,30 +8,33 @@ import type { Fault } from "./fault.ts";
 
 export const SEAL_PATH: Path = ["payload_sha256"];
 
+const GENERATION = /\.v\d+$/;
+
 /** The one fault of a document that is something else, or of another version: our rules do not apply. */
 export function foreignFault(document: unknown): Fault | undefined {
   if (!isObject(document)) return undefined;
   const { schema, schema_version: version } = document;
-  const named = typeof schema === "string" && /\.v\d+$/.test(schema);
-  if (named ? schema !== REGISTER_SCHEMA : schema !== REGISTER_SCHEMA && !isObject(document.payload)) {
-    const clue = schema === undefined ? "it has no schema field" : `its schema is ${show(schema)}`;
-    return {
-      rule: "unknown_schema",
-      path: ["schema"],
-      message: `This is not a register: ${clue}, where a register has ${show(REGISTER_SCHEMA)}. Check that it is the right file.`,
-      expected: show(REGISTER_SCHEMA),
-      received: show(schema),
-    };
-  }
-  if (typeof version !== "string" || version === REGISTER_VERSION || !/^\d+\.\d+\.\d+$/.test(version))
-    return undefined;
-  return {
-    rule: "unknown_version",
-    path: ["schema_version"],
-    message: `schema_version is ${show(version)}, and this release of Tercet knows only ${show(REGISTER_VERSION)}, so nothing else was checked. Correct the version, or use a release that knows it.`,
-    expected: show(REGISTER_VERSION),
-    received: show(version),
-  };
+  const named = typeof schema === "string" && GENERATION.test(schema);
+  if (named && schema !== REGISTER_SCHEMA && schema.replace(GENERATION, ".v1") === REGISTER_SCHEMA)
+    return unknownVersion("schema", schema, REGISTER_SCHEMA);
+  // A register whose schema is misspelt or lost is still a register, and the structural check says so.
+  const ours = named ? nearMiss(schema, [REGISTER_SCHEMA]) : isObject(document.payload);
+  if (!ours) return unknownSchema(schema);
+  const another = typeof version === "string" && /^\d/.test(version) && version.trim() !== REGISTER_VERSION;
+  return another ? unknownVersion("schema_version", version, REGISTER_VERSION) : undefined;
+}
+
+function unknownSchema(schema: unknown): Fault {
+  const [expected, received] = [show(REGISTER_SCHEMA), show(schema)];
+  const clue = schema === undefined ? "it has no schema field" : `its schema is ${received}`;
+  const message = `This is not a register: ${clue}, where a register has ${expected}. Check that it is the right file.`;
+  return { rule: "unknown_schema", path: ["schema"], message, expected, received };
+}
+
+function unknownVersion(field: string, stated: string, known: string): Fault {
+  const [expected, received] = [show(known), show(stated)];
+  const message = `${field} is ${received}, and this release of Tercet knows only ${expected}, so nothing else was checked. Correct the version, or use a release that knows it.`;
+  return { rule: "unknown_version", path: [field], message, expected, received };
 }
 
 /** The content digest of a payload, or undefined where RFC 8785 gives it no form. */

@@ -29,7 +29,7 @@ export async function inspect(
   const payload = valueAt(document.value, ["payload"]);
   // The digest is started first: Web Crypto may work on it while the rest is checked.
   const digesting = isObject(payload) ? digestOf(payload) : undefined;
-  const repeats = await repeatedKeyFaults(document);
+  const repeats = ignored.has("duplicate_key") ? [] : await repeatedKeyFaults(document);
   const faults = [...(foreign ? [foreign] : []), ...repeats];
   const draft = checkStructure(RegisterSchema, document.value, faults);
   if (!draft?.payload) return faults;
@@ -38,7 +38,8 @@ export async function inspect(
   for (const { path } of repeats) inspection.withdraw(path);
   checkRoster(inspection);
   checkScopeSizes(inspection);
-  if (readSource) await (await import("../sources/check-sources.ts")).checkSources(inspection, readSource);
+  if (readSource)
+    await (await import("../sources/check-sources.ts")).checkSources(inspection, readSource, ignored);
   checkLaneCounts(inspection);
   checkLaneDefinitions(inspection);
   checkRowConsistency(inspection);
@@ -49,7 +50,6 @@ export async function inspect(
   const [stated, digest] = [draft.payload_sha256, await digesting];
   if (digest === undefined) return [...faults, ...unicodeFaults(payload, ["payload"])];
   // With a repeated key there is no saying which payload was sealed.
-  const ambiguous = repeats.length > 0 && !ignored.has("duplicate_key");
-  if (stated && stated !== digest && !ambiguous) faults.push(sealFault(stated, digest));
+  if (stated && stated !== digest && repeats.length === 0) faults.push(sealFault(stated, digest));
   return faults;
 }

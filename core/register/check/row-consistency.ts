@@ -156,7 +156,7 @@ function explain(placed: PlacedRow, witness: Witness, facts: LaneFacts): Fault {
   }
   const slips = blamed(placed, facts);
   const followers = witness === LANE ? known.filter((other) => !slips.includes(other)) : [];
-  const also = followers.length > 0 ? `, with ${settings(followers, facts)}` : "";
+  const also = followers.length > 0 ? `, and set ${settings(followers, facts)}` : "";
   return fault(`${witness.because!(facts)}. Set it to ${expected}${also}`, followers);
 }
 

@@ -3,8 +3,8 @@ import type { SourcePayloads } from "../../../schemas/register/sources.ts";
 import { SOURCE_NAMES, type SourceName } from "../../../schemas/register/vocabulary.ts";
 import { TercetError } from "../../common/errors.ts";
 import type { Draft, Fault, Inspection } from "../check/fault.ts";
-import { groupBy } from "../group-by.ts";
 import type { Path } from "../json/path.ts";
+import type { RuleId } from "../rules.ts";
 import { fieldName, listOf, show } from "../words.ts";
 import { type Departure, findDepartures } from "./departures.ts";
 import { loadSource, type ReadSource } from "./load-source.ts";
@@ -14,7 +14,11 @@ const BINDINGS_PATH: Path = ["payload", "source_bindings"];
 const NO_FILE = "no such file";
 
 /** Each binding matches its file, and the rows match every source that could be read. */
-export async function checkSources(inspection: Inspection, read: ReadSource): Promise<void> {
+export async function checkSources(
+  inspection: Inspection,
+  read: ReadSource,
+  ignored: ReadonlySet<RuleId>,
+): Promise<void> {
   const bindings = inspection.payload.source_bindings ?? {};
   const payloads: Partial<SourcePayloads> = {};
   const actual = new Map<SourceName, Binding>();
@@ -33,10 +37,14 @@ export async function checkSources(inspection: Inspection, read: ReadSource): Pr
   }
 
   const wrongFolder = unusable.filter((fault) => fault.received === NO_FILE).length === SOURCE_NAMES.length;
-  const departures = groupBy(findDepartures(inspection, payloads), (departure) => departure.source);
-  const faults = [...actual].flatMap(([name, binding]) =>
-    sourceFaults(name, bindings[name]!, binding, departures.get(name) ?? []),
-  );
+  // A changed binding speaks for its rows, and a departure hides its warnings; neither may once ignored.
+  const departures = ignored.has("source_join") ? [] : findDepartures(inspection, payloads);
+  const faults = [...actual].flatMap(([name, binding]) => {
+    const own = departures.filter((departure) => departure.source === name);
+    return ignored.has("source_binding")
+      ? own.map(({ fault }) => fault)
+      : sourceFaults(name, bindings[name]!, binding, own);
+  });
   for (const fault of [...(wrongFolder ? [noSources(unusable)] : unusable), ...faults])
     inspection.report(fault, []);
 }
