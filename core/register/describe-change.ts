@@ -15,6 +15,7 @@ const SUBJECTS: Record<string, string> = {
   observability_candidate_ids: "The list of observability candidates",
   "external_context.evidence_rank": "The external evidence, which is context only,",
   "external_context.source_ids": "The list of external sources",
+  "external_context.diagnostic_evidence_state": "The state of the external diagnostic evidence",
   "current_svc_evidence.evidence_state": "The state of the evidence",
   "current_svc_evidence.semantic_ingress_state": "The semantic ingress",
   "current_svc_evidence.source_schema": "The producer's schema",
@@ -51,15 +52,20 @@ export function describeChange(field: string, before: unknown, after: unknown): 
   if (after === undefined) return `${subject} was removed.`;
   if (Array.isArray(before) && Array.isArray(after))
     return `${subject} ${listChange(before, after, ["gained", "lost"])}.`;
-  if (brief(before).includes("…") || brief(after).includes("…"))
-    return `${subject} was reworded${rewording(String(before), String(after))}.`;
-  return `${subject} went from ${brief(before)} to ${brief(after)}.`;
+  if (typeof before === "string" && typeof after === "string" && [before, after].some(isLong))
+    return `${subject} was reworded: ${rewording(before, after)}.`;
+  const written = brief(before) === brief(after) ? show : brief;
+  return `${subject} went from ${written(before)} to ${written(after)}.`;
 }
 
 function subjectOf(field: string): string {
   const [section, name, part = ""] = field.split(".");
+  const defined = /^lane_definitions\[(\d)]$/.exec(section!)?.[1];
+  if (defined) return `The ${name!.replaceAll("_", " ")} in the definition of L${defined}`;
   if (section === "counts") return `The count of ${name}`;
+  if (section === "project_scope") return `The list of ${name!.replaceAll("_", " ")}`;
   if (section === "source_bindings") return `The ${SOURCE_PARTS[part] ?? part} of the source ${name}`;
+  if (name === "materialized_request") return `The materialised request's ${part}`;
   return SUBJECTS[field] ?? field;
 }
 
@@ -71,6 +77,11 @@ function brief(value: unknown): string {
     : show(value);
 }
 
+/** Whether a message would cut the text short. */
+function isLong(text: string): boolean {
+  return show(text) !== JSON.stringify(text);
+}
+
 /** The words that differ between two long texts. */
 function rewording(before: string, after: string): string {
   const [old, now] = [before.split(" "), after.split(" ")];
@@ -79,5 +90,5 @@ function rewording(before: string, after: string): string {
   while (head < shorter && old[head] === now[head]) head++;
   while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
   const middle = (words: string[]): string => show(words.slice(head, words.length - tail).join(" "));
-  return `: ${middle(old)} became ${middle(now)}`;
+  return `${middle(old)} became ${middle(now)}`;
 }

@@ -9,7 +9,7 @@ import { type NameOption, parseDraft } from "./validate.ts";
 
 /**
  * Takes from a register all that its sources do not hold. Building from the result and the same sources
- * gives the register back.
+ * gives back a register that passes a strict check against them, with its project lists sorted.
  *
  * @throws InvalidDocumentError if the register has an error other than a stale seal or lane count.
  * @example

@@ -5,18 +5,11 @@ import { groupBy } from "./group-by.ts";
 import type { JsonInput } from "./json/read-json.ts";
 import { factsOf, LANE_RULES, type LaneFacts, laneFor, laneReason, selectionRule } from "./lanes.ts";
 import { type NameOption, parseRegister } from "./validate.ts";
+import { showAll } from "./words.ts";
 
 const NOTICE =
   "For review only: this authorises nothing, and machine protection keeps the final veto. " +
   "Rows are listed by name, and their order means nothing.";
-
-/** What a producer could bring about. Losing a source or an adapter would move a row too, but is no aim. */
-const EVENTS: readonly [when: string, change: Partial<LaneFacts>][] = [
-  ["its plan is accepted", { plan: "accepted" }],
-  ["its plan is refused", { plan: "refused" }],
-  ["it gains a review adapter", { reviewAdapter: true }],
-  ["it gains a physical source", { physicalSource: true }],
-];
 
 /**
  * Arranges a valid register by lane and by producer, with what would move each row.
@@ -64,12 +57,24 @@ function reportRow(row: Row): ReportRow {
     required_evidence,
     lane_blockers,
     request_id: materialized_request?.request_id ?? null,
-    moves: movesOf(facts),
+    moves: movesOf(row),
   };
 }
 
-function movesOf(facts: LaneFacts): Move[] {
-  return EVENTS.map(([when, change]) => ({ when, to: laneFor({ ...facts, ...change }) })).filter(
-    ({ to }) => to !== laneFor(facts),
-  );
+/** What a producer could bring about. Losing a source or an adapter would move a row too, but is no aim. */
+function movesOf(row: Row): Move[] {
+  const facts = factsOf(row);
+  const lacking = row.diagnostic_plan.missing_required_members;
+  const events: [when: string, change: Partial<LaneFacts>][] = [
+    [
+      `its plan ${lacking.length > 0 ? `gains ${showAll(lacking)} and ` : ""}is accepted`,
+      { plan: "accepted" },
+    ],
+    ["its plan is refused", { plan: "refused" }],
+    ["it gains a review adapter", { reviewAdapter: true }],
+    ["it gains a physical source", { physicalSource: true }],
+  ];
+  return events
+    .map(([when, change]) => ({ when, to: laneFor({ ...facts, ...change }) }))
+    .filter(({ to }) => to !== laneFor(facts));
 }

@@ -9,6 +9,7 @@ import {
 import { edited, exampleText, row } from "./example.ts";
 
 const [previous, current] = [exampleText("previous.json"), exampleText()];
+const plan = (payload) => row(payload, "cusp").diagnostic_plan;
 
 describe("diff", () => {
   test("says which rows moved, and why", async () => {
@@ -58,6 +59,29 @@ describe("diff", () => {
     );
     expect(changes[0].summary).toBe('The method was reworded: "first" became "last".');
   });
+
+  test.each([
+    [(p) => (row(p, "cusp").topology = "wait…"), /^The topology went from ".+" to "wait…"/],
+    [(p) => (row(p, "cusp").current_svc_evidence.adapter_api = "a".repeat(90)), /went from none to "a+…"/],
+    [
+      (p) => (plan(p).fixture_sha256 = `${plan(p).fixture_sha256.slice(0, 12)}${"0".repeat(52)}`),
+      /from "\w{64}" to "\w{12}0+"/,
+    ],
+    [
+      (p) => (p.lane_definitions[2].selection_rule += " More."),
+      /^The selection rule in the definition of L2 /,
+    ],
+    [
+      (p) => (row(p, "maglif").producer_request.materialized_request.api = "x"),
+      /^The materialised request's api /,
+    ],
+    [(p) => p.project_scope.upstream_reactor_projects.reverse(), /^The list of upstream reactor projects /],
+  ])("words a change for a reviewer %#", async (edit, words) => {
+    const { rows, changes } = await diffRegisters(current, await edited(edit));
+    expect((rows[0]?.changes ?? changes).map(({ summary }) => summary)).toEqual([
+      expect.stringMatching(words),
+    ]);
+  });
 });
 
 describe("report", () => {
@@ -73,6 +97,15 @@ describe("report", () => {
       when: "its plan is accepted",
       to: "L3_build_from_accepted_plan",
     });
+  });
+
+  test("names what a refused plan lacks", async () => {
+    const register = await edited(
+      (p) => (row(p, "gridded_iec").diagnostic_plan.missing_required_members = ["a|b"]),
+    );
+    expect(reportToMarkdown(await reportRegister(register))).toContain(
+      'to L3 if its plan gains "a\\|b" and is accepted',
+    );
   });
 
   test("neither the order of the rows nor their external context shows in it", async () => {
@@ -91,4 +124,14 @@ describe("report", () => {
     expect(reportToCsv(report)).toContain(`"'=1+1,""x"", @a| <b>[c](d)"`);
     expect(reportToMarkdown(report)).toContain("\\@a\\| \\<b\\>\\[c\\](d)");
   });
+});
+
+test("no rendering lets a maintainer's text reorder a line, drive a terminal or become a link", async () => {
+  const hostile = "\u202e\x9b\x1b\u2028 https://a.example www.a.example";
+  const register = await edited((p) => (row(p, "cusp").producer_request.lane_blockers = [hostile]));
+  const [report, diff] = [await reportRegister(register), await diffRegisters(current, register)];
+  const markdown = [reportToMarkdown(report), formatDiff(diff, "markdown")];
+  for (const text of [...markdown, reportToCsv(report), formatDiff(diff)])
+    expect(text).not.toMatch(/[^\P{Cc}\r\n]|[\u202e\u2028]/u);
+  for (const text of markdown) expect(text).toContain("https\\://a.example www\\.a.example");
 });

@@ -29,7 +29,7 @@ export async function diff(
   const [before, after] = [await readInput(beforeFile), await readInput(afterFile)];
   const result = await diffRegisters(before.text, after.text, { names: [before.name, after.name] });
   if (format === "json") printJson(result);
-  else print(printable(formatDiff(result, format)));
+  else print(formatDiff(result, format));
   if (exitCode && result.changed) process.exitCode = EXIT.rejected;
 }
 

@@ -3,6 +3,7 @@ import { SOURCE_NAMES } from "../../../schemas/register/vocabulary.ts";
 import { countOf } from "../../common/format.ts";
 import { groupBy } from "../group-by.ts";
 import { listOf } from "../words.ts";
+import { inert } from "./inert.ts";
 import { escapeMarkdown } from "./markdown.ts";
 
 const PLAN_STATUS = "diagnostic_plan.structural_status";
@@ -43,7 +44,7 @@ export function formatDiff(diff: RegisterDiff, format: "text" | "markdown" = "te
       ? [`**${escapeMarkdown(heading)}**`, "", ...points.map((point) => `- ${escapeMarkdown(point)}`)].join(
           "\n",
         )
-      : [heading, ...points.map((point) => `  ${point}`)].join("\n"),
+      : [heading, ...points.map((point) => `  ${inert(point)}`)].join("\n"),
   );
   return [headline(diff), ...blocks].join("\n\n");
 }

@@ -1,6 +1,7 @@
 import type { Finding, Validation } from "../../../schemas/register/validation.ts";
 import { countOf } from "../../common/format.ts";
 import { LINE_END } from "../json/lines.ts";
+import { inert } from "./inert.ts";
 
 const FRAME_WIDTH = 110;
 
@@ -60,9 +61,4 @@ function frame(line: string, { column, end_column }: Finding): [excerpt: string,
   const excerpt = `${lead}${inert(line.slice(start, end))}${line.length > end ? "…" : ""}`;
   const marked = Math.max(1, Math.min(end_column - 1, end) - (column - 1));
   return [excerpt, " ".repeat(lead.length + column - 1 - start) + "^".repeat(marked)];
-}
-
-/** One character for one, so that columns hold, and none that a terminal would obey. */
-function inert(text: string): string {
-  return text.replaceAll("\t", " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 }

@@ -1,9 +1,19 @@
+import { inert } from "./inert.ts";
+
+const MARKUP = [
+  /[\\`*[\]<>|&~#@$]/,
+  // An underscore within a word is no emphasis, and names here are full of them.
+  /(?<![a-z0-9])_|_(?![a-z0-9])/,
+  // What starts a list or underlines a heading.
+  /^[-+=]|[.)](?<=^\d+.)/,
+  // What makes a link of a bare address.
+  /:(?=\/\/)|\.(?<=www.)/,
+];
+const ANY_MARKUP = new RegExp(MARKUP.map(({ source }) => source).join("|"), "gi");
+
 /** Makes a user's text inert in Markdown, and keeps it on one line so that it cannot leave a table cell. */
 export function escapeMarkdown(text: string): string {
-  // An underscore within a word is no emphasis, and names here are full of them.
-  return text
-    .replace(/\p{Cc}+/gu, " ")
-    .replace(/[\\`*[\]<>|&~#@$]|(?<![a-z0-9])_|_(?![a-z0-9])|^[-+=]|(?<=^\d+)[.)]/gi, "\\$&");
+  return inert(text).trim().replace(ANY_MARKUP, "\\$&");
 }
 
 /** A table of cells that are already escaped. */

@@ -22,7 +22,7 @@ export function reportToMarkdown(report: RegisterReport): string {
     ),
     ...report.lanes.flatMap(({ lane, selection_rule, rows }) => [
       `### ${lane}`,
-      escapeMarkdown(selection_rule.trim()),
+      escapeMarkdown(selection_rule),
       rows.length === 0
         ? "No row is in this lane."
         : markdownTable(
@@ -44,7 +44,7 @@ export function reportToMarkdown(report: RegisterReport): string {
 }
 
 function laneCells(row: ReportRow): string[] {
-  const moves = row.moves.map(({ when, to }) => `to ${shortLane(to)} if ${when}`).join("; ");
+  const moves = row.moves.map(({ when, to }) => `to ${shortLane(to)} if ${escapeMarkdown(when)}`).join("; ");
   return [
     row.configuration,
     row.device_project,
