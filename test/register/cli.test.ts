@@ -60,6 +60,11 @@ describe("validate", () => {
     expect(conforms(log)).toBe(false);
   });
 
+  test("prints SARIF even where no file can be read", async () => {
+    const { stdout, code } = await workplace().command("validate - --format sarif", "{");
+    expect([JSON.parse(stdout).runs[0].invocations[0].executionSuccessful, code]).toEqual([false, 2]);
+  });
+
   test("follows no link out of the sources folder", async () => {
     const { cwd, command } = workplace();
     const [inside, outside] = [join(cwd, "sources/ledger.json"), join(scratchFolder(), "ledger.json")];
@@ -117,7 +122,8 @@ test("the CI recipe passes, fails with the diff once a source changes, and passe
     1,
   ]);
 
-  await command("extract register.json --out overlay.json");
+  const extracted = await command("extract register.json --out overlay.json --json");
+  expect(JSON.parse(extracted.stdout)).toEqual({ file: "overlay.json" });
   await command("build overlay.json --out register.json");
   expect(await check()).toMatchObject({ code: 0 });
 });

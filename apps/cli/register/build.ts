@@ -55,9 +55,10 @@ async function compare(built: Built, file: string, json: boolean | undefined): P
     );
 }
 
-export async function extract(file: string, { out }: { out?: string }): Promise<void> {
+export async function extract(file: string, { out, json }: Pick<Flags, "out" | "json">): Promise<void> {
   const input = await readInput(file);
   await writeResult(writeJson(await extractOverlay(input.text, input)), out, [file]);
-  if (isFileName(out))
-    printNote(printable(`Wrote ${out}. "tercet register build" makes the register from it.`));
+  if (!isFileName(out)) return;
+  if (json) printJson({ file: out });
+  else printNote(printable(`Wrote ${out}. "tercet register build" makes the register from it.`));
 }

@@ -43,6 +43,7 @@ export function define(register: Command): void {
     .description("Make the overlay that builds an existing register")
     .argument("<file>", "the register, or - for standard input")
     .option("--out <file>", "the overlay to write (default: standard output)")
+    .option(...JSON_FLAG)
     .action(showingFindings(async (file, flags) => (await import("./build.ts")).extract(file, flags)));
 
   register
@@ -76,6 +77,7 @@ export function define(register: Command): void {
     .command("schema")
     .description("Print the JSON Schema of a register, for editors")
     .option("--overlay", "print that of an overlay instead")
+    .option(...JSON_FLAG)
     .action(async (flags) => (await import("./reference.ts")).schema(flags));
 
   register

@@ -33,7 +33,8 @@ export async function validate(files: string[], { format, ...flags }: Flags): Pr
 
   const judged = outcomes.filter((outcome) => outcome.error === undefined).length;
   if (judged > 0 && format === "json") printJson(combine(outcomes));
-  if (judged > 0 && format === "sarif") {
+  // A log can say that no file could be read, and the CI step that uploads it needs one.
+  if (format === "sarif") {
     const { toSarif } = await import("../../../core/register/render/sarif.ts");
     printJson(
       toSarif(
