@@ -1,11 +1,12 @@
 // Every field of a valid register is spoilt in turn, and the register sealed again. Each fault must be
 // found once, at its pointer, and ajv must agree on the derived JSON Schema.
 import { expect, test } from "bun:test";
+import { createHash } from "node:crypto";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { RULES, registerJsonSchema } from "../../apps/sdk/register.ts";
-import { contentDigest } from "../../core/common/digest.ts";
+import { canonicalJson, contentDigest } from "../../core/common/digest.ts";
 import { inspect } from "../../core/register/check/inspect.ts";
 import { pointerOf, setAt, valueAt } from "../../core/register/json/path.ts";
 import * as vocabulary from "../../schemas/register/vocabulary.ts";
@@ -32,6 +33,21 @@ function pathsUnder(value, path = []) {
 
 const PATHS = pathsUnder(register).slice(1);
 
+const written = new WeakMap();
+
+/** The RFC 8785 form. A mutant shares nearly all its parts with the register, so each is written once. */
+function canonical(value) {
+  if (value === null || typeof value !== "object") return canonicalJson(value);
+  if (!written.has(value)) {
+    const member = (key) => `${canonical(key)}:${canonical(value[key])}`;
+    written.set(
+      value,
+      Array.isArray(value) ? `[${value.map(canonical)}]` : `{${Object.keys(value).sort().map(member)}}`,
+    );
+  }
+  return written.get(value);
+}
+
 /** The faults of the register with one container replaced by an edited copy. */
 async function faultsWith(containerPath, edit) {
   const copy = (value, [key, ...rest]) => {
@@ -41,8 +57,10 @@ async function faultsWith(containerPath, edit) {
     return shallow;
   };
   const value = copy(register, containerPath);
-  if (containerPath.length > 0 || value.payload !== register.payload)
-    value.payload_sha256 = await contentDigest(value.payload ?? null);
+  if (value.payload !== register.payload)
+    value.payload_sha256 = createHash("sha256")
+      .update(canonical(value.payload ?? null))
+      .digest("hex");
   const faults = await inspect({ name: "mutant", text: "", value, repeatsKeys: false }, new Set());
   return { faults, conforms: conforms(value) };
 }
