@@ -7,6 +7,10 @@ const plan = (p, name) => row(p, name).diagnostic_plan;
 const owners = (p) => p.project_scope.registry_device_owner_projects;
 const swap = (list, a, b) => ([list[a], list[b]] = [list[b], list[a]]);
 
+function gainAdapter({ current_svc_evidence, readiness_axes }) {
+  for (const twin of [current_svc_evidence, readiness_axes]) twin.portable_review_adapter_present = true;
+}
+
 function renameKey(object, from, to) {
   object[to] = object[from];
   delete object[from];
@@ -70,6 +74,16 @@ describe("one slip is one finding that says what to mend", () => {
       (p) => (p.counts.L2_build_missing_diagnostic_plan = 999),
       "is 999, but that lane has 3 rows",
     ],
+    ["missing_field", (p) => delete row(p, "cusp").topology, "topology is missing"],
+    ["wrong_type", (p) => (row(p, "cusp").topology = 7), "Put it in quotes."],
+    ["out_of_range", (p) => (p.counts.L2_build_missing_diagnostic_plan = 2.5), "a whole number"],
+    ["lane_rule", (p) => gainAdapter(row(p, "cusp")), 'adapter", and set next_gate to'],
+    [
+      "lane_artifact",
+      (p) => (row(p, "cusp").producer_request.artifact_kind = "configuration_specific_diagnostic_plan"),
+      "belongs in L3",
+    ],
+    ["readiness_twin", (p) => (row(p, "cusp").readiness_axes.physical_source_present = true), "its twin"],
     ["lane_definitions", (p) => swap(p.lane_definitions, 0, 4), "Swap"],
     [
       "plan_status",
