@@ -12,7 +12,7 @@ const SMALL_TALK = new RegExp(
       "sure(?: thing)?|certainly|of course|absolutely|definitely|exactly|indeed|right|alright|all right|okay|ok|no problem|no worries|my pleasure|got it|understood|enjoy|great|cool|nice|awesome|me too|i see|i agree|yes|no|nope",
       "(?:many )?thank(?:s| you)(?: (?:so|very) much| again)?(?: for(?: [a-z']{1,20}){1,6})?",
       "you(?:'re| are) (?:very |most )?(?:welcome|right)",
-      "(?:(?:that|this|it)(?:'s| is| sounds)|what) (?:an? )?(?:(?:so|very|really|pretty) )?(?:great|good|excellent|interesting|cool|nice|true|right|correct|awesome|amazing|fun|it)(?: (?:question|point|idea))?",
+      "(?:(?:yes|yeah),? )?(?:(?:that|this|it)(?:'s| is| sounds)|what) (?:an? )?(?:(?:so|very|really|pretty) )?(?:great|good|excellent|interesting|cool|nice|true|right|correct|awesome|amazing|fun|it)(?: (?:question|point|idea))?",
       "(?:great|good|excellent|interesting) (?:question|point)",
       "(?:i )?hope (?:this|that|it|you)(?: [a-z']{1,20}){1,7}",
       `(?:(?:please|just) )?(?:let me know|feel free to|do(?:n't| not) hesitate to)${WORDS}`,
@@ -35,7 +35,7 @@ const TELL =
 const REFUSAL = new RegExp(
   [
     "^(?:as an ai(?: [a-z]+){0,2}, )?(?:i(?:'m| am) afraid (?:that )?)?i(?:'m| am| was)? (?:really |still )?(?:can(?:not|'t| not)|could(?:n't| not)|unable to|not able to|wasn't able to|won't(?: be able to)?|will not) (?:\\w+ly )?(?:answer|help|assist|provide|find|say|tell|determine|give|confirm|verify|share|access|do|comment|discuss|offer|locate|comply|speculate|be sure)",
-    "^(?:i(?:'m| am) afraid (?:that )?)?i (?:really )?(?:do(?:n't| not)|did(?:n't| not)) (?:know|see|find|have (?:\\w+ ){0,2}(?:information|access|details|data|context|answer|ability))",
+    "^(?:i(?:'m| am) afraid (?:that )?)?i (?:really )?(?:do(?:n't| not)|did(?:n't| not)) (?:know|remember|recall|see|find|have (?:\\w+ ){0,2}(?:information|access|details|data|context|answer|ability))",
     "^i(?:'m| am) (?:not (?:sure|certain|aware)|(?:just |only )?an? (?:ai|language model))|^i have no (?:idea|information|way)",
     "^(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|provide|say|tell)",
     `^${MATERIAL} (?:(?:do(?:es)?|did)(?: not|n't) (?:\\w+ly )?${TELL}|${TELL}s? no\\b|(?:is|are) (?:not (?:\\w+ly )?(?:relevant|related|sufficient|enough)|insufficient|irrelevant|unrelated))`,

@@ -41,6 +41,7 @@ const FRAMING = new RegExp(
     "|(?:it(?: is|'s) (?:also )?(?:important|worth|essential) (?:to note|noting|to mention|mentioning)|(?:please )?note|keep in mind|it (?:can|may) be (?:concluded|inferred|said)|i (?:have |'ve )?(?:know|think|believe|heard|read))(?: that\\b|:)" +
     "|(?:the )?(?:short )?answer(?: is)?:|a:,?|summary:|tl;dr:?" +
     "|(?:additionally|in addition|furthermore|moreover|however|also|overall|therefore|thus|so|finally|lastly|firstly|secondly|first|second|third|next|then|meanwhile|instead|alternatively|similarly|on the other hand|in contrast|for (?:example|instance)|in (?:summary|conclusion|short|general|fact)|to summari[sz]e|unfortunately|fortunately|interestingly|actually|specifically|sure|certainly|of course|absolutely|yes|no|well|okay|ok|hi|hello|sorry|i'm sorry|i am sorry|i apologi[sz]e|great question|thanks for asking)[,!]" +
+    "|i (?:do )?know (?=(?:it|he|she|they|the|there)\\b)" +
     "|(?:yeah|yea|yep|oh|wow|haha|lol|and|but)\\b[,!]?" +
     ") ?",
   "i",

@@ -103,7 +103,7 @@ function isHeader(cells: string[], separator: string, line: string, next: string
     delimitedCells(next, separator).length !== cells.length
   )
     return false;
-  if (line.includes(`${separator} `) && !/\d/.test(next)) return false;
+  if (line.includes(`${separator} `) && (/\d/.test(line) || !/\d/.test(next))) return false;
   return cells.every((cell) => /^\p{L}.{0,30}$|^\d{4}$/u.test(cell) && cell.split(" ").length <= 3);
 }
 

@@ -1,0 +1,54 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createNli } from "../../../core/guard/backends/create-nli.ts";
+import { readRows } from "../../../core/guard/evaluation/read-rows.ts";
+import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
+import { withPairCache } from "../../../worker/guard/pair-cache.ts";
+import { loadClassifier } from "../../../worker/models/load-classifier.ts";
+import { ROOT } from "../../support/cli.ts";
+
+/** Each set of `faithfulness/<part>` under TERCET_DATA, with every `stride`th row. */
+export function faithfulnessSets(part, stride = 1) {
+  if (!process.env.TERCET_DATA) throw new Error("Set TERCET_DATA to the folder that holds faithfulness/.");
+  const folder = join(process.env.TERCET_DATA, "faithfulness", part);
+  return readdirSync(folder)
+    .sort()
+    .map((file) => ({
+      name: file.replace(".jsonl", ""),
+      rows: readRows(readFileSync(join(folder, file), "utf8"), file).rows.filter(
+        (_, at) => at % stride === 0,
+      ),
+    }));
+}
+
+/** A tier's model on one thread. */
+export async function tierNli(tier, precision?) {
+  if (tier === "lite") return undefined;
+  return createNli(await loadClassifier({ model: DEFAULT_MODELS[tier].name, precision, threads: 1 }));
+}
+
+/** The same, with its answers kept under .cache/, so that a second run costs seconds. */
+export async function cachedNli(tier, precision?) {
+  const nli = await tierNli(tier, precision);
+  return nli && withPairCache(nli, join(ROOT, ".cache/pairs"));
+}
+
+/** Text on other subjects: abstracts on aerodynamics, from the `start`th on. */
+export function unrelatedText(length, start = 0) {
+  abstracts ??= readFileSync(join(process.env.TERCET_DATA, "retrieval/cranfield-documents.jsonl"), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line).text);
+  let text = "";
+  for (let at = start; text.length < length; at++) text += `\n\n${abstracts[at % abstracts.length]}`;
+  return text.slice(0, length);
+}
+let abstracts: string[] | undefined;
+
+/** The milliseconds of CPU, on all threads, that `work` takes. */
+export async function cpuMs(work) {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
+}
