@@ -4,7 +4,7 @@ import type { Graph, Value } from "./graph.ts";
 import { activation, floatDense } from "./layers.ts";
 
 /** The two dense layers that turn the first token's last state into logits, and the activation between them. */
-function headOf({ architecture }: Checkpoint): {
+export function headOf({ architecture }: Checkpoint): {
   pooler: string;
   activation: string;
   classifier: string;

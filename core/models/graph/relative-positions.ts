@@ -62,7 +62,7 @@ export function positionScores(
   });
 }
 
-function termsOf({ pos_att_type }: Architecture): Term[] {
+export function termsOf({ pos_att_type }: Architecture): Term[] {
   const named = String(pos_att_type).toLowerCase();
   return (["c2p", "p2c"] as const).filter((term) => named.includes(term));
 }
@@ -95,7 +95,7 @@ function spanOf(architecture: Architecture): number {
 }
 
 /** The row of the relative embeddings for a distance. Far distances share rows, on a logarithmic scale. */
-function rowOf(architecture: Architecture, distance: number): number {
+export function rowOf(architecture: Architecture, distance: number): number {
   const span = spanOf(architecture);
   const exact = Math.floor(span / 2);
   let bucket = Math.abs(distance);
@@ -132,7 +132,7 @@ function positionTable(encoder: Encoder, layer: string, term: Term): Value {
   return graph.floats(table, [heads, rows, headSize], positionType);
 }
 
-function relativeEmbeddings(checkpoint: Checkpoint, maxTokens: number): Float32Array {
+export function relativeEmbeddings(checkpoint: Checkpoint, maxTokens: number): Float32Array {
   const { architecture } = checkpoint;
   const width = architecture.hidden_size;
   const rows = checkpoint
