@@ -65,6 +65,11 @@ const settings = {
   seed: wholeNumber(0, Number.MAX_SAFE_INTEGER - MOST_SEEDS),
   /** 0 for no clipping. */
   max_grad_norm: between(0, 1e30),
+  /**
+   * The weights that are validated and used are a running average over epochs, which keeps this share of
+   * itself at each. 0 for none.
+   */
+  averaging: between(0, 0.99),
   backend: v.picklist(BACKEND_NAMES),
   /** Whether to train again on both parts, for as many epochs as were best on validation. */
   refit: v.boolean(),

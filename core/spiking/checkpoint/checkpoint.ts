@@ -8,6 +8,8 @@ export interface Optimisation<Record> {
   readonly weights: Float32Array;
   readonly firstMoments: Float32Array;
   readonly secondMoments: Float32Array;
+  /** The running average of the weights, where the recipe keeps one. */
+  readonly averaged?: Float32Array | undefined;
   readonly random: RandomState;
   readonly epochs: readonly Record[];
 }
@@ -38,7 +40,15 @@ export function isComplete(checkpoint: Checkpoint): boolean {
   return checkpoint.last.epochs.length >= epochs && (!refit || isRefitted(checkpoint));
 }
 
+/** What an optimisation offers for validation and use. */
+export function usableWeights({
+  averaged,
+  weights,
+}: Pick<Optimisation<never>, "averaged" | "weights">): Float32Array {
+  return averaged ?? weights;
+}
+
 /** The weights that a run offers for use: the refitted ones, or else the best on validation. */
 export function chosenWeights(checkpoint: Checkpoint): Float32Array {
-  return isRefitted(checkpoint) ? checkpoint.refit!.weights : checkpoint.best.weights;
+  return isRefitted(checkpoint) ? usableWeights(checkpoint.refit!) : checkpoint.best.weights;
 }

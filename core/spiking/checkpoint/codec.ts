@@ -11,17 +11,27 @@ import type { Recipe } from "../../../schemas/spiking/recipe.ts";
 import { canonicalJson, contentDigest, sha256Hex } from "../../common/digest.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
-import { encodeSafetensors } from "../../models/checkpoint/write-safetensors.ts";
+import { encodeSafetensors, type NamedTensor } from "../../models/checkpoint/write-safetensors.ts";
 import type { Plan } from "../network/plan.ts";
-import { type Checkpoint, planOf } from "./checkpoint.ts";
+import { type Checkpoint, type Optimisation, planOf } from "./checkpoint.ts";
 import { compressContract, expandContract } from "./declaration.ts";
 import { tensorsOf } from "./weights.ts";
 
 const SEAL_BYTES = 32;
 /** Room for the longest recipe. */
 const FIXED_HEADER_BYTES = 32_768;
-/** The prefixes of the flat arrays, in the file's order. Only a run that refits has the last three. */
-const GROUPS = ["best", "last", "adam_m", "adam_v", "refit", "refit_adam_m", "refit_adam_v"];
+
+type StateArray = "weights" | "firstMoments" | "secondMoments" | "averaged";
+
+/** The flat arrays of an optimisation, in the file's order, each with its part of a tensor's name. */
+function arraysOf({ averaging }: Recipe): [StateArray, string][] {
+  const always: [StateArray, string][] = [
+    ["weights", "weights"],
+    ["firstMoments", "adam_m"],
+    ["secondMoments", "adam_v"],
+  ];
+  return averaging > 0 ? [...always, ["averaged", "averaged"]] : always;
+}
 
 /**
  * A checkpoint as the bytes of a safetensors file.
@@ -47,15 +57,14 @@ export async function encodeCheckpoint({
     refit: refit ? { epochs: [...refit.epochs], random: [...refit.random] } : null,
   };
   const plan = planOf(config);
-  const states = [last, ...(refit ? [refit] : [])];
-  const arrays = [
-    best.weights,
-    ...states.flatMap((state) => [state.weights, state.firstMoments, state.secondMoments]),
-  ];
+  const stateTensors = (state: Optimisation<unknown>, prefix: string): NamedTensor[] =>
+    arraysOf(config.recipe).flatMap(([key, name]) => tensorsOf(plan, state[key]!, `${prefix}.${name}.`));
   const declaration = contract ? await compressContract(contract) : new Uint8Array(0);
   const file = encodeSafetensors(
     [
-      ...arrays.flatMap((flat, group) => tensorsOf(plan, flat, `${GROUPS[group]}.`)),
+      ...tensorsOf(plan, best.weights, "best."),
+      ...stateTensors(last, "last"),
+      ...(refit ? stateTensors(refit, "refit") : []),
       { name: "contract_json_gz", shape: [declaration.length], values: declaration },
       { name: "sha256", shape: [SEAL_BYTES], values: new Uint8Array(SEAL_BYTES) },
     ],
@@ -71,7 +80,7 @@ export async function mostCheckpointBytes(
   recipe: Recipe,
   contract?: EventContract,
 ): Promise<number> {
-  const groups = recipe.refit ? GROUPS.length : GROUPS.indexOf("refit");
+  const groups = 1 + (recipe.refit ? 2 : 1) * arraysOf(recipe).length;
   const classes = plan.data.classNames.length;
   const epochs = (recipe.refit ? 2 : 1) * recipe.epochs;
   const entries = groups * plan.parameters.length + epochs * (2 + plan.stages.length) + 2 * classes;
@@ -126,11 +135,11 @@ async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
     at += bytes.length;
     return new Float32Array(bytes.buffer);
   }
-  const takeState = (): Record<"weights" | "firstMoments" | "secondMoments", Float32Array> => ({
-    weights: take(),
-    firstMoments: take(),
-    secondMoments: take(),
-  });
+  const takeState = (): Record<StateArray, Float32Array> =>
+    Object.fromEntries(arraysOf(config.recipe).map(([key]) => [key, take()])) as Record<
+      StateArray,
+      Float32Array
+    >;
   const best = { epoch: header.best_epoch, weights: take(), confusion: header.confusion };
   const last = { ...takeState(), random: header.random, epochs: header.epochs };
   const refit = header.refit ? { ...takeState(), ...header.refit } : undefined;

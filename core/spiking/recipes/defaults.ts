@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { NetworkInput } from "../../../schemas/spiking/network.ts";
+import type { NetworkInput, Neuron } from "../../../schemas/spiking/network.ts";
 import {
   type Augmentation,
   type ModelName,
@@ -11,7 +11,7 @@ import {
 import type { SpikeGeometry } from "../../events/spike-sample.ts";
 
 /** What sets one built-in recipe apart from the others. */
-interface Outline extends Partial<Pick<Recipe, "batch_size" | "timesteps" | "dt_ms">> {
+interface Outline extends Partial<Pick<Recipe, "batch_size" | "averaging" | "timesteps" | "dt_ms">> {
   network: NetworkInput;
   epochs: number;
   learning_rate: number;
@@ -59,6 +59,7 @@ export function defaultRecipe(dataset: TrainingDataset, model?: ModelName, senso
     batch_size: 32,
     seed: 0,
     max_grad_norm: 1,
+    averaging: 0,
     backend: "auto",
     refit: false,
     seeds: 1,
@@ -88,18 +89,34 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     learning_rate: 0.002,
   }),
 
-  adlif: (dataset, sensor) => ({
-    ...(dataset === "shd" ? { timesteps: 250, dt_ms: 4 } : denseWindow(dataset)),
-    network: {
-      layers: [
-        ...pooling(sensor),
-        { kind: "dense", units: 128, recurrent: true, neuron: { kind: "adlif" }, dropout: 0.15 },
-      ],
-      readout: { kind: "leaky" },
-    },
-    epochs: 40,
-    learning_rate: 0.01,
-  }),
+  adlif: (dataset, sensor) => {
+    // The published time constants, for steps twice as long.
+    const neuron = { kind: "adlif", tau_u: [2.5, 12], tau_w: [30, 150], coupling: 60 } satisfies Neuron;
+    const speech = {
+      shift: 30,
+      zoom: 0.1,
+      time_shift: 0.05,
+      time_stretch: 0.2,
+      erase: 0.15,
+      time_erase: 0.1,
+    };
+    return {
+      ...(dataset === "shd" ? { timesteps: 125, dt_ms: 8 } : denseWindow(dataset)),
+      network: {
+        layers: [
+          ...pooling(sensor),
+          { kind: "dense", units: 128, neuron, dropout: 0.15, gain: 3 },
+          { kind: "dense", units: 128, recurrent: true, neuron, dropout: 0.15, gain: 8 },
+        ],
+        readout: { kind: "leaky", tau: 8 },
+      },
+      epochs: 35,
+      learning_rate: 0.01,
+      weight_decay: 0.05,
+      averaging: 0.7,
+      augmentation: { ...(dataset === "shd" && speech), drop: 0.3 },
+    };
+  },
 
   conv: (dataset, sensor) => {
     const spiking = { neuron: { kind: "lif", decay: 0.5, reset: "zero" }, gain: 2 } as const;
@@ -118,6 +135,7 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
         readout: { kind: "leaky", tau: 1, over_time: "mean", gain: 8 },
       },
       epochs: 25,
+      averaging: 0.5,
       learning_rate: 0.003,
       weight_decay: 0.05,
       // In other data, the class may be a place or a direction.

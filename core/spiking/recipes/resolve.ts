@@ -94,12 +94,16 @@ function given<Values extends object>(values: Values | undefined): Partial<Value
   ) as Partial<Values>;
 }
 
-/** Each width takes the place of one dense layer, and any beyond them copy the last. */
+/** The widths take the places of the last dense layers. Any that are over copy the first. */
 function withHidden(network: Network, hidden: readonly number[]): Network {
   const dense = network.layers.filter((layer) => layer.kind === "dense");
   const layers = [
     ...network.layers.filter((layer) => layer.kind !== "dense"),
-    ...hidden.map((units, index) => ({ kind: "dense", ...(dense[index] ?? dense.at(-1)), units })),
+    ...hidden.map((units, index) => ({
+      kind: "dense",
+      ...dense[Math.max(0, dense.length - hidden.length + index)],
+      units,
+    })),
   ];
   return parseAs(NetworkSchema, { ...network, layers }, "The network", "invalid_recipe");
 }

@@ -8,8 +8,8 @@ import { adamStep, learningRate } from "./schedule.ts";
 import { type Session, type Sweep, sweep } from "./sweep.ts";
 
 /**
- * Takes an optimisation one epoch further, and leaves its weights in the model. The outcome follows from
- * the arguments alone, which is why a resumed run is exact.
+ * Takes an optimisation one epoch further. The outcome follows from the arguments alone,
+ * which is why a resumed run is exact.
  */
 export async function runEpoch(
   session: Session,
@@ -39,6 +39,7 @@ export async function runEpoch(
     },
     onProgress,
   });
+  const weights = await model.read("weights");
   return {
     record: {
       epoch: from.epochs.length + 1,
@@ -49,9 +50,21 @@ export async function runEpoch(
       learning_rate: rate,
       spike_rates: score.spike_rates,
     },
-    weights: await model.read("weights"),
+    weights,
+    averaged: from.averaged && average(from.averaged, weights, recipe.averaging, from.epochs.length),
     firstMoments: await model.read("firstMoments"),
     secondMoments: await model.read("secondMoments"),
     random: random.state(),
   };
+}
+
+/** Early weights are soon out of date, so the average lengthens its memory epoch by epoch. */
+function average(
+  before: Float32Array,
+  weights: Float32Array,
+  averaging: number,
+  epochsDone: number,
+): Float32Array {
+  const kept = Math.min(averaging, epochsDone / (epochsDone + 5));
+  return weights.map((weight, at) => weight + kept * (before[at]! - weight));
 }

@@ -1,5 +1,6 @@
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { RunConfig } from "../../../schemas/spiking/checkpoint.ts";
+import type { Recipe } from "../../../schemas/spiking/recipe.ts";
 import { canonicalJson } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
@@ -37,10 +38,16 @@ export function requireShape(plan: Plan, set: SpikeSet, name: string): void {
 }
 
 /** An optimisation before its first epoch. */
-export function beginOptimisation(plan: Plan, seed: number, source?: Checkpoint): Optimisation<never> {
+export function beginOptimisation(
+  plan: Plan,
+  { seed, averaging }: Recipe,
+  source?: Checkpoint,
+): Optimisation<never> {
   const random = createRandom(seed);
+  const weights = source ? borrowWeights(plan, source) : initialWeights(plan, random);
   return {
-    weights: source ? borrowWeights(plan, source) : initialWeights(plan, random),
+    weights,
+    averaged: averaging > 0 ? weights : undefined,
     firstMoments: new Float32Array(plan.size),
     secondMoments: new Float32Array(plan.size),
     random: random.state(),

@@ -27,6 +27,7 @@ function busyRecipe(epochs, rest = {}) {
       readout: { kind: "leaky", tau: 2 },
     },
     optimiser: { learning_rate: 0.02, weight_decay: 0.1 },
+    averaging: 0.5,
     schedule: { epochs: 3, warmup_epochs: 0.5 },
     augmentation: { shift: 1, drop: 0.2, time_stretch: 0.2, erase: 0.1 },
     ...rest,
@@ -111,13 +112,24 @@ test("the epoch best on validation is kept apart from the last", async () => {
   });
 });
 
+test("with averaging, the weights that are validated trail those that are trained", async () => {
+  const seen = [];
+  const done = await train({ recipe: busyRecipe(2), data, onEpoch: (_, { last }) => seen.push(last) });
+  const [first, second] = seen;
+  expect(first.averaged).toEqual(first.weights);
+  for (const at of [0, 5])
+    expect(second.averaged[at]).toBeCloseTo((first.weights[at] + 5 * second.weights[at]) / 6, 6);
+  expect(done.best.weights).toBe(seen[done.best.epoch - 1].averaged);
+  expect((await evaluate(done, data.validation)).loss).toBe(second.epochs[done.best.epoch - 1].val_loss);
+});
+
 test("a refit goes over both parts for the best number of epochs, and its weights are used", async () => {
   const totals = new Set();
   const onProgress = ({ phase, total }) => phase === "refit" && totals.add(total);
   const checkpoint = await train({ recipe: busyRecipe(3, { refit: true }), data, onProgress });
   expect([...totals]).toEqual([200]);
   expect(checkpoint.refit.epochs).toHaveLength(checkpoint.best.epoch);
-  expect(chosenWeights(checkpoint)).toBe(checkpoint.refit.weights);
+  expect(chosenWeights(checkpoint)).toBe(checkpoint.refit.averaged);
 });
 
 describe("a warm start", () => {

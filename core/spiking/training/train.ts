@@ -5,7 +5,13 @@ import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 import type { SpikeSet } from "../../events/spike-sample.ts";
 import type { Backend } from "../backend/model.ts";
-import { type Checkpoint, chosenWeights, type Optimisation, planOf } from "../checkpoint/checkpoint.ts";
+import {
+  type Checkpoint,
+  chosenWeights,
+  type Optimisation,
+  planOf,
+  usableWeights,
+} from "../checkpoint/checkpoint.ts";
 import { weightsDigest } from "../checkpoint/weights.ts";
 import { resumeRecipe } from "../recipes/resolve.ts";
 import { simdBackend } from "../simd/backend.ts";
@@ -64,7 +70,7 @@ export async function train(options: TrainOptions): Promise<Checkpoint> {
   const model = await backend.compile(plan, batchSize);
   try {
     const session = { plan, model, batchSize, signal };
-    const first = resume ? undefined : beginOptimisation(plan, config.recipe.seed, options.warmStart);
+    const first = resume ? undefined : beginOptimisation(plan, config.recipe, options.warmStart);
     const start = resume ?? { last: first!, refit: config.recipe.refit ? first : undefined };
     return await refit(
       session,
@@ -108,10 +114,11 @@ async function select(
     const { record, ...state } = await runEpoch(session, recipe, data.train, last, (done, total) =>
       onProgress?.({ phase: "train", epoch, epochs: recipe.epochs, done, total }),
     );
+    const weights = usableWeights(state);
+    session.model.write("weights", weights);
     const { loss, accuracy, confusion } = await scoreSet(session, data.validation);
     const finished = { ...record, val_loss: loss, val_accuracy: accuracy };
-    if (!best || beats(finished, last.epochs[best.epoch - 1]!))
-      best = { epoch, weights: state.weights, confusion };
+    if (!best || beats(finished, last.epochs[best.epoch - 1]!)) best = { epoch, weights, confusion };
     last = { ...state, epochs: [...last.epochs, finished] };
     await onEpoch?.(finished, { ...start, last, best });
   }
