@@ -55,7 +55,7 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
   const asked: RecipeChanges = { ...wishes.recipe, ...withoutBlanks(wishes.overrides) };
   if (dataset === "synthetic") {
     const recipe = resolveRecipe(dataset, wishes, { base });
-    return { contract: undefined, recipe: { ...recipe, timesteps: recipe.timesteps! } };
+    return { contract: undefined, recipe: { ...recipe, timesteps: recipe.timesteps!, dt_ms: undefined } };
   }
 
   const contract = wishes.contract ?? (await contractFor(dataset, wishes, asked, base));

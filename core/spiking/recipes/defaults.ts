@@ -51,7 +51,7 @@ const LEAST_UNPADDED_SIDE = 24;
  */
 export function defaultRecipe(dataset: TrainingDataset, model?: ModelName, sensor?: SpikeGeometry): Recipe {
   const geometry = sensor ?? SENSORS[dataset] ?? SENSORS.nmnist!;
-  const chosen = model ?? (dataset === "synthetic" ? "lif" : geometry.height === 1 ? "adlif" : "conv");
+  const chosen = model ?? (dataset === "synthetic" ? "lif" : geometry.height === 1 ? "adlif2" : "conv");
   const { learning_rate, weight_decay = 0, augmentation, ...outline } = OUTLINES[chosen](dataset, geometry);
   return v.parse(RecipeSchema, {
     schema: RECIPE_SCHEMA,
@@ -89,18 +89,23 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     learning_rate: 0.002,
   }),
 
-  adlif: (dataset, sensor) => {
+  adlif: (dataset, sensor) => ({
+    ...adaptiveTraining(dataset),
+    ...(dataset === "shd" ? { timesteps: 250, dt_ms: 4 } : denseWindow(dataset)),
+    network: {
+      layers: [
+        ...pooling(sensor),
+        { kind: "dense", units: 128, recurrent: true, neuron: { kind: "adlif" }, dropout: 0.15, gain: 3 },
+      ],
+      readout: { kind: "leaky" },
+    },
+  }),
+
+  adlif2: (dataset, sensor) => {
     // The published time constants, for steps twice as long.
     const neuron = { kind: "adlif", tau_u: [2.5, 12], tau_w: [30, 150], coupling: 60 } satisfies Neuron;
-    const speech = {
-      shift: 30,
-      zoom: 0.1,
-      time_shift: 0.05,
-      time_stretch: 0.2,
-      erase: 0.15,
-      time_erase: 0.1,
-    };
     return {
+      ...adaptiveTraining(dataset),
       ...(dataset === "shd" ? { timesteps: 125, dt_ms: 8 } : denseWindow(dataset)),
       network: {
         layers: [
@@ -110,11 +115,6 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
         ],
         readout: { kind: "leaky", tau: 8 },
       },
-      epochs: 35,
-      learning_rate: 0.01,
-      weight_decay: 0.05,
-      averaging: 0.7,
-      augmentation: { ...(dataset === "shd" && speech), drop: 0.3 },
     };
   },
 
@@ -145,6 +145,12 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     };
   },
 };
+
+function adaptiveTraining(dataset: TrainingDataset): Omit<Outline, "network"> {
+  const speech = { shift: 30, zoom: 0.1, time_shift: 0.05, time_stretch: 0.2, erase: 0.15, time_erase: 0.1 };
+  const augmentation = { ...(dataset === "shd" && speech), drop: 0.3 };
+  return { epochs: 35, learning_rate: 0.01, weight_decay: 0.05, averaging: 0.7, augmentation };
+}
 
 /** DVS-CIFAR10 has so many channels that only a short window and a small batch fit the input budget. */
 function denseWindow(dataset: TrainingDataset): Partial<Outline> {

@@ -43,7 +43,7 @@ function withoutSpeeds(checkpoint) {
   return { ...checkpoint, last: timeless(checkpoint.last), refit: timeless(checkpoint.refit) };
 }
 
-test.each(["lif", "rlif", "adlif", "conv"])("the built-in model %s learns", async (model) => {
+test.each(["lif", "rlif", "adlif", "adlif2", "conv"])("the built-in model %s learns", async (model) => {
   const checkpoint = await train({
     recipe: makeRecipe("synthetic", { model, epochs: 5 }),
     data: syntheticData(25),
