@@ -7,6 +7,7 @@ import { bundleRegisterCheck } from "./bundle-register-check.ts";
 rmSync("dist", { recursive: true, force: true });
 await import("./build-kernels.ts");
 await $`tsc --noEmit false --noCheck`;
+await $`cp -R worker/events/native/assets dist/worker/events/native/assets`;
 await bundleRegisterCheck("dist");
 await bundleBrowserScorer("dist/browser");
 chmodSync("dist/apps/cli/main.js", 0o755);

@@ -4,6 +4,7 @@ import type { Events } from "../../core/events/readers/events.ts";
 import { shdRecordingName } from "../../core/events/readers/shd.ts";
 import type { ManifestFile, ManifestSample } from "../../schemas/events/manifest.ts";
 import { datasetFiles, digestOf, requireUnchanged } from "./dataset-files.ts";
+import { chooseReader, decodeNmnistNatively, readShdNatively } from "./native/read-natively.ts";
 import type { ScannedRoot } from "./scan-root.ts";
 import { readShdRows } from "./shd-file.ts";
 import { createPacer, type Watch } from "./watch.ts";
@@ -22,22 +23,39 @@ export async function eachRecording(
 ): Promise<void> {
   const declared = new Map(options.declared?.map((file) => [file.path, file]));
   const disk = datasetFiles(folder);
+  const { signal } = options;
+  const native = await chooseReader(dataset, signal);
   const pace = createPacer(options);
+
+  function read(path: string): Uint8Array {
+    const bytes = disk.read(path);
+    const expected = declared.get(path);
+    if (expected) requireUnchanged(digestOf(path, bytes), expected);
+    return bytes;
+  }
+
   for (let done = 0; done < samples.length; ) {
     const path = samples[done]!.file;
-    const expected = declared.get(path);
     if (dataset === "shd") {
-      if (expected) requireUnchanged(await disk.digest(path, options.signal), expected);
+      const expected = declared.get(path);
+      if (expected) requireUnchanged(await disk.digest(path, signal), expected);
       const rows: number[] = [];
       while (samples[done + rows.length]?.file === path) rows.push(samples[done + rows.length]!.index);
-      for await (const events of readShdRows(folder, path, rows)) {
+      const recordings = native
+        ? readShdNatively(native, folder, path, rows, signal)
+        : readShdRows(folder, path, rows);
+      for await (const events of recordings) {
         visit(events, shdRecordingName(path, samples[done]!.index), samples[done]!);
         await pace(++done, samples.length);
       }
+    } else if (native) {
+      const paths = samples.map((sample) => sample.file);
+      for await (const events of decodeNmnistNatively(native, paths, read, signal)) {
+        visit(events, paths[done]!, samples[done]!);
+        await pace(++done, samples.length);
+      }
     } else {
-      const bytes = disk.read(path);
-      if (expected) requireUnchanged(digestOf(path, bytes), expected);
-      visit(decodeRecording(bytes, path, DATASETS[dataset].origin), path, samples[done]!);
+      visit(decodeRecording(read(path), path, DATASETS[dataset].origin), path, samples[done]!);
       await pace(++done, samples.length);
     }
   }

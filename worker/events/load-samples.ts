@@ -6,6 +6,7 @@ import type { SpikeSet } from "../../core/events/spike-sample.ts";
 import { WindowTally } from "../../core/events/window-tally.ts";
 import type { EventContract } from "../../schemas/events/contract.ts";
 import { eachRecording } from "./each-recording.ts";
+import { declaredReaders } from "./native/declared-readers.ts";
 import { cachePath, readCache, writeCache } from "./spike-cache.ts";
 import { SpikeStore } from "./spike-store.ts";
 import { openRoot, verifyFiles } from "./verify-root.ts";
@@ -78,7 +79,9 @@ export async function loadSamples(
 
   try {
     // N-MNIST is so cheap to bin that a cache, which spares none of the hashing, would not pay.
-    const cacheDir = manifest.dataset === "nmnist" ? false : options.cacheDir;
+    // With a native reader, a cache would stand in for it.
+    const isUncached = manifest.dataset === "nmnist" || declaredReaders(manifest.dataset).length > 0;
+    const cacheDir = isUncached ? false : options.cacheDir;
     return {
       droppedShare: await (cacheDir === false ? bin() : binThroughCache(cacheDir)),
       geometry: geometryOf(encoder),

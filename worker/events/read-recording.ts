@@ -10,6 +10,7 @@ import type { SpikeTrain } from "../../core/events/spike-sample.ts";
 import { WindowTally } from "../../core/events/window-tally.ts";
 import type { EventContract } from "../../schemas/events/contract.ts";
 import { inputName, readBytes } from "../files/read-input.ts";
+import { chooseReader, decodeNmnistNatively, readShdNatively } from "./native/read-natively.ts";
 import { readShdFileIndex, readShdRows } from "./shd-file.ts";
 
 export interface RecordingOptions {
@@ -47,12 +48,19 @@ export async function readEvents(
   if (!DATASETS.shd.extension.test(path)) {
     const bytes = await readBytes(path, LARGEST_RECORDING_BYTES);
     requireRow(name, index, 1);
-    return { events: decodeRecording(bytes, name, origin), name };
+    const isNmnist = origin === DATASETS.nmnist.origin && DATASETS.nmnist.extension.test(path);
+    const native = isNmnist ? await chooseReader("nmnist") : undefined;
+    if (!native) return { events: decodeRecording(bytes, name, origin), name };
+    return { events: await first(decodeNmnistNatively(native, [name], () => bytes)), name };
   }
   const row = requireRow(name, index, (await readShdFileIndex("", path)).labels.length);
-  const found: Events[] = [];
-  for await (const events of readShdRows("", path, [row])) found.push(events);
-  return { events: found[0]!, name: shdRecordingName(name, row) };
+  const native = await chooseReader("shd");
+  const recordings = native ? readShdNatively(native, "", path, [row]) : readShdRows("", path, [row]);
+  return { events: await first(recordings), name: shdRecordingName(name, row) };
+}
+
+async function first(recordings: AsyncGenerator<Events>): Promise<Events> {
+  return (await recordings.next()).value;
 }
 
 function requireRow(name: string, index: number | undefined, rows: number): number {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { defineConformance } from "./conformance.ts";
 import { defineContract } from "./contract.ts";
 import { defineInspect } from "./inspect.ts";
 import { defineManifest } from "./manifest.ts";
@@ -15,4 +16,5 @@ export function define(command: Command): void {
   defineVerify(command.command("verify"));
   defineVerifyShd(command.command("verify-shd"));
   defineInspect(command.command("inspect"));
+  defineConformance(command.command("conformance"));
 }
