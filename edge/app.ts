@@ -14,6 +14,7 @@ import type { AppEnv } from "./env.ts";
 import { guardRoutes } from "./guard-routes.ts";
 import { type KeyRing, keyRingOf, NO_KEYS } from "./keys/key-ring.ts";
 import { authenticate, withoutKeys } from "./middleware/authenticate.ts";
+import { limitBodies } from "./middleware/body-limit.ts";
 import { refuseForeignHost } from "./middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
 import { requestId } from "./middleware/request-id.ts";
@@ -25,13 +26,13 @@ import { registerRoutes } from "./register-routes.ts";
 import { safetyRoutes } from "./safety-routes.ts";
 import { streamRoutes } from "./stream-routes.ts";
 
-/** What a 128 MB isolate can index beside a model. */
+/** What a 128 MB isolate can index when it holds no model. */
 const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
 
 export interface EdgeAppOptions extends ScorerOptions {
   /** Serves reviews, in place of a scorer made from the other options. */
   scorer?: (Reviewer & Loadable) | undefined;
-  /** For the review routes. Defaults to 4 MiB. */
+  /** For the review routes. Defaults to 4 MiB; a lower limit binds every route. */
   maxBodyBytes?: number | undefined;
   /** The output of `tercet keys export`. With it, every route but the probes needs a key. */
   keys?: string | KeyRing | undefined;
@@ -85,11 +86,12 @@ export function createEdgeApp(options: EdgeAppOptions = {}, runtime?: GuardRunti
   app.use(withoutKeys(keys, refuseForeignOrigin(isAllowedOrigin)));
   if (cors_origins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
   app.use(authenticate(keys));
+  if (maxBodyBytes < DEFAULT_MAX_BODY_BYTES) app.use(limitBodies(maxBodyBytes));
 
   app.route("/v1", probeRoutes(scorer));
   app.route("/v1", guardRoutes(scorer, maxBodyBytes));
   app.route("/v1", processRoutes(new CoherenceAgent({ scorer, generate }), maxBodyBytes));
-  app.route("/v1", streamRoutes(setUpGuard({ scorer }), upgradeWebSocket));
+  app.route("/v1", streamRoutes(setUpGuard({ scorer }), upgradeWebSocket, maxBodyBytes));
   app.route("/v1", safetyRoutes());
   app.route("/v1/register", registerRoutes());
   return app;

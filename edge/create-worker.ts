@@ -1,9 +1,13 @@
 import type { ExecutionContext, Hono } from "hono";
 import { upgradeWebSocket } from "hono/cloudflare-workers";
 import { messageOf, TercetError } from "../core/common/errors.ts";
+import type { Environment } from "../core/guard/config/environment.ts";
 import { appFromEnv, type EdgeParts } from "./app-from-env.ts";
 import type { AppEnv } from "./env.ts";
 import { problemResponse } from "./problem.ts";
+
+/** A source takes some twenty times its size to index, and the model leaves an isolate about 25 MB. */
+const MAX_BODY_BYTES_BESIDE_MODEL = 2 ** 19;
 
 export interface EdgeWorker<Env> {
   fetch(request: Request, env: Env, context?: ExecutionContext): Response | Promise<Response>;
@@ -22,7 +26,7 @@ export function createWorker<Env extends object>(configure?: (env: Env) => EdgeP
   return {
     fetch(request, env, context) {
       try {
-        app ??= appFromEnv(env as Record<string, unknown>, { upgradeWebSocket, ...configure?.(env) });
+        app ??= createApp(env as Environment, configure?.(env));
       } catch (error) {
         console.error(messageOf(error));
         const message = "The Worker is not set up correctly. Its log (`wrangler tail`) has the cause.";
@@ -31,4 +35,9 @@ export function createWorker<Env extends object>(configure?: (env: Env) => EdgeP
       return app.fetch(request, env, context);
     },
   };
+}
+
+function createApp(env: Environment, parts: EdgeParts = {}): Hono<AppEnv> {
+  const maxBodyBytes = parts.nli ? MAX_BODY_BYTES_BESIDE_MODEL : undefined;
+  return appFromEnv(env, { upgradeWebSocket, maxBodyBytes, ...parts });
 }

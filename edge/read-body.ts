@@ -33,7 +33,7 @@ export async function readJsonBody<Schema extends v.GenericSchema>(
   return parseAs(schema, parseJson(text, "The request body"), "The request", "invalid_request");
 }
 
-function tooLarge(maxBytes: number): TercetError {
+export function tooLarge(maxBytes: number): TercetError {
   return new TercetError(
     "body_too_large",
     `The request body is over the limit of ${formatBytes(maxBytes)}. Send less in one request.`,

@@ -13,8 +13,14 @@ export const BUN_SOCKET_LIMITS = {
   closeOnBackpressureLimit: true,
 } as const;
 
+const TOO_BIG = 1009;
+
 /** The WebSocket `/stream`: tokens in; released text, scores and halts out. */
-export function streamRoutes(setup: GuardSetup, upgrade: UpgradeWebSocket | undefined): Hono<AppEnv> {
+export function streamRoutes(
+  setup: GuardSetup,
+  upgrade: UpgradeWebSocket | undefined,
+  maxMessage: number,
+): Hono<AppEnv> {
   return new Hono<AppEnv>().get("/stream", (c) => {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new TercetError(
@@ -43,11 +49,13 @@ export function streamRoutes(setup: GuardSetup, upgrade: UpgradeWebSocket | unde
     return upgrade(c, {
       onMessage({ data }, from) {
         socket = from;
-        sessions.receive(data);
+        if (typeof data === "string" && data.length > maxMessage && maxMessage < SOCKET_LIMITS.message)
+          from.close(TOO_BIG, `A message may hold ${maxMessage} characters.`);
+        else sessions.receive(data);
       },
       onClose(_event, from) {
         sessions.closeAll();
-        // Before compatibility date 2026-04-07, workerd leaves it to us to answer a close frame.
+        // Without its flag `web_socket_auto_reply_to_close`, workerd answers no close frame itself.
         from.close();
       },
       onError: () => sessions.closeAll(),

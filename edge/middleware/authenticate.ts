@@ -14,7 +14,6 @@ const NOBODY: Principal = { tenant: "", scopes: [] };
 const SCOPE_BY_PATH: readonly [prefix: string, scope: Scope][] = [
   ["/v1/register/", "register"],
   ["/v1/knowledge/", "knowledge"],
-  ["/v1/jobs/", "jobs"],
   ["/api/", "jobs"],
 ];
 

@@ -2,6 +2,7 @@
 // the graph. A vocabulary is sorted by frequency, so its first rows keep 8 bits and the rare ones get 4.
 // Layout: a mean and a spread for each column, a scale for each row, the 8-bit rows, the 4-bit rows.
 import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import { roundRows } from "../graph/round-rows.ts";
 
 export type TableShape = BundleManifest["embeddings"];
 
@@ -36,12 +37,9 @@ export function packEmbeddings(values: Float32Array, shape: TableShape): Uint8Ar
   const { rows, width, fine_rows } = shape;
   const bytes = new Uint8Array(sizeOf(shape));
   const table = viewsOf(bytes, shape);
-  for (let row = 0; row < fine_rows; row++) {
-    const given = values.subarray(row * width, (row + 1) * width);
-    const scale = given.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0) / 127 || 1;
-    for (let i = 0; i < width; i++) table.fine[row * width + i] = Math.round(given[i]! / scale);
-    table.scales[row] = scale;
-  }
+  const { levels, scales } = roundRows(values.subarray(0, fine_rows * width), width);
+  table.fine.set(levels);
+  table.scales.set(scales);
 
   const rare = values.subarray(fine_rows * width);
   measureColumns(rare, table);

@@ -3,6 +3,7 @@ import { WORD_EMBEDDINGS } from "../checkpoint/checkpoint.ts";
 import type { Encoder } from "./encoder.ts";
 import type { Value } from "./graph.ts";
 import { layerNorm } from "./layers.ts";
+import { roundRows } from "./round-rows.ts";
 
 /** Adds positions and token types to word embeddings, and normalises them. */
 export function embeddingLayer(encoder: Encoder, words: Value): Value {
@@ -47,15 +48,7 @@ export function lookUpWords({ graph, checkpoint, precision }: Encoder, ids: Valu
   const table = checkpoint.tensor(WORD_EMBEDDINGS, shape);
   if (precision !== "int8") return graph.op("Gather", [graph.floats(table, shape), ids]);
 
-  const levels = new Int8Array(table.length);
-  const scales = new Float32Array(vocab_size);
-  for (let row = 0, start = 0; row < vocab_size; row++, start += hidden_size) {
-    let largest = 0;
-    for (let i = start; i < start + hidden_size; i++) largest = Math.max(largest, Math.abs(table[i]!));
-    const scale = largest / 127 || 1;
-    for (let i = start; i < start + hidden_size; i++) levels[i] = Math.round(table[i]! / scale);
-    scales[row] = scale;
-  }
+  const { levels, scales } = roundRows(table, hidden_size);
   return graph.op("Mul", [
     graph.cast(graph.op("Gather", [graph.constant("int8", levels, shape), ids])),
     graph.op("Gather", [graph.floats(scales, [vocab_size, 1]), ids]),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { packEmbeddings, type TableShape } from "../../../core/models/bundle/embedding-table.ts";
 import { useFloatArithmetic } from "../../../core/models/bundle/float-arithmetic.ts";
 import { BUNDLE_WEIGHTS } from "../../../core/models/bundle/open-bundle.ts";
+import { shrinkPositions } from "../../../core/models/bundle/shrink-positions.ts";
 import { labelsOf, maxTokensOf } from "../../../core/models/checkpoint/architecture.ts";
 import { WORD_EMBEDDINGS } from "../../../core/models/checkpoint/checkpoint.ts";
 import { GRAPH_VERSION } from "../../../core/models/graph/build-graph.ts";
@@ -18,7 +19,7 @@ import { openCheckpoint } from "../open-checkpoint.ts";
 import type { BundleContents } from "./write-bundle.ts";
 
 /** Attention's memory grows with the square of this. Nearly every window with its claim is shorter. */
-const MAX_TOKENS = 256;
+const MAX_TOKENS = 224;
 const FINE_ROWS = 32_000;
 
 export interface BuiltBundle {
@@ -40,6 +41,7 @@ export async function buildBundle(choice: ModelChoice): Promise<BuiltBundle> {
 
   async function build(): Promise<Record<string, FileContent>> {
     const graph = await buildLocally(files, checkpoint, options, choice);
+    shrinkPositions(graph);
     const { model, weights } = writeOnnxApart(graph, BUNDLE_WEIGHTS);
     useFloatArithmetic(graph);
     return {
