@@ -55,6 +55,9 @@ export async function startMeasured(upload, bindings = {}) {
     return { wasm, buffers, heap, total: wasm + buffers + heap };
   }
 
-  const stop = () => (socket.close(), server.stop());
+  function stop() {
+    socket.close();
+    return server.stop();
+  }
   return { url: server.url, peakDuring, stop, [Symbol.asyncDispose]: stop };
 }
