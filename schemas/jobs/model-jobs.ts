@@ -1,10 +1,11 @@
 // The requests for the guard's jobs. None names a model: that is the operator's choice, or an earlier job's.
 import * as v from "valibot";
+import { FinetuneSettingsSchema } from "../finetune.ts";
 import { ReviewRequestSchema } from "../guard/review.ts";
 import { PRECISIONS } from "../model-config.ts";
-import { JobIdSchema, whole } from "./fields.ts";
+import { FieldsSchema, JobIdSchema, whole } from "./fields.ts";
 
-export const SEEDS = { rows: "rows.jsonl", settings: "settings.json" } as const;
+export const SEEDS = { rows: "rows.jsonl", eval_rows: "eval-rows.jsonl", settings: "settings.json" } as const;
 const MOST_ROWS = 1_000_000;
 
 const rowsOf = <Row extends v.GenericSchema>(row: Row) =>
@@ -21,7 +22,7 @@ const BulkItemSchema = v.strictObject({
 });
 export type BulkItem = v.InferOutput<typeof BulkItemSchema>;
 
-/** Which model to start from. With neither, it is the server's own. */
+/** Which model to start from. With neither, it is the operator's `--model`, or else the kind's default. */
 const baseModel = {
   tier: v.optional(v.picklist(["edge", "full"])),
   /** A completed fine-tuning job. */
@@ -30,6 +31,12 @@ const baseModel = {
 
 export const MODEL_JOB_SCHEMAS = {
   bulk_review: v.strictObject({ items: rowsOf(BulkItemSchema) }),
+  finetune: v.strictObject({
+    ...FinetuneSettingsSchema.entries,
+    ...baseModel,
+    rows: rowsOf(FieldsSchema),
+    eval_rows: v.optional(rowsOf(FieldsSchema)),
+  }),
   export: v.strictObject({
     ...baseModel,
     precision: v.optional(v.picklist(PRECISIONS), "float32"),

@@ -30,6 +30,7 @@ export function jobRoutes(system: JobSystem, settingsOf: (c: RouteContext) => Sc
   return new Hono<AppEnv>()
     .route("/training", trainingRoutes(system))
     .post("/jobs/bulk-review", start("bulk_review"))
+    .post("/jobs/finetune", start("finetune"))
     .post("/jobs/export", start("export"))
     .get("/jobs", (c) => listJobs(c, system))
     .get("/jobs/:id", (c) => showJob(c, system))

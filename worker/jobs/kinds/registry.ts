@@ -5,6 +5,7 @@ import type { JobKind } from "./job-kind.ts";
 const KINDS: Record<string, () => Promise<JobKind>> = {
   training: async () => (await import("./training.ts")).train,
   bulk_review: async () => (await import("./bulk-review.ts")).reviewInBulk,
+  finetune: async () => (await import("./finetune.ts")).finetune,
   export: async () => (await import("./export.ts")).exportModel,
 };
 

@@ -1,5 +1,5 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
-import { setPriority } from "node:os";
+
 import type { Duplex } from "node:stream";
 import { TercetError } from "../../../core/common/errors.ts";
 import { countOf, formatBytes } from "../../../core/common/format.ts";
@@ -14,7 +14,6 @@ import { type ArtifactBounds, converse } from "./converse.ts";
 
 const STOP_GRACE_MS = 2000;
 const MEMORY_CHECK_MS = 250;
-const NICENESS = 10;
 
 export interface WorkerBounds extends ArtifactBounds {
   readonly maxSeconds: number;
@@ -40,7 +39,8 @@ export async function startWorker(
   const connection = streamConnection(child.stdio[3] as Duplex);
   // What the leader started may hold the connection open.
   void ended.then(group.reap);
-  void yieldToServer(identity.pid);
+  // When memory runs short, Linux then kills the job and not the server.
+  writeFile(`/proc/${identity.pid}/oom_score_adj`, "1000").catch(() => {});
   const timers = [
     setTimeout(() => halt(outOfTime(bounds.maxSeconds)), 1000 * bounds.maxSeconds),
     setInterval(() => {
@@ -77,16 +77,6 @@ export async function startWorker(
       return isEmpty;
     },
   };
-}
-
-/** When processors or memory run short, the job gives way and the server does not. */
-async function yieldToServer(pid: number): Promise<void> {
-  try {
-    setPriority(pid, NICENESS);
-    await writeFile(`/proc/${pid}/oom_score_adj`, "1000");
-  } catch {
-    // The process has ended already, or the system has no such setting.
-  }
 }
 
 function outOfTime(seconds: number): Halt {

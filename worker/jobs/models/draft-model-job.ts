@@ -28,18 +28,19 @@ export async function draftModelJob(
   message: ModelMessage,
   scorer: ScorerConfig,
 ): Promise<Draft> {
-  const { kind, config, rows } = message;
+  const { kind, config, texts } = message;
   const settings = withAbsolutePaths(scorer);
   const own = settings.model;
   const seed = async (given: object): Promise<Content[]> => [
     await contentOf(SEEDS.settings, toJsonBytes(given), sha256Hex),
-    ...(rows ? [rows] : []),
+    ...texts,
   ];
   const draft = { kind, config, size_class: "model" } as const;
 
   if (kind === "bulk_review") {
     const shared = Object.entries(settings).filter(([name]) => !WITHHELD.test(name));
-    const size = RESULT_BYTES.perRow * Number(config.row_count) + RESULT_BYTES.perInputByte * rows!.bytes;
+    const size =
+      RESULT_BYTES.perRow * Number(config.rows_count) + RESULT_BYTES.perInputByte * totalBytes(texts);
     return {
       ...draft,
       details: { tier: scorer.tier },
@@ -48,13 +49,13 @@ export async function draftModelJob(
     };
   }
 
-  const { tier: asked, job_id, precision = "float32" } = config as Partial<ModelJobRequest<"export">>;
+  const { tier: asked, job_id, precision } = config as Partial<ModelJobRequest<"export">>;
   const sized = (float32Bytes: number): number[] => [
-    float32Bytes / (precision === "float32" ? 1 : 2),
+    float32Bytes / (kind === "export" && precision !== "float32" ? 2 : 1),
     TOKENIZER_BYTES,
   ];
   if (job_id === undefined) {
-    const tier = asked ?? (scorer.tier === "edge" ? "edge" : "full");
+    const tier = asked ?? (kind === "finetune" || scorer.tier === "edge" ? "edge" : "full");
     const model = (asked ? undefined : own) ?? DEFAULT_MODELS[tier].name;
     const stored = statSync(join(model, "model.safetensors"), { throwIfNoEntry: false })?.size ?? 0;
     return {

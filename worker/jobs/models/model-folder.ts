@@ -8,13 +8,13 @@ import type { Files, JobContext } from "../kinds/job-kind.ts";
 
 /** The model that a job starts from: the one that its settings name, or else the files among its seeds. */
 export async function baseModel({ input, scratch }: JobContext): Promise<string> {
-  const { [SEEDS.settings]: settings, [SEEDS.rows]: _rows, ...files } = input;
-  const { model } = fromJsonBytes(settings!) as { model?: string };
+  const { model } = fromJsonBytes(input[SEEDS.settings]!) as { model?: string };
   if (model) return model;
   const folder = join(scratch, "fine-tuned");
   try {
     await mkdir(folder);
-    for (const [name, data] of Object.entries(files)) await writeFile(join(folder, name), data);
+    const files = Object.entries(input).filter(([name]) => !Object.values<string>(SEEDS).includes(name));
+    for (const [name, data] of files) await writeFile(join(folder, name), data);
   } catch (cause) {
     throw fileError("write", "the job's scratch folder", cause);
   }

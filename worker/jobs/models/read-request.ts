@@ -1,29 +1,50 @@
 import { sha256Hex } from "../../../core/common/digest.ts";
 import { parseAs } from "../../../core/common/parse.ts";
+import { admitFinetune, type FinetuneInput } from "../../../core/guard/finetune/admit.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
 import { replayDigest } from "../../../core/jobs/replay-digest.ts";
+import { FinetuneSettingsSchema } from "../../../schemas/finetune.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
 import { MODEL_JOB_SCHEMAS, type ModelJobKind, SEEDS } from "../../../schemas/jobs/model-jobs.ts";
+import type { Files } from "../kinds/job-kind.ts";
 
 /** A request for one of the guard's jobs, with its users' text set apart from all that is kept. */
 export interface ModelMessage {
   readonly kind: ModelJobKind;
   readonly config: Fields;
-  readonly rows: Content | undefined;
+  readonly texts: readonly Content[];
   readonly digest: string;
 }
 
+/** Every refusal that could quote a row is made here, before there is a replay record to keep it in. */
 export async function readModelRequest(kind: ModelJobKind, body: Fields): Promise<ModelMessage> {
   const {
     items,
     rows = items,
+    eval_rows,
     ...settings
   } = parseAs(MODEL_JOB_SCHEMAS[kind], body, "The request", "invalid_request") as Fields;
-  if (!Array.isArray(rows))
-    return { kind, config: settings, rows: undefined, digest: replayDigest(kind, settings) };
-  const content = await contentOf(SEEDS.rows, toJsonLines(rows), sha256Hex);
-  const config = { ...settings, row_count: rows.length, rows_sha256: content.sha256 };
-  return { kind, config, rows: content, digest: replayDigest(kind, config) };
+  const config = { ...settings };
+  const texts: Content[] = [];
+  for (const [field, list] of [
+    ["rows", rows],
+    ["eval_rows", eval_rows],
+  ] as const) {
+    if (!Array.isArray(list)) continue;
+    const content = await contentOf(SEEDS[field], toJsonLines(list), sha256Hex);
+    texts.push(content);
+    Object.assign(config, { [`${field}_count`]: list.length, [`${field}_sha256`]: content.sha256 });
+  }
+  if (kind === "finetune")
+    admitFinetune(finetuneInput(config, Object.fromEntries(texts.map(({ name, data }) => [name, data]))));
+  return { kind, config, texts, digest: replayDigest(kind, config) };
+}
+
+export function finetuneInput(config: Fields, files: Files): FinetuneInput {
+  const fileOf = (name: "rows" | "eval_rows"): FinetuneInput["evalData"] =>
+    files[SEEDS[name]] && { name, text: new TextDecoder().decode(files[SEEDS[name]]) };
+  const settings = Object.entries(config).filter(([name]) => name in FinetuneSettingsSchema.entries);
+  return { data: fileOf("rows")!, evalData: fileOf("eval_rows"), settings: Object.fromEntries(settings) };
 }
 
 export function toJsonLines(rows: readonly unknown[]): Uint8Array {

@@ -1,14 +1,19 @@
 // From a training request to the job that it asks for. All of this runs off the server's event loop.
 import { canonicalJson, sha256Hex } from "../../../core/common/digest.ts";
 import { TercetError } from "../../../core/common/errors.ts";
+import { geometryOf } from "../../../core/events/encoder.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
 import { fromJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { type Checkpoint, planOf } from "../../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
+import { beginOptimisation } from "../../../core/spiking/training/start.ts";
+import { syntheticShape } from "../../../core/spiking/training/synthetic.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
 import { DECLARATION } from "../../../schemas/jobs/operations.ts";
 import { CHECKPOINT_FILE, SEED_FILES } from "../../../schemas/jobs/training.ts";
 import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
 import { admitTraining } from "../../spiking/admit-training.ts";
+import type { Declaration } from "../../spiking/declare-run.ts";
 import type { Draft } from "../api/submit.ts";
 import { fromDocument, requestOf } from "./checkpoint-document.ts";
 
@@ -51,11 +56,12 @@ export async function draftTraining(wish: TrainingWish): Promise<Draft> {
   const from = source && {
     [source.label === "exact_resume" ? "resume" : "warmStart"]: source.checkpoint.data,
   };
-  const { contract, recipe, admission, checkpointBytes } = await admitTraining({
+  const { contract, recipe, admission, checkpointBytes, warmStart } = await admitTraining({
     request,
     inputLimitBytes,
     ...from,
   });
+  if (warmStart) requireWeightsFit(warmStart, { contract, recipe });
   const { event_data, ...config } = request;
   const declaration = wish.declaration ?? (await declarationOf(contract));
 
@@ -93,6 +99,12 @@ export async function draftImport(document: unknown): Promise<Draft> {
     artifact_sizes: [file.length],
     contents: [...(declaration ? [declaration] : []), await contentOf(CHECKPOINT_FILE, file, sha256Hex)],
   };
+}
+
+/** Tries the saved weights in the new network. The classes may differ, so the source's stand in. */
+function requireWeightsFit(source: Checkpoint, { contract, recipe }: Declaration): void {
+  const geometry = contract ? geometryOf(contract.encoder) : syntheticShape(recipe.timesteps).geometry;
+  beginOptimisation(planOf({ ...source.config, ...geometry, recipe }), recipe, source);
 }
 
 /** What a request leaves to its source job. */

@@ -1,0 +1,36 @@
+import { describe, expect, test } from "bun:test";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { getTableConfig } from "drizzle-orm/sqlite-core";
+import { sqliteLedger } from "../../worker/jobs/storage/sqlite-ledger.ts";
+import { jobDeclarations, jobEvents, jobReplays, jobs } from "../../worker/jobs/storage/tables.ts";
+import { openDatabase } from "../../worker/storage/open-database.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { ledgerContract } from "./ledger-contract.ts";
+import { memoryLedger } from "./memory-ledger.ts";
+
+describe("the ledger in memory", () => ledgerContract(memoryLedger));
+
+describe("the ledger on SQLite", () => {
+  ledgerContract(() => sqliteLedger(openDatabase(scratchFolder())));
+
+  test("the migrations make the tables that Drizzle describes, in a private, durable WAL database", () => {
+    const folder = scratchFolder();
+    using sqlite = openDatabase(folder).$client;
+    for (const { name, columns } of [jobs, jobEvents, jobDeclarations, jobReplays].map(getTableConfig)) {
+      expect(
+        sqlite.query("SELECT name, lower(type), `notnull` FROM pragma_table_info(?)").values(name),
+      ).toEqual(columns.map((column) => [column.name, column.getSQLType(), Number(column.notNull)]));
+    }
+    expect(
+      ["journal_mode", "synchronous"].flatMap((name) => sqlite.query(`PRAGMA ${name}`).values()[0]),
+    ).toEqual(["wal", 2]);
+    expect(statSync(join(folder, "tercet.db-wal")).mode & 0o777).toBe(0o600);
+  });
+
+  test("a database from a newer release is refused", () => {
+    const folder = scratchFolder();
+    openDatabase(folder).$client.run("INSERT INTO migrations VALUES ('from-the-future', '')");
+    expect(() => openDatabase(folder)).toThrow(/newer Tercet.*from-the-future/);
+  });
+});
