@@ -17,6 +17,8 @@ export const ModelConfigSchema = v.object({
   // Ours: what `tercet export` notes of the graph that it wrote beside this file.
   onnx_precision: v.optional(v.picklist(PRECISIONS), "float32"),
   onnx_max_tokens: v.optional(size(65_536)),
+  // Ours too: the precision that `tercet finetune` calibrated and scored these weights in.
+  default_precision: v.optional(v.picklist(PRECISIONS)),
 });
 export type ModelConfig = v.InferOutput<typeof ModelConfigSchema>;
 

@@ -22,6 +22,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   redact: () => import("./safety/redact.ts"),
   // Models
   models: () => import("./models/models.ts"),
+  finetune: () => import("./guard/finetune.ts"),
   export: () => import("./models/export.ts"),
   doctor: () => import("./models/doctor.ts"),
   // Spikes

@@ -2,7 +2,10 @@
 // models, reads profile files and takes `SVC_GUARD_<FIELD>` from the environment.
 import type { Environment } from "../../core/guard/config/environment.ts";
 import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
+import type { FinetuneProgress } from "../../core/guard/finetune/workshop.ts";
+import type { FinetuneResult } from "../../schemas/finetune.ts";
 import type { OnnxExport, TensorrtExport } from "../../schemas/model-export.ts";
+import type { FinetuneConfig } from "../../worker/finetune/finetune-nli.ts";
 import { readProfile } from "../../worker/guard/profile-file.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
 import type { ExportOptions } from "../../worker/models/export/export-onnx.ts";
@@ -20,7 +23,15 @@ export {
   HaltMonitor,
   HaltMonitor as SafetyKernel,
 } from "./streams.node.ts";
-export type { ExportOptions, OnnxExport, TensorrtExport, TensorrtOptions };
+export type {
+  ExportOptions,
+  FinetuneConfig,
+  FinetuneProgress,
+  FinetuneResult,
+  OnnxExport,
+  TensorrtExport,
+  TensorrtOptions,
+};
 
 /**
  * Checks answers in this process, on the `full` tier unless told otherwise. The model is downloaded
@@ -117,4 +128,16 @@ export async function exportOnnx(options: ExportOptions): Promise<OnnxExport> {
  */
 export async function exportTensorrt(options: TensorrtOptions): Promise<TensorrtExport> {
   return (await import("../../worker/models/export/export-tensorrt.ts")).exportTensorrt(options);
+}
+
+/**
+ * Trains the top layers of an NLI model on a JSON Lines or CSV file, refits its calibration, and writes a
+ * folder that the `model` setting loads.
+ *
+ * @example
+ * const { out, before, after } = await finetuneNli("answers.jsonl", { out: "support-nli" });
+ * const scorer = new CoherenceScorer({ tier: "edge", model: out });
+ */
+export async function finetuneNli(file: string, config?: FinetuneConfig): Promise<FinetuneResult> {
+  return (await import("../../worker/finetune/finetune-nli.ts")).finetuneNli(file, config);
 }

@@ -15,7 +15,7 @@ import type { GraphFiles } from "./runtime/graph-files.ts";
 import { askedRuntime, candidatesFor, chooseThreads, isGpu, type Runtime } from "./runtime/runtimes.ts";
 
 export interface LoadOptions extends ModelChoice {
-  /** Defaults to `int8` for the two default models on a CPU, and otherwise to `float32`. */
+  /** Defaults to `int8` for the two default models and their fine-tunings on a CPU, and otherwise to `float32`. */
   readonly precision?: Precision;
   /** Defaults to `TERCET_RUNTIME`, else `auto`. One that is named and missing is an error. */
   readonly runtime?: Runtime | "auto";
@@ -33,7 +33,7 @@ export async function loadModel(options: LoadOptions, layers?: number | "all"): 
   const opened = files.format === "safetensors" ? await openCheckpoint(files) : undefined;
   try {
     const precision = opened
-      ? (options.precision ?? defaultPrecision(files.name, asked))
+      ? (options.precision ?? defaultPrecision(files.name, config.default_precision, asked))
       : ownPrecision(files, config.onnx_precision, options.precision);
     const runtimes = candidatesFor(asked, precision);
     const tokenizer = await cachedTokenizer(files);
@@ -71,8 +71,9 @@ export function checkPrecision(precision: string | undefined): void {
 }
 
 /** int8 is the default only where its accuracy has been measured, and where it is the faster. */
-function defaultPrecision(name: string, runtime: Runtime | "auto"): Precision {
-  return pinnedModel(name) && !isGpu(runtime) ? "int8" : "float32";
+function defaultPrecision(name: string, own: Precision | undefined, runtime: Runtime | "auto"): Precision {
+  const precision = own ?? (pinnedModel(name) ? "int8" : "float32");
+  return precision === "int8" && isGpu(runtime) ? "float32" : precision;
 }
 
 function ownPrecision(files: ModelFiles, exported: Precision, asked: Precision | undefined): Precision {

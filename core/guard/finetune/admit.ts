@@ -1,0 +1,82 @@
+import {
+  type FinetuneSettings,
+  type FinetuneSettingsInput,
+  FinetuneSettingsSchema,
+} from "../../../schemas/finetune.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { parseAs } from "../../common/parse.ts";
+import { createRandom } from "../../common/random.ts";
+import { type Examples, type Row, readExamples } from "./read-examples.ts";
+import type { DataFile } from "./records.ts";
+import { FOLDS, setAside, validationSets } from "./split.ts";
+
+export interface FinetuneInput {
+  readonly data: DataFile;
+  /** Rows to report on, in place of a share of `data`. */
+  readonly evalData?: DataFile | undefined;
+  readonly settings?: FinetuneSettingsInput | undefined;
+}
+
+/** Checked settings, and what each row is for. */
+export interface Plan {
+  readonly settings: FinetuneSettings;
+  readonly data: Examples;
+  readonly evalData: Examples | undefined;
+  readonly training: readonly Row[];
+  /** Parts of `training`, one for each run. */
+  readonly validation: readonly (readonly Row[])[];
+  readonly heldOut: readonly Row[];
+  readonly notes: readonly string[];
+}
+
+const FEWEST_ROWS = 12;
+
+/** Checks the settings and every row, and divides the rows. It needs no model. */
+export function admitFinetune(input: FinetuneInput): Plan {
+  const settings = parseAs(
+    FinetuneSettingsSchema,
+    input.settings ?? {},
+    "The configuration",
+    "invalid_config",
+  );
+  const data = readExamples(input.data);
+  const evalData = input.evalData && readExamples(input.evalData);
+  if (evalData && evalData.kind !== data.kind) {
+    throw new TercetError(
+      "mixed_rows",
+      `${data.name} has ${data.kind} rows, and ${evalData.name} has ${evalData.kind} rows. Give both the same fields.`,
+    );
+  }
+  checkVariety(data, FOLDS + (evalData ? 0 : 1));
+
+  const random = createRandom(settings.seed);
+  const { taken: heldOut, rest: training } = evalData
+    ? { taken: evalData.rows, rest: data.rows }
+    : setAside(data.rows, settings.held_out * data.rows.length, random);
+  const notes = [...data.notes, ...(evalData?.notes ?? [])];
+  const sourceOf = ({ sources }: Row): string => sources.join("\n");
+  const trainedOn = new Set(training.map(sourceOf));
+  const shared = heldOut.filter((row) => trainedOn.has(sourceOf(row))).length;
+  if (shared > 0)
+    notes.push(
+      `The source of ${countOf(shared, "held-out row")} is also trained on, which may flatter the scores.`,
+    );
+  return { settings, data, evalData, training, validation: validationSets(training, random), heldOut, notes };
+}
+
+function checkVariety({ name, rows }: Examples, fewestGroups: number): void {
+  const groups = new Set(rows.map(({ group }) => group)).size;
+  if (rows.length < FEWEST_ROWS || groups < fewestGroups) {
+    throw new TercetError(
+      "too_few_rows",
+      `${name} has ${countOf(rows.length, "row")} from ${countOf(groups, "source or group", "sources or groups")}. Fine-tuning needs ${FEWEST_ROWS} rows from ${fewestGroups}, and a few hundred to be of use. Label more rows.`,
+    );
+  }
+  if (rows.every(({ supported }) => supported === rows[0]!.supported)) {
+    throw new TercetError(
+      "one_label",
+      `${rows[0]!.supported ? "Every" : "No"} row of ${name} is supported or entailed. Add rows with the other label.`,
+    );
+  }
+}

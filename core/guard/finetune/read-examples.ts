@@ -1,0 +1,94 @@
+import { type NliRow, NliRowSchema, SpansSchema } from "../../../schemas/finetune.ts";
+import { LabelledRowSchema } from "../../../schemas/guard/labelled-row.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { parseAs } from "../../common/parse.ts";
+import { type FitRow, toFitRow } from "../calibration/fit-row.ts";
+import { readSubmission } from "../scoring/submission.ts";
+import { type DataFile, readRecords } from "./records.ts";
+
+/** A checked row. An NLI row is also an answer, with its premise as the source. */
+export interface Row extends FitRow {
+  readonly line: number;
+  readonly pair?: NliRow;
+}
+
+export interface Examples {
+  readonly name: string;
+  readonly kind: "nli" | "faithfulness";
+  readonly rows: readonly Row[];
+  readonly notes: readonly string[];
+}
+
+export interface Fault {
+  readonly line: number;
+  readonly detail: string;
+}
+
+const MOST_ROWS = 1_000_000;
+const MOST_FAULTS_SHOWN = 10;
+/** How SNLI and MNLI mark a pair whose annotators did not agree. */
+const NO_LABEL = ["-", "-1"];
+
+/** Reads every row, and refuses the file if any is bad. The first row says which kind they all are. */
+export function readExamples(file: DataFile): Examples {
+  const { name } = file;
+  const records = readRecords(file);
+  if (records.length > MOST_ROWS) {
+    throw new TercetError("too_many_rows", `${name} has over ${countOf(MOST_ROWS, "row")}. Take a sample.`, {
+      kind: "too_large",
+    });
+  }
+  let kind: Examples["kind"] | undefined;
+  let unlabelled = 0;
+  const rows: Row[] = [];
+  const faults: Fault[] = [];
+  for (const { line, fields } of records) {
+    try {
+      const given = fields();
+      kind ??= "premise" in given || "hypothesis" in given ? "nli" : "faithfulness";
+      if (kind === "nli" && NO_LABEL.includes(String(given.label))) unlabelled++;
+      else rows.push({ ...(kind === "nli" ? readPair(given) : readAnswer(given)), line });
+    } catch (error) {
+      if (!(error instanceof TercetError)) throw error;
+      faults.push({ line, detail: error.message.replace("The row is not valid. ", "") });
+    }
+  }
+  refuseFaults(name, faults);
+  if (!kind || rows.length === 0)
+    throw new TercetError("no_rows", `${name} has no labelled row. Add some below its header.`);
+  const lostSpans = rows.filter((row) => row.unsupportedSpans?.some((span) => !row.response.includes(span)));
+  const notes = [
+    unlabelled > 0 && `${name}: skipped ${countOf(unlabelled, "row")} labelled "-" or -1.`,
+    lostSpans[0] &&
+      `${name}: in ${countOf(lostSpans.length, "row")}, first on line ${lostSpans[0].line}, an unsupported span is not part of the response, and is ignored.`,
+  ];
+  return { name, kind, rows, notes: notes.filter((note) => typeof note === "string") };
+}
+
+export function refuseFaults(name: string, faults: readonly Fault[]): void {
+  if (faults.length === 0) return;
+  const shown = faults.slice(0, MOST_FAULTS_SHOWN).map(({ line, detail }) => `${name}:${line}: ${detail}`);
+  const more = faults.length > shown.length ? [`and ${faults.length - shown.length} more.`] : [];
+  const summary = `${name} has ${countOf(faults.length, "bad row")}, so nothing was trained. Mend or remove each.`;
+  throw new TercetError("invalid_rows", [summary, ...shown, ...more].join("\n"));
+}
+
+function readPair(fields: Record<string, unknown>): Omit<Row, "line"> {
+  const pair = parseAs(NliRowSchema, fields, "The row");
+  const { premise, hypothesis, label, group } = pair;
+  const supported = label === "entailment" || label === "1";
+  const answer = readAnswer({ source: premise, response: hypothesis, label: supported, group });
+  return {
+    ...answer,
+    pair,
+    contradicted: supported || label === "0" ? undefined : label === "contradiction",
+  };
+}
+
+function readAnswer(fields: Record<string, unknown>): FitRow {
+  const row = parseAs(LabelledRowSchema, fields, "The row");
+  parseAs(SpansSchema, fields, "The row");
+  readSubmission({ prompt: row.prompt, source: row.source, response: row.response });
+  return toFitRow(row);
+}

@@ -1,0 +1,64 @@
+import type { Calibration } from "../../../schemas/calibration.ts";
+import { TercetError } from "../../common/errors.ts";
+import type { PairClassifier } from "../../models/pair-classifier.ts";
+import { predict } from "../../models/training/predict.ts";
+import type { TopLayers } from "../../models/training/top-layers.ts";
+import { createNli } from "../backends/create-nli.ts";
+import { fitCalibration } from "../calibration/fit-calibration.ts";
+import type { Nli } from "../checking/nli.ts";
+import { keyOf, readAnswers } from "./lessons.ts";
+import type { Row } from "./read-examples.ts";
+import type { Workshop } from "./workshop.ts";
+
+/** Rows, and the parameters of a run that never saw them. */
+export interface Unseen {
+  readonly rows: readonly Row[];
+  readonly parameters: Float32Array;
+}
+
+export interface Refit {
+  /** For the new model. */
+  readonly tuned: Calibration;
+  /** For the base model, on the same rows: what the new weights have to beat. */
+  readonly base: Calibration;
+}
+
+/** Fits both calibrations from the cached states. Where the rows are too few, it says why instead. */
+export async function refit(
+  network: TopLayers,
+  parts: readonly Unseen[],
+  tuned: PairClassifier,
+  { base, prepare, signal, onProgress }: Workshop,
+): Promise<Refit | string> {
+  const nliWith = (model: PairClassifier, parameters?: Float32Array): Nli =>
+    createNli({
+      ...model,
+      classify: (pairs) => Promise.all(pairs.map((pair) => predict(network, parameters, prepare(pair)))),
+    });
+
+  const runs = parts.map(({ parameters }) => nliWith(tuned, parameters));
+  const owners = new Map<string, Nli>();
+  for (const [at, { rows }] of parts.entries()) {
+    for (const { pairs } of await readAnswers(rows, runs[at]!, { signal }))
+      for (const pair of pairs) owners.set(keyOf(pair), runs[at]!);
+  }
+  // A pair without an owner is one that the fit makes by rule, and no run has seen it.
+  const unseen: Nli = {
+    ...runs[0]!,
+    infer: async (pairs) =>
+      (await Promise.all(pairs.map((pair) => (owners.get(keyOf(pair)) ?? runs[0]!).infer([pair])))).flat(),
+  };
+
+  const rows = parts.flatMap((part) => part.rows);
+  const fit = async (nli: Nli, turn: 0 | 1): Promise<Calibration> => {
+    const report = (done: number, total: number): void =>
+      onProgress({ stage: "calibrate", done: turn * total + done, total: 2 * total });
+    return (await fitCalibration([rows], nli, { signal, onProgress: report })).calibration;
+  };
+  try {
+    return { tuned: await fit(unseen, 0), base: await fit(nliWith(base.classifier), 1) };
+  } catch (error) {
+    if (error instanceof TercetError && error.code === "too_few_rows") return error.message;
+    throw error;
+  }
+}

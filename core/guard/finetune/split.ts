@@ -1,0 +1,43 @@
+// Rows of one group never part: answers about one source resemble each other, and a score on the twin of a
+// training row would flatter the model.
+import type { Random } from "../../common/random.ts";
+import type { Row } from "./read-examples.ts";
+
+/** Under this many rows, none can be spared for validation alone. */
+const FEWEST_FOR_ONE_RUN = 2000;
+const VALIDATION_ROWS = 600;
+export const FOLDS = 3;
+
+/** Takes whole groups, up to about `count` rows. It takes at least one, and leaves one for each fold. */
+export function setAside(rows: readonly Row[], count: number, random: Random): { taken: Row[]; rest: Row[] } {
+  const groups = shuffledGroups(rows, random).sort(
+    (a, b) => Number(a.length > count) - Number(b.length > count),
+  );
+  const taken = new Set<Row>();
+  for (const group of groups.slice(0, -FOLDS)) {
+    if (taken.size === 0 || taken.size + group.length / 2 <= count) for (const row of group) taken.add(row);
+  }
+  return { taken: [...taken], rest: rows.filter((row) => !taken.has(row)) };
+}
+
+/**
+ * For each training run, the rows that it leaves out. Those choose its best epoch, and the calibration is fitted
+ * on them, since a model is too sure of the rows that it was trained on. A small file is cut into folds, so that
+ * every row serves both ends; a large one needs a single run.
+ */
+export function validationSets(rows: readonly Row[], random: Random): Row[][] {
+  if (rows.length >= FEWEST_FOR_ONE_RUN) return [setAside(rows, VALIDATION_ROWS, random).taken];
+  const folds = Array.from({ length: FOLDS }, (): Row[] => []);
+  for (const group of shuffledGroups(rows, random).sort((a, b) => b.length - a.length))
+    folds.reduce((smallest, fold) => (fold.length < smallest.length ? fold : smallest)).push(...group);
+  return folds;
+}
+
+function shuffledGroups(rows: readonly Row[], random: Random): Row[][] {
+  const groups = new Map<string, Row[]>();
+  for (const row of rows) {
+    if (!groups.has(row.group)) groups.set(row.group, []);
+    groups.get(row.group)!.push(row);
+  }
+  return random.shuffle([...groups.values()]);
+}

@@ -1,0 +1,29 @@
+import type { Checkpoint } from "../../models/checkpoint/checkpoint.ts";
+import type { NamedTensor } from "../../models/checkpoint/write-safetensors.ts";
+import type { PairClassifier, TokenPair } from "../../models/pair-classifier.ts";
+import type { Tfjs } from "../../models/tfjs.ts";
+import type { Prepared } from "../../models/training/batches.ts";
+import type { Candidate } from "./held-out.ts";
+
+/** How far a run has come. Each stage counts its own units from 0 to `total`. */
+export interface FinetuneProgress {
+  readonly stage: "download" | "build" | "read" | "encode" | "train" | "calibrate" | "score";
+  readonly done: number;
+  readonly total: number;
+  /** While training, the mean loss of the epoch so far. */
+  readonly loss?: number;
+}
+
+/** What fine-tuning needs from the machine that it runs on. */
+export interface Workshop {
+  /** With the backend to train on already chosen. */
+  readonly tf: Tfjs;
+  readonly base: Omit<Candidate, "nli"> & { readonly classifier: PairClassifier };
+  readonly checkpoint: Checkpoint;
+  /** A pair as the layers below the trained ones leave it. */
+  prepare(pair: TokenPair): Prepared;
+  /** Saves the base model with these tensors replaced, and loads the result as its users will. */
+  build(tensors: readonly NamedTensor[]): Promise<PairClassifier>;
+  readonly signal: AbortSignal | undefined;
+  onProgress(progress: FinetuneProgress): void;
+}

@@ -1,0 +1,57 @@
+// The arithmetic of a transformer layer, in the forms that tfjs 4.22 runs fastest. Its WASM backend has
+// one quick product, of two plain matrices with neither transposed, and that is over ten times faster than
+// the others. The gradient that tfjs derives for a product is transposed, so products here bring their own.
+import type { Tensor } from "@tensorflow/tfjs";
+import type { Tfjs } from "../tfjs.ts";
+
+/** A matrix that is never trained, kept both ways round so that its gradient transposes nothing. */
+export interface FrozenMatrix {
+  /** `[inputs, outputs]`. */
+  readonly forward: Tensor;
+  /** `[outputs, inputs]`; absent where no gradient needs to reach the input. */
+  readonly backward: Tensor | undefined;
+}
+
+export function timesFrozen(tf: Tfjs, input: Tensor, { forward, backward }: FrozenMatrix): Tensor {
+  if (!backward) return tf.matMul(input, forward);
+  return tf.customGrad(() => ({
+    value: tf.matMul(input, forward),
+    gradFunc: (slope: Tensor) => tf.matMul(slope, backward),
+  }))(input);
+}
+
+/** The product of two matrices, with a gradient for each. */
+export function times(tf: Tfjs, left: Tensor, right: Tensor): Tensor {
+  return tf.customGrad((...[, , save]) => {
+    (save as (tensors: Tensor[]) => void)([left, right]);
+    return {
+      value: tf.matMul(left, right),
+      gradFunc: (slope: Tensor, [savedLeft, savedRight]: Tensor[]) => [
+        tf.matMul(slope, tf.transpose(savedRight!)),
+        // Transposing is slow too, so it is the smaller of the two that is turned.
+        savedLeft!.size <= slope.size
+          ? tf.matMul(tf.transpose(savedLeft!), slope)
+          : tf.transpose(tf.matMul(tf.transpose(slope), savedLeft!)),
+      ],
+    };
+  })(left, right);
+}
+
+/** Normalises each row of a matrix. */
+export function layerNorm(tf: Tfjs, rows: Tensor, gain: Tensor, shift: Tensor, epsilon: number): Tensor {
+  const meanOf = (values: Tensor): Tensor => tf.mul(tf.sum(values, 1, true), 1 / rows.shape[1]!);
+  const centred = tf.sub(rows, meanOf(rows));
+  const scale = tf.rsqrt(tf.add(meanOf(tf.square(centred)), epsilon));
+  return tf.add(tf.mul(tf.mul(centred, scale), gain), shift);
+}
+
+/** An activation by its name in transformers. Building the model's graph has refused any other. */
+export function activate(tf: Tfjs, input: Tensor, name: string): Tensor {
+  if (name === "relu") return tf.relu(input);
+  if (name === "tanh") return tf.tanh(input);
+  const gate =
+    name === "gelu"
+      ? tf.erf(tf.mul(input, Math.SQRT1_2))
+      : tf.tanh(tf.mul(tf.mul(input, Math.sqrt(2 / Math.PI)), tf.add(tf.mul(tf.square(input), 0.044715), 1)));
+  return tf.mul(tf.mul(input, 0.5), tf.add(gate, 1));
+}

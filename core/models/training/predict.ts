@@ -1,0 +1,19 @@
+import type { Classification } from "../pair-classifier.ts";
+import type { Prepared } from "./batches.ts";
+import type { TopLayers } from "./top-layers.ts";
+
+/** What the model with these parameters gives for one input, as its graph would. */
+export async function predict(
+  network: TopLayers,
+  parameters: Float32Array | undefined,
+  input: Prepared,
+): Promise<Classification> {
+  const { tf } = network;
+  const states = [await input.states()];
+  const outputs = tf.tidy(() => network.run(states, parameters && tf.tensor1d(parameters)));
+  try {
+    return { logits: await outputs.logits.data<"float32">(), state: await outputs.state.data<"float32">() };
+  } finally {
+    tf.dispose(outputs);
+  }
+}

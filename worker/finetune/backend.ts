@@ -1,0 +1,90 @@
+import type { WebGPUBackend } from "@tensorflow/tfjs-backend-webgpu";
+import { messageOf, TercetError } from "../../core/common/errors.ts";
+import { untilAborted } from "../../core/common/until-aborted.ts";
+import { loadTfjs, type Tfjs } from "../../core/models/tfjs.ts";
+import type { FinetuneSettings } from "../../schemas/finetune.ts";
+import { loadDawn } from "../webgpu/dawn.ts";
+import { probeAdapter } from "../webgpu/probe.ts";
+
+export interface Backend {
+  readonly name: "wasm" | "webgpu";
+  /** The GPU's name. */
+  readonly device: string | null;
+}
+
+const WASM: Backend = { name: "wasm", device: null };
+
+/** tfjs has one backend for the whole process, so runs take turns. */
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** `auto` takes a real GPU only. A software adapter is slower than WASM, and runs when `webgpu` is named. */
+export async function chooseBackend(asked: FinetuneSettings["backend"]): Promise<Backend> {
+  if (asked === "wasm") return WASM;
+  const probe = await probeAdapter();
+  if (probe.found === "adapter" && (asked === "webgpu" || !probe.adapter.software))
+    return { name: "webgpu", device: probe.adapter.name };
+  if (probe.found === "adapter" || asked === "auto") return WASM;
+  const problem =
+    probe.found === "no_dawn"
+      ? "the optional package webgpu does not load. Install it with `npm install webgpu`"
+      : "WebGPU found no adapter. Install your GPU's driver (on Linux its Vulkan driver and libvulkan1)";
+  throw new TercetError("no_gpu", `The webgpu backend cannot start: ${problem}, or choose --backend wasm.`, {
+    kind: "unavailable",
+  });
+}
+
+/**
+ * Runs `work` with tfjs on a backend, then gives tfjs back as it was. The signal that `work` gets also aborts
+ * when the GPU fails, which would otherwise go on giving zeros.
+ */
+export async function onBackend<Result>(
+  { name }: Backend,
+  signal: AbortSignal | undefined,
+  work: (tf: Tfjs, signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const earlier = lastTurn;
+  const turn = untilAborted(earlier, signal).then(async () => {
+    const tf = await loadTfjs();
+    const previous = tf.getBackend();
+    try {
+      await start(tf, name);
+      const failure = new AbortController();
+      if (name === "webgpu") watch((tf.backend() as WebGPUBackend).device, failure);
+      const result = await work(tf, AbortSignal.any([failure.signal, ...(signal ? [signal] : [])]));
+      failure.signal.throwIfAborted();
+      return result;
+    } finally {
+      await tf.setBackend(previous);
+    }
+  });
+  lastTurn = Promise.allSettled([earlier, turn]);
+  return turn;
+}
+
+async function start(tf: Tfjs, name: Backend["name"]): Promise<void> {
+  if (name === "webgpu") await loadDawn();
+  await (name === "webgpu"
+    ? import("@tensorflow/tfjs-backend-webgpu")
+    : import("@tensorflow/tfjs-backend-wasm"));
+  if (tf.findBackendFactory(name) && (await tf.setBackend(name))) return;
+  throw new TercetError(
+    "backend_unavailable",
+    `TensorFlow.js could not start its ${name} backend. Choose the other.`,
+    {
+      kind: "unavailable",
+    },
+  );
+}
+
+function watch(device: GPUDevice, failure: AbortController): void {
+  const fail = (reason: unknown): void =>
+    failure.abort(
+      new TercetError(
+        "gpu_failed",
+        `The GPU failed (${messageOf(reason).split("\n")[0]}). Try a smaller batch, fewer layers, or --backend wasm.`,
+        { kind: "unavailable" },
+      ),
+    );
+  device.onuncapturederror = ({ error }) => fail(error.message);
+  void device.lost.then(({ message }) => fail(message));
+}
