@@ -9,9 +9,10 @@ import type { Protocol } from "../../core/guard/clients/protocols/protocol.ts";
 import { RESPONSES } from "../../core/guard/clients/protocols/responses.ts";
 import { prepareCall } from "../../core/guard/clients/provider-call.ts";
 import type { GuardRuntime } from "../../core/guard/scoring/engine.ts";
-import { setUpGuard } from "../../core/guard/streaming/guard-setup.ts";
+import { type StreamScorer, setUpGuard } from "../../core/guard/streaming/guard-setup.ts";
 import { refuseForeignHost } from "../middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "../middleware/origins.ts";
+import { type Loadable, probeRoutes } from "../probe-routes.ts";
 import { reportProblem } from "../problem.ts";
 import { readBodyBytes } from "../read-body.ts";
 import { proxyError } from "./proxy-error.ts";
@@ -19,6 +20,8 @@ import { forwardTo } from "./upstream.ts";
 
 /** Requests may carry images. */
 const DEFAULT_MAX_BODY_BYTES = 32 * 2 ** 20;
+/** With a server doing the checking, the proxy has nothing to load. */
+const ALWAYS_READY = { status: { ready: true }, load: async () => {} } as Loadable;
 
 export interface ProxyOptions extends ConversationOptions {
   /** The provider's base address, such as `https://api.openai.com/v1`. */
@@ -70,11 +73,10 @@ export function proxyApp(options: ProxyOptions, runtime?: GuardRuntime): Hono {
     // Only routes that return no generated text go through unread.
     .on("GET", ["/models", "/models/*"], passed)
     .on("POST", ["/embeddings", "/moderations", "/messages/count_tokens", "/responses/input_tokens"], passed)
-    .get("/health", (c) => c.json({ status: "ok" }))
-    .get("/ready", async (c) => {
-      await setup.scorer.load?.();
-      return c.json({ ready: true, policy: setup.config.policy });
-    });
+    .route(
+      "/",
+      probeRoutes("status" in setup.scorer ? (setup.scorer as StreamScorer & Loadable) : ALWAYS_READY),
+    );
 
   const app = new Hono();
   const isAllowedOrigin = originMatcher(setup.config.cors_origins);

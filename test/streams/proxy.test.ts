@@ -280,6 +280,13 @@ test("checked is said only of what was checked", async () => {
   expect(provider.requests.at(-1).path).toBe("/v1/models?limit=1");
 });
 
+test("it is not ready until its model has loaded", async () => {
+  await using loading = start({ nli: () => new Promise(() => {}) });
+  expect([(await fetch(`${proxy.url}/ready`)).status, (await fetch(`${loading.url}/ready`)).status]).toEqual([
+    200, 503,
+  ]);
+});
+
 describe("tercet proxy", () => {
   test("guards against a source file, and answers to no foreign page or name", async () => {
     const file = join(scratchFolder(), "line.txt");

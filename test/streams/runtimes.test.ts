@@ -1,6 +1,7 @@
 // Every guard in a user's own Node app and Worker, through the built package, with a real NLI model.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Miniflare } from "miniflare";
 import { ROOT, run, scratchFolder, TERCET } from "../support/cli.ts";
 import { postJson, startListening } from "../support/server.ts";
@@ -9,6 +10,7 @@ import { startProvider } from "./stand-in-provider.ts";
 import { BAD, FIRST, QUESTION, SOURCE } from "./texts.ts";
 
 const APP = join(import.meta.dir, "user-app.mjs");
+const WORKER = join(import.meta.dir, "user-worker.mjs");
 const OFFLINE = {
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_HIDE_BANNER: "true",
@@ -64,25 +66,40 @@ describe("a Worker", () => {
       "--compatibility-date",
       COMPATIBILITY_DATE,
     ];
-    const build = await run([join(ROOT, "node_modules/.bin/wrangler"), "deploy", APP, ...flags], {
+    const build = await run([join(ROOT, "node_modules/.bin/wrangler"), "deploy", WORKER, ...flags], {
       cwd: scratchFolder(),
       env: OFFLINE,
     });
     if (build.code !== 0) throw new Error(build.stderr);
-    const modules = [{ type: "ESModule", path: join(outdir, "user-app.js") }];
+    const directory = join(scratchFolder(), "tercet-assets");
+    const prepared = await run([...TERCET, "edge", "prepare"], { cwd: dirname(directory) });
+    if (prepared.code !== 0) throw new Error(prepared.stderr);
+    const binaries = readdirSync(outdir).filter((name) => name.endsWith(".wasm"));
     workerd = new Miniflare({
       cf: false,
       modulesRoot: outdir,
-      modules,
+      modules: [
+        { type: "ESModule", path: join(outdir, "user-worker.js") },
+        ...binaries.map((name) => ({ type: "CompiledWasm", path: join(outdir, name) })),
+      ],
       compatibilityDate: COMPATIBILITY_DATE,
+      assets: {
+        directory,
+        binding: "ASSETS",
+        routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
+      },
     });
-  }, 120_000);
+  }, 300_000);
   afterAll(() => workerd?.dispose());
 
   const tryGuards = async (options) => (await postJson(await workerd.ready, inputFor(options))).json();
 
   test("on the lite tier", async () => {
     expect(await tryGuards({ tier: "lite" })).toEqual(halted("lite"));
+  });
+
+  test("with the model in the isolate", async () => {
+    expect(await tryGuards({ tier: "edge" })).toEqual(halted("edge"));
   });
 
   test("with the model on a server", async () => {
@@ -96,4 +113,22 @@ test("tercet serve has the WebSocket", async () => {
   client.send("token", "a", { token: BAD });
   const messages = await client.until("a", "done");
   expect([releasedIn(messages), messages.at(-1).report.tier]).toEqual([FIRST, "edge"]);
+});
+
+test("guarded clients keep their types", async () => {
+  const flags = [
+    "--ignoreConfig",
+    "--noEmit",
+    "--strict",
+    "--skipLibCheck",
+    "--module",
+    "nodenext",
+    "--types",
+    "node",
+  ];
+  const result = await run(
+    [join(ROOT, "node_modules/.bin/tsc"), ...flags, join(import.meta.dir, "client-types.ts")],
+    { cwd: ROOT },
+  );
+  expect(result).toMatchObject({ stdout: "", code: 0 });
 });

@@ -68,7 +68,3 @@ async function untilHalt(open, pick) {
   }
   throw new Error("The answer was not halted.");
 }
-
-export default {
-  fetch: async (request) => Response.json(await tryGuards(await request.json())),
-};

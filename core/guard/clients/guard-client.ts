@@ -22,7 +22,8 @@ interface ClientInternals {
 }
 
 /** These generate text in formats that the guard does not read. */
-const UNCHECKABLE = /\/(?:completions|complete|invoke|invoke-with-response-stream|runs|submit_tool_outputs)$/;
+const UNCHECKABLE =
+  /\/(?:completions|v1\/complete|invoke(?:-with-response-stream)?|threads\/(?:.+\/)?(?:runs|submit_tool_outputs))$/;
 
 export function guardClient<Client extends ProviderClient>(
   client: Client,

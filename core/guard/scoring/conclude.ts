@@ -110,7 +110,9 @@ async function weigh(
 ): Promise<Finding> {
   const { config, engine, judge } = policy;
   const { claims, contradicted, escalation, calibrated = true } = assessment;
-  const { threshold } = neutral;
+  const threshold = inquiry.submission.streaming
+    ? streamThreshold(config, neutral.tier, contradicted)
+    : neutral.threshold;
   const isAlone = escalation?.status === "failed";
   const notes = [...neutral.notes, ...(isAlone ? [answeredAlone(escalation)] : [])];
   const score = (hFactual: number): number => {
@@ -144,6 +146,7 @@ async function weigh(
     approved,
     outcome: approved ? "supported" : "unsupported",
     coherence,
+    threshold,
     h_logical: contradicted,
     h_factual: hFactual,
     warning: approved && (coherence < threshold + config.warning_margin || !allSupported || provisional),

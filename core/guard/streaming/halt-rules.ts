@@ -3,7 +3,7 @@ import type { ReviewResult } from "../../../schemas/guard/review.ts";
 import type { HaltEvidence, HaltReason } from "../../../schemas/guard/stream.ts";
 
 /** Under the `halt` policy. `hard_limit` defaults to the threshold that the sentence was judged by. */
-const DEFAULTS = { window_threshold: 0.35, trend_threshold: 0.7 };
+const DEFAULTS = { window_threshold: 0.35, trend_threshold: 0.8 };
 
 const ACTIONS: Record<HaltReason, string> = {
   hard_limit: "Compare the claim with the evidence. Generate again, or add the source that supports it.",

@@ -10,7 +10,7 @@ import { RESPONSES } from "./responses.ts";
 export function protocolOfPath(path: string): Protocol | undefined {
   if (/\/chat\/completions\/?$/.test(path)) return CHAT;
   if (/\/responses\/?$/.test(path)) return RESPONSES;
-  return /\/v1\/messages\/?$|:(?:streamR|r)awPredict$/.test(path) ? MESSAGES : undefined;
+  return /\/v1\/messages\/?$|(?<!count-tokens):(?:streamR|r)awPredict$/.test(path) ? MESSAGES : undefined;
 }
 
 /** The format of a whole reply, or of a stream's first event. */
