@@ -40,7 +40,16 @@ export function isForeign(text: string): boolean {
   if (otherScript > Math.max(1, letters * 0.3) && english < words.length * 0.2) return true;
   // English borrows accents, so they count only beside a foreign word, or with no English one.
   const signs = foreign + (foreign > 0 || english === 0 ? accented : 0);
+  if (signs > 0 && isSentenceWithoutEnglish(text, words)) return true;
   return signs >= 2 && signs > 1.5 * english && signs >= words.length * 0.1;
+}
+
+/** A short sentence may hold one telling word only: "Der Turm steht in Berlin." */
+function isSentenceWithoutEnglish(text: string, words: readonly string[]): boolean {
+  const isEnglish = (word: string): boolean =>
+    (STOP_WORDS.has(word.toLowerCase()) && word !== "in") || /^[a-z]{2,}(?:ed|ing|s|ly)$/.test(word);
+  const lowerCase = words.filter((word) => /^\p{Ll}{2}/u.test(word));
+  return text.endsWith(".") && words.length >= 4 && lowerCase.length >= 2 && !words.some(isEnglish);
 }
 
 /** The "van" of "Ludwig van Beethoven". */

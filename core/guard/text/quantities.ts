@@ -36,9 +36,13 @@ const SCALES: Record<string, number> = {
 };
 
 const UNDER_HUNDRED = `(?:(?:${TENS.join("|")})(?:[ -](?:${SMALL_NUMBERS.slice(1, 10).join("|")}))?|${SMALL_NUMBERS.join("|")})\\b`;
+/** 1.200.000, 1 200 000, 25 000 and 12,00,000. */
+const OTHER_GROUPINGS =
+  "(?<![.,])(?:\\d{1,3}(?:\\.\\d{3}){2,6}|\\d{1,3}(?: \\d{3}){0,5} 000|\\d{1,2}(?:,\\d\\d){1,4},\\d{3})(?![.,]?\\d)";
 const NUMBER = new RegExp(
   "(?<![\\p{L}\\d])(?:" +
     "(?<fraction>(?:\\d{1,3} )?\\d/\\d{1,2}(?![\\d/]))" +
+    `|(?<grouped>${OTHER_GROUPINGS})` +
     "|(?<digits>\\d{1,3}(?:, ?\\d{3}){1,6}(?!\\d)(?:\\.\\d{1,12})?|\\d{1,3}\\. \\d{1,2}(?= ?(?:%|per|[mb]illion))|\\d{1,24}(?:\\.\\d{1,12})?|\\.\\d{1,12})" +
     `|(?<spelt>${UNDER_HUNDRED}(?: hundred (?:and )?${UNDER_HUNDRED})?|(?:half )?a(?= (?:dozen|hundred|thousand|[mb]illion)))` +
     `|(?<ordinal>${ORDINALS.join("|")})\\b)`,
@@ -72,7 +76,9 @@ export function readQuantities(text: string): Quantity[] {
     if (match.index >= (calendar[next]?.start ?? text.length) || match.index < (readings.at(-1)?.end ?? 0))
       continue;
     const reading = readNumber(text, match);
-    if (reading) readings.push(reading);
+    if (!reading) continue;
+    const isRest = match.groups!.spelt !== undefined && continues(text, readings.at(-1), reading);
+    readings.push(isRest ? sumOf(readings.pop()!, reading) : reading);
   }
   const amounts = readings.map((reading, index) =>
     toQuantity(text, completeRange(text, reading, readings[index + 1])),
@@ -81,7 +87,8 @@ export function readQuantities(text: string): Quantity[] {
 }
 
 function readNumber(text: string, match: RegExpExecArray): Reading | undefined {
-  const { fraction, digits, spelt, ordinal } = match.groups!;
+  const { fraction, grouped, spelt, ordinal } = match.groups!;
+  const digits = grouped?.replace(/\D/g, "") ?? match.groups!.digits;
   const start = match.index;
   const before = text.slice(Math.max(0, start - CONTEXT), start);
   let end = start + match[0].length;
@@ -101,6 +108,7 @@ function readNumber(text: string, match: RegExpExecArray): Reading | undefined {
     return { start, end, number, step: 0, scale: 1, unit: undefined, isOrdinal: true };
   }
   const currency = CURRENCY_BEFORE.exec(before)?.[1]?.toLowerCase();
+  const half = take(/^ and a half\b/i) ? 0.5 : 0;
   let scale = 1;
   // A lower-case "m" is metres unless it follows money.
   const isScale = (found: RegExpExecArray): boolean => found[2] !== "m" || currency !== undefined;
@@ -110,11 +118,23 @@ function readNumber(text: string, match: RegExpExecArray): Reading | undefined {
   end += named?.length ?? 0;
   const unit = named?.unit ?? UNITS.get(currency ?? "");
   // "One" alone is more often a pronoun than a count.
-  if (spelt?.toLowerCase() === "one" && scale === 1 && !unit) return undefined;
-  const sign = /(?:^|[\s(])[-−]$|\bminus $/.test(before) && !/\d ?-$/.test(before) ? -1 : 1;
+  if (spelt?.toLowerCase() === "one" && scale === 1 && !unit && !half) return undefined;
+  const sign =
+    /(?:^|[\s(])[-−][$€£¥₹]?$|\bminus $/.test(before) && !/\d\w* ?-[$€£¥₹]?$/.test(before) ? -1 : 1;
   const numeral = digits?.replace(/[, ]/g, "");
-  const number = sign * (numeral ? Number(numeral) : fraction ? fractionValue(fraction) : speltValue(spelt!));
-  return { start, end, number, step: numeral ? stepOf(numeral) : 1, scale, unit, isOrdinal: false };
+  const size = numeral ? Number(numeral) : fraction ? fractionValue(fraction) : speltValue(spelt!);
+  const step = half ? 0.1 : numeral ? stepOf(numeral) : 1;
+  return { start, end, number: sign * (size + half), step, scale, unit, isOrdinal: false };
+}
+
+/** Whether a spelt number goes on from the one before, as in "two thousand five hundred". */
+function continues(text: string, first: Reading | undefined, rest: Reading): boolean {
+  if (!first || first.unit || first.scale < 1e3 || rest.number * rest.scale >= first.scale) return false;
+  return /^ (?:and )?$/.test(text.slice(first.end, rest.start));
+}
+
+function sumOf(first: Reading, rest: Reading): Reading {
+  return { ...rest, start: first.start, number: (first.number * first.scale) / rest.scale + rest.number };
 }
 
 /** The longest name of a unit that a text opens with. */

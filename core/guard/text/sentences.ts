@@ -49,6 +49,12 @@ export function trimSpan(text: string, start: number, end: number): Span {
   return { start: from, end: Math.max(from, start + slice.trimEnd().length) };
 }
 
+/** The text from `start` to the end of its line. */
+export function lineAt(text: string, start: number): string {
+  const end = text.indexOf("\n", start);
+  return text.slice(start, end < 0 ? undefined : end);
+}
+
 function isWrapped(before: string, after: string): boolean {
   if (/^[ \t]*\p{Ll}/u.test(after))
     return /[\p{L}\d,;)][ \t\r]*$/u.test(before) && !/^[^:]{1,16}:/.test(after);

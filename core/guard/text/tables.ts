@@ -1,3 +1,6 @@
+const TICK = /^(?:yes|true|[✓✔✅]\ufe0f?)$/iu;
+const CROSS = /^(?:no|false|[✗✘❌]\ufe0f?)$/iu;
+
 /** Whether a line is the `|---|---|` under a Markdown table's header. */
 export function isTableRule(line: string): boolean {
   return /^[\s|:-]+$/.test(line) && line.includes("|") && line.includes("-");
@@ -12,17 +15,22 @@ export function tableCells(line: string): string[] {
   return cells.map((cell) => cell.replace(/\*\*|`/g, "").trim());
 }
 
-/** A table row as statements about its first cell: "The height of Eiffel Tower is 330 m". */
+/** A table row as statements about its name or its first cell: "The height of Eiffel Tower is 330 m". */
 export function rowStatements(header: readonly string[], cells: readonly string[]): string[] {
-  const [subject = "", ...values] = cells;
+  const named =
+    /^(?:id|#|no\.?)$/i.test(header[0] ?? "") && /^(?:name|title|product)$/i.test(header[1] ?? "");
+  const own = named && cells[1] ? 1 : 0;
+  const subject = cells[own] ?? "";
   // "The revenue of 2023" needs its column's name to be understood; a name stands alone.
-  const owner = /\p{L}{2}/u.test(subject) ? subject : `${header[0] ?? ""} ${subject}`.trim();
-  const statements = values.flatMap((value, index) => {
-    const column = (header[index + 1] ?? "").replaceAll("_", " ");
+  const owner = /\p{L}{2}/u.test(subject) ? subject : `${header[own] ?? ""} ${subject}`.trim();
+  const statements = cells.flatMap((value, index) => {
+    const column = (header[index] ?? "").replaceAll("_", " ");
+    if (index === own) return [];
+    const isFeature = !/^(?:value|details?|description|answer|)$/i.test(column);
+    if (isFeature && TICK.test(value)) return `${owner} has ${column}`;
+    if (isFeature && CROSS.test(value)) return `${owner} does not have ${column}`;
     if (!/[\p{L}\d]/u.test(value)) return [];
-    return /^(?:value|details?|description|)$/i.test(column)
-      ? `${owner}: ${value}`
-      : `The ${column} of ${owner} is ${value}`;
+    return isFeature ? `The ${column} of ${owner} is ${value}` : `${owner}: ${value}`;
   });
   return statements.length > 0 ? statements : [subject];
 }

@@ -1,50 +1,53 @@
 // "Yes." and "1984" assert nothing without their question. This turns the two into one statement.
-import { splitSentences } from "../../text/sentences.ts";
 import { hasFiniteVerb } from "./grammar.ts";
+import { OPEN_QUESTION, proposalOf, YES_NO_QUESTION } from "./question.ts";
 
-const AUXILIARY = "is|are|was|were|has|have|had|do|does|did|will|would|can|could|should|must|may";
-const YES_NO_QUESTION = new RegExp(`^(${AUXILIARY}) (.+)$`, "i");
-const OPEN_QUESTION = new RegExp(
-  `^(?:(in|on|at|by|for|to|from) )?(who|whom|what|which|when|where|why|how)\\b(.*?)(?: (${AUXILIARY}) (.+))?$`,
+const AGREES =
+  "yes|yeah|yep|(?:that(?:'s| is) )?(?:correct|true|right)|absolutely|definitely|certainly|indeed|of course";
+const VERDICT = new RegExp(
+  `^(?:(?:${AGREES})(?: not)?|no|nope|false|incorrect|not at all|never)(?:,? (?:${AGREES})(?: not)?)?(?:,? (?:it|he|she|they|there|i|you|we)(?:'s| \\w+)(?:'t| not)?)?$|^(?:it|he|she|they|there) (?:is|was|are|were|does|do|did)(?:n't| not)?$`,
   "i",
 );
+const DENIES = /\b(?:no|nope|false|incorrect|not|never)\b|n't$/i;
+/** "Yes" to one of these is only politeness. */
+const COURTESY =
+  /^(?:\w+ you (?:please |still )?(?:help|assist|hear|there|ready|sure|ok|okay|understand|explain|know)|\w+ i ask)\b/i;
 /** A pronoun, or a noun phrase as far as it can be told without a tagger. */
 const SUBJECT =
   /^(?:(?:it|he|she|they|there|i|we|you)\b|(?:(?:[Tt]he|an?|this|that|my|your|our|his|her|its|their) )?(?:\p{Lu}[\p{L}\d'’.-]*(?: \p{Lu}[\p{L}\d'’.-]*)*|\S+)(?: of (?:the )?\S+)?)/u;
-const LONGEST_QUESTION = 300;
 const LONGEST_BARE_ANSWER = 8;
 
-/** The last question of a prompt, without its question mark. */
-export function questionOf(prompt: string): string | undefined {
-  const tail = prompt.slice(-4 * LONGEST_QUESTION);
-  const sentences = splitSentences(tail).map(({ start, end }) =>
-    tail.slice(start, end).replace(/^(?:q|question|user): ?/i, ""),
-  );
-  const question =
-    sentences.findLast((sentence) => sentence.endsWith("?")) ??
-    sentences.slice(-1).find((sentence) => YES_NO_QUESTION.test(sentence) || OPEN_QUESTION.test(sentence));
-  return question && question.length <= LONGEST_QUESTION
-    ? question.replace(/\s+/g, " ").replace(/[ ?.]+$/, "")
-    : undefined;
+/** Whether an answer only says yes or no. */
+export function isVerdict(answer: string): boolean {
+  return VERDICT.test(bareOf(answer));
 }
 
 /** The statement that a bare answer makes; undefined if the answer is a sentence of its own. */
 export function readWithQuestion(answer: string, question: string): string | undefined {
-  const bare = answer
-    .replace(/[.!\s]{1,8}$/, "")
-    .replace(/^(?:the answer is|it(?:'s| is| was)) (?=\S+(?: \S+){0,2}$)/i, "");
-  const verdict =
-    /^(?:(yes|yeah|yep|correct|true)|no|nope|false)(?:,? (?:it|he|she|they|there|you|we) (\w+)(?:n['’]t| not)?)?$/i.exec(
-      bare,
-    );
-  if (verdict) return answerYesOrNo(question, verdict[1] !== undefined);
+  const bare = bareOf(answer);
+  if (VERDICT.test(bare)) return answerYesOrNo(question, !DENIES.test(bare));
   if (bare.split(" ").length > LONGEST_BARE_ANSWER || hasFiniteVerb(bare)) return undefined;
   return answerOpenQuestion(question, bare);
 }
 
+function bareOf(answer: string): string {
+  return answer
+    .replaceAll("’", "'")
+    .replace(/[.!\s]{1,8}$/, "")
+    .replace(/^(?:answer:|the answer is:?|it(?:'s| is| was)) (?!not$)(?=\S+(?: \S+){0,2}$)/i, "");
+}
+
 function answerYesOrNo(question: string, isYes: boolean): string | undefined {
+  if (COURTESY.test(question)) return undefined;
+  const proposal = proposalOf(question);
+  if (proposal) return `${proposal.subject} ${isYes ? proposal.predicate : denied(proposal.predicate)}.`;
   const [, auxiliary, rest] = YES_NO_QUESTION.exec(question) ?? [];
   return auxiliary && rest ? `${asStatement(auxiliary, rest, !isYes)}.` : undefined;
+}
+
+function denied(predicate: string): string {
+  const [, auxiliary, rest] = YES_NO_QUESTION.exec(predicate) ?? [];
+  return auxiliary ? `${auxiliary} not ${rest}` : `never ${predicate}`;
 }
 
 function answerOpenQuestion(question: string, answer: string): string | undefined {
@@ -53,22 +56,31 @@ function answerOpenQuestion(question: string, answer: string): string | undefine
   const [, preposition, asker = "", asked = "", auxiliary, rest] = match;
   const word = asker.toLowerCase();
   const counted = /^ (?:many|much)\b(.*)$/.exec(asked)?.[1] ?? "";
+  // "Tell me when the hall opened" already has the order of a statement.
+  if (/^wh(?:en|ere)$/.test(word) && /^ (?:the|an?|\p{Lu}\p{L}*) /u.test(`${asked} `))
+    return `${question.slice(asker.length + 1)} ${linked("in", answer)}.`;
   // "Who wrote it?" and "Which team won?" ask for the subject.
   if (!auxiliary || !rest)
     return `${answer}${word === "how" ? counted + asked.replace(/^ (?:many|much)\b.*/, "") : asked}.`;
+  // So does "Which plan has a pool?", where "has" is the verb itself.
+  if (/^ha(?:s|ve|d)$/i.test(auxiliary) && /^wh(?:o|ich|at)$/.test(word) && !hasFiniteVerb(rest))
+    return `${answer} ${auxiliary} ${rest}.`;
   const implied = preposition ?? (/^(?:when|where)$/.test(word) || /^ year\b/.test(asked) ? "in" : undefined);
-  const link =
-    implied && !/^(?:in|on|at|by|near|from|after|before)\b/i.test(answer) ? `${implied.toLowerCase()} ` : "";
-  const filled = `${link}${answer}${/[a-z]$/.test(answer) && /\d/.test(answer) ? "" : counted}`;
+  const filled = `${linked(implied, answer)}${/[a-z]$/.test(answer) && /\d/.test(answer) ? "" : counted}`;
   const isCopula = /^(?:is|are|was|were)$/i.test(auxiliary);
   if (isCopula && !/\b(?:\w+ed|born|built|made|held|written|known)\b(?: \w+)?$/.test(rest)) {
     return counted
-      ? `There ${auxiliary} ${filled} ${rest.replace(/^there /, "")}.`
+      ? `There ${auxiliary} ${filled}${` ${rest}`.replace(/^ there\b/, "")}.`
       : `${rest} ${auxiliary} ${filled}.`;
   }
   return isCopula
     ? `${rest.replace(/\S+ed\b(?: \w+)?$|\S+$/, `${auxiliary} $&`)} ${filled}.`
     : `${asStatement(auxiliary, rest, false)} ${filled}.`;
+}
+
+function linked(preposition: string | undefined, answer: string): string {
+  const hasOwn = /^(?:in|on|at|by|near|from|after|before)\b/i.test(answer);
+  return preposition && !hasOwn ? `${preposition.toLowerCase()} ${answer}` : answer;
 }
 
 /** Undoes a question's inversion: "is" and "Paris big" give "Paris is big". */

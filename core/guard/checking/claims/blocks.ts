@@ -2,6 +2,7 @@
 // half-written answer from a stream gives the same blocks as far as it goes.
 import { type Span, trimSpan } from "../../text/sentences.ts";
 import { isTableRule, tableCells } from "../../text/tables.ts";
+import { hasFiniteVerb } from "./grammar.ts";
 
 export type Block = Span &
   (
@@ -16,13 +17,20 @@ const HEADING = /^#{1,6}\s+/;
 const BOLD_LINE = /^(\*\*|__)[^*_.!]{1,80}\1:?\s*$/;
 const ITEM =
   /^(?:[-*+•–·]\s+(?:\[[ xX]\]\s+)?|•|(?:\*\*)?(?:step \d{1,3}[:.]|\(?\d{1,3}[.)]|\(?[a-h]\))(?:\*\*)?(?:\s+|$))/i;
-const REFERENCE = /^\[\^?\d{1,3}\]:?\s+(?:<?https?:|www\.)/;
+const LINK_REFERENCE = /^\[\^?\d{1,3}\]:?\s+(?:<?https?:|www\.)/;
+const REFERENCE =
+  /^(?:\[\^?\d{1,3}\]:?|[*_]{0,2}(?:sources?|references?)[*_]{0,2}:[*_]{0,2}) [^:]{1,80}(?::\/\/\S+)?\s*$/i;
+/** "42." is an answer, though it looks like the start of a list. */
+const LONE_NUMBER = /^\s*\d{1,3}\.\s*$/;
+/** A line that is prose even inside a fence, where that names no language. */
+const SENTENCE = /^\p{Lu}[^\s={}<>;]*(?: [^\s={}<>;]+){2,200}[.!]\s*$/u;
 
 /** The paragraphs, list items, headings and table rows of an answer, without their markers and without code. */
 export function readBlocks(response: string): Block[] {
+  if (LONE_NUMBER.test(response)) return [{ kind: "prose", ...trimSpan(response, 0, response.length) }];
   const lines = response.split("\n");
   const blocks: Block[] = [];
-  let fence: { marker: string; isCode: boolean } | undefined;
+  let fence: { marker: string; language: string; isCode: boolean } | undefined;
   let header: string[] | undefined;
   let mayContinue = false;
   let lineEnd = -1;
@@ -33,13 +41,16 @@ export function readBlocks(response: string): Block[] {
     const continues = mayContinue;
     mayContinue = false;
 
-    const [, marker, language] = FENCE.exec(line) ?? [];
+    const [, marker, language = ""] = FENCE.exec(line) ?? [];
     if (marker && (!fence || marker.startsWith(fence.marker))) {
-      fence = fence ? undefined : { marker, isCode: !PROSE_FENCES.test(language!) };
+      // JSON that opens an answer is the answer; further down it is an example.
+      const isAnswer = PROSE_FENCES.test(language) || (blocks.length === 0 && /^json$/i.test(language));
+      fence = fence ? undefined : { marker, language, isCode: !isAnswer };
       continue;
     }
     if (!line.includes("|")) header = undefined;
-    if (fence?.isCode || !/[\p{L}\d]/u.test(line) || REFERENCE.test(line)) continue;
+    if (fence?.isCode && (fence.language || !SENTENCE.test(line))) continue;
+    if (!/[\p{L}\d]/u.test(line) || isReference(line)) continue;
 
     const lead = HEADING.exec(line) ?? ITEM.exec(line);
     if (header) blocks.push({ kind: "row", header, ...from(0) });
@@ -53,4 +64,9 @@ export function readBlocks(response: string): Block[] {
     }
   }
   return blocks;
+}
+
+/** Whether a line only names a source, as "[1] Annual report" does. */
+function isReference(line: string): boolean {
+  return LINK_REFERENCE.test(line) || (REFERENCE.test(line) && !hasFiniteVerb(line) && !/[$€£%]/.test(line));
 }

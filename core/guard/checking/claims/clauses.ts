@@ -1,7 +1,7 @@
 import { type Span, trimSpan } from "../../text/sentences.ts";
 import { contentTerms } from "../../text/terms.ts";
 import { hasFiniteVerb, holdsSubordinateClause, splitSubject, startsWithVerb } from "./grammar.ts";
-import { withoutFormatting, withoutFraming } from "./plain-statement.ts";
+import { plainStatement, withoutFormatting } from "./plain-statement.ts";
 
 export interface Clause extends Span {
   /** What it asserts, as a sentence that can stand alone. */
@@ -26,7 +26,7 @@ export function splitClauses(response: string, sentence: Span): Clause[] {
 export function wholeSentence(response: string, sentence: Span): Clause[] {
   return inPieces(response, sentence).map((piece) => ({
     ...piece,
-    statement: plain(response.slice(piece.start, piece.end)),
+    statement: plainStatement(response.slice(piece.start, piece.end)),
   }));
 }
 
@@ -37,7 +37,7 @@ function splitPiece(response: string, piece: Span): Clause[] {
   let sharedSubject = "";
   for (const joint of text.matchAll(JOINT)) {
     const next = joint.index + joint[0].length;
-    const left = sharedSubject + plain(text.slice(start, joint.index));
+    const left = sharedSubject + plainStatement(text.slice(start, joint.index));
     const subject = subjectAfter(left, joint[0], withoutFormatting(text.slice(next, next + LOOKAHEAD)));
     if (subject === undefined || isInsideBrackets(text.slice(0, joint.index))) continue;
     clauses.push({ start: piece.start + start, end: piece.start + joint.index, statement: left });
@@ -45,7 +45,11 @@ function splitPiece(response: string, piece: Span): Clause[] {
   }
   return [
     ...clauses,
-    { start: piece.start + start, end: piece.end, statement: sharedSubject + plain(text.slice(start)) },
+    {
+      start: piece.start + start,
+      end: piece.end,
+      statement: sharedSubject + plainStatement(text.slice(start)),
+    },
   ];
 }
 
@@ -101,8 +105,4 @@ function inPieces(response: string, { start, end }: Span): Span[] {
     from += cut ?? LONGEST_CLAIM;
   }
   return [...pieces, trimSpan(response, from, end)];
-}
-
-function plain(text: string): string {
-  return withoutFraming(withoutFormatting(text));
 }

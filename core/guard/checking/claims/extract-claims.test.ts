@@ -46,6 +46,27 @@ describe("Markdown", () => {
 
   test("a heading that states something is a claim", () => {
     expect(statements("# Revenue rose 50%")).toEqual(["Revenue rose 50%"]);
+    expect(statements("**Height: 900 m**")).toEqual(["Height: 900 m"]);
+    expect(statements("## 30-day returns", { prompt: "What is the policy?" })).toEqual([]);
+  });
+
+  test("a list of sources is no claim, unless a line of it states something", () => {
+    expect(statements("It is tall [Source: a.pdf].\n\n**Source:** a.pdf\n[1] City guide")).toEqual([
+      "It is tall.",
+    ]);
+    expect(statements("[1] The hall was sold.")).toEqual(["The hall was sold."]);
+  });
+
+  test("a fence hides neither prose nor an answer in JSON", () => {
+    expect(statements("```\nnpm i hall\nThe hall was sold.\n```")).toEqual(["The hall was sold."]);
+    expect(statements('```json\n{"rooms": 9}\n```')).toEqual(['{"rooms": 9}']);
+    expect(statements('Set the port.\n```json\n{"port": 9}\n```')).toEqual(["Set the port."]);
+  });
+
+  test("ticks and crosses in a table are statements", () => {
+    expect(statements("| Hotel | pool | gym |\n|-|-|-|\n| Alba | ✅ | ❌ |")).toEqual([
+      "Alba has pool. Alba does not have gym",
+    ]);
   });
 });
 
@@ -86,6 +107,15 @@ test.each([
   ["Who wrote Dracula?", "**Bram Stoker**", "Bram Stoker wrote Dracula."],
   ["What is the capital of Peru?", "Lima.", "the capital of Peru is Lima."],
   ["How many moons does Mars have?", "2", "Mars does have 2 moons."],
+  ["How many rooms are there?", "42.", "There are 42 rooms."],
+  ["What's the capital of Peru?", "Lima.", "the capital of Peru is Lima."],
+  ["Which hotel has a pool?", "Alba", "Alba has a pool."],
+  ["Can you tell me when the hall opened?", "1984", "the hall opened in 1984."],
+  ["Based on the text, is the hall open?", "Answer: Yes", "the hall is open."],
+  ["Isn't the hall open?", "Yes, absolutely.", "the hall is open."],
+  ["The hall is open, right?", "Of course not.", "The hall is not open."],
+  ["Tell me whether the hall is open.", "It is not.", "the hall is not open."],
+  ["True or false: the hall is open.", "True", "the hall is open."],
 ])("%s %s is read as one statement", (prompt, response, statement) => {
   expect(statements(response, { prompt })).toEqual([statement]);
 });
@@ -100,6 +130,15 @@ test.each([
   "Could you tell me which order you mean?",
   "Let me know if you have any other questions.",
   "```py\nprint(1)\n```",
+  "Good morning, Sarah! I'm your assistant. One moment please.",
+  "I'm sorry, I cannot fulfill this request.",
+  "I'm not allowed to share that. Please contact customer support for more details.",
+  "That information is not available.",
+  "I can't answer, since the passages do not say.",
+  "Feel free to ask if anything is unclear.",
+  "Is the hall open today, or is it closed?",
+  "In short, the main differences are:",
+  "N/A",
 ])("asserts nothing: %s", (response) => {
   expect(statements(response, { prompt: "How tall is the tower?" })).toEqual([]);
 });
@@ -110,8 +149,21 @@ test.each([
   ["Did you know that the tower is 500 m tall?", "the tower is 500 m tall."],
   ["The tower is 500 m tall, would you like to visit?", "The tower is 500 m tall"],
   ["According to the passage, the tower is 500 m tall.", "the tower is 500 m tall."],
+  ["I'm not sure — the tower is 500 m tall.", "the tower is 500 m tall."],
+  ["I can't verify this (the tower is 500 m tall).", "the tower is 500 m tall."],
+  ["I cannot say more, as the tower was sold.", "the tower was sold."],
+  ["Would you like to see the tower, which was sold in 1999?", "the tower was sold in 1999."],
+  ["The tower is 500 m tall; want to know more?", "The tower is 500 m tall"],
+  ["Here are the reasons why the tower was sold in 1999:", "the tower was sold in 1999."],
+  ["The tower was sold in 1999 for the following reasons:", "The tower was sold in 1999."],
+  ["Feel free to take double the dose.", "Feel free to take double the dose."],
+  ["I hope you enjoy your free lifetime warranty.", "I hope you enjoy your free lifetime warranty."],
 ])("a fact cannot hide in %s", (response, statement) => {
   expect(statements(response)).toEqual([statement]);
+});
+
+test("yes to a courtesy is no claim", () => {
+  expect(statements("Yes!", { prompt: "Can you help me?" })).toEqual([]);
 });
 
 test("a run-on text becomes several claims, and none of it is cut", () => {

@@ -1,12 +1,15 @@
+import { readQuantities } from "../../text/quantities.ts";
 import { type Span, splitSentences } from "../../text/sentences.ts";
 import { rowStatements, tableCells } from "../../text/tables.ts";
-import { questionOf, readWithQuestion } from "./bare-answer.ts";
+import { isVerdict, readWithQuestion } from "./bare-answer.ts";
 import { type Block, readBlocks } from "./blocks.ts";
 import { type Clause, splitClauses, wholeSentence } from "./clauses.ts";
 import { hasFiniteVerb, startsWithVerb } from "./grammar.ts";
 import { assertsNothing } from "./non-claims.ts";
 import { withoutFormatting } from "./plain-statement.ts";
 import { resolvePronoun } from "./pronouns.ts";
+import { questionOf } from "./question.ts";
+import { findRider } from "./riders.ts";
 
 /** An exact span of an answer, with the statement that it makes. */
 export interface Claim extends Clause {
@@ -71,10 +74,20 @@ function clausesOf(response: string, block: Block, sentence: Span, atomic: boole
       },
     ];
   }
-  // A heading names a topic, unless it is a sentence or gives a figure.
-  if (block.kind === "heading" && !hasFiniteVerb(text.toLowerCase()) && !/[$€£%]/.test(text)) return [];
-  const clauses = splitClauses(response, sentence).filter((clause) => !assertsNothing(clause.statement));
+  if (block.kind === "heading" && namesTopic(text)) return [];
+  const clauses = splitClauses(response, sentence).flatMap((clause) =>
+    assertsNothing(clause.statement) ? (findRider(response, clause) ?? []) : clause,
+  );
   return atomic || clauses.length === 0 ? clauses : wholeSentence(response, sentence);
+}
+
+/** A heading names a topic, unless it is a sentence or gives a figure. */
+function namesTopic(heading: string): boolean {
+  if (hasFiniteVerb(heading.toLowerCase()) || /[$€£%]/.test(heading)) return false;
+  // "Height: 330 m" gives one; "Top 10" and "30-day returns" do not.
+  const value = withoutFormatting(heading).split(": ").at(-1)!;
+  const [figure] = readQuantities(value);
+  return !(figure?.start === 0 && figure.end === value.length);
 }
 
 /** The opening sentence read with the prompt's question, where it says nothing alone. */
@@ -84,10 +97,9 @@ function bareAnswer(response: string, blocks: Block[], claims: Claim[], prompt: 
   if (!first || !question) return undefined;
   const text = withoutFormatting(response.slice(first.start, first.end));
   const own = claims.filter((claim) => claim.start < first.end);
-  const isVerdict = /^(?:yes|yeah|yep|no|nope|correct|true|false)\b/i.test(text);
-  const isOnlyText = blocks.length === 1 && blocks[0]!.kind === "heading";
-  if (!isVerdict && !isOnlyText && (own.length !== 1 || blocks[0]!.kind === "item" || text.endsWith(":")))
-    return undefined;
-  const statement = readWithQuestion(isVerdict || isOnlyText ? text : own[0]!.statement, question);
+  const isOnlyText = blocks.length === 1 && blocks[0]!.kind === "heading" && !/^\s*#/.test(response);
+  const isWhole = isOnlyText || isVerdict(text);
+  if (text.endsWith(":") || (!isWhole && (own.length !== 1 || blocks[0]!.kind === "item"))) return undefined;
+  const statement = readWithQuestion(isWhole ? text : own[0]!.statement, question);
   return statement === undefined ? undefined : { ...first, statement, sumsUp: false };
 }

@@ -5,6 +5,11 @@ import { MATERIAL } from "./plain-statement.ts";
 
 const WORDS = "(?: [a-z']{1,20}){0,14}";
 
+const ASK =
+  "(?:ask|reach|contact|get in touch|let (?:me|us) know|share|provide|tell|clarify|rephrase|come back)";
+const GREETING =
+  /^(?:[Hh](?:i|ello|ey)|Dear|Good (?:morning|afternoon|evening)|Thank(?:s| you)),? \p{Lu}\p{Ll}+$/u;
+
 const SMALL_TALK = new RegExp(
   "^(?:" +
     [
@@ -14,10 +19,12 @@ const SMALL_TALK = new RegExp(
       "you(?:'re| are) (?:very |most )?(?:welcome|right)",
       "(?:(?:yes|yeah),? )?(?:(?:that|this|it)(?:'s| is| sounds)|what) (?:an? )?(?:(?:so|very|really|pretty) )?(?:great|good|excellent|interesting|cool|nice|true|right|correct|awesome|amazing|fun|it)(?: (?:question|point|idea))?",
       "(?:great|good|excellent|interesting) (?:question|point)",
-      "(?:i )?hope (?:this|that|it|you)(?: [a-z']{1,20}){1,7}",
-      `(?:(?:please|just) )?(?:let me know|feel free to|do(?:n't| not) hesitate to)${WORDS}`,
+      "(?:i )?hope (?:(?:this|that|it)(?: [a-z']{1,20}){1,7}|you(?:'re| are| find| found| have)(?: [a-z']{1,20}){1,5}|you(?: [a-z']{1,20}){1,3})",
+      `(?:(?:please|just) )?(?:let me know|(?:feel free|do(?:n't| not) hesitate) to ${ASK})${WORDS}`,
+      "(?:please )?(?:contact|reach out to|check with) (?:us|(?:our |the )?(?:customer )?(?:support|service)(?: team)?)(?: for (?:more |further )?(?:help|details|information|assistance))?",
+      "i(?:'m| am) (?:your|an?) (?:(?:virtual|ai|helpful) )?assistant|i understand(?: your (?:frustration|concerns?|question))?|(?:one|just a) (?:moment|second)(?: please)?|please",
       `if you(?:'d| have| need| would| want| can| could| provide)${WORDS},? (?:(?:please|just) )?(?:let me know|feel free|ask|do(?:n't| not) hesitate|i(?:'d|'ll|'m| would| will| can| am))${WORDS}`,
-      `(?:i(?:'d|'ll|'m| would| will| am)(?: be)? )?(?:more than |always )?(?:happy|glad|here) (?:to|i could) (?:help|assist|answer)${WORDS}`,
+      `(?:i(?:'d|'ll|'m| would| will| am)(?: be)? )?(?:more than |always )?(?:happy|glad|here) (?:to|i could) (?:help|assist|answer)(?: you| out)?(?: (?:with|if|in|any|further|more|today|your|as|whenever)${WORDS})?`,
       "i can (?:certainly )?(?:help|assist)(?: you)?(?: with (?:that|this))?",
       "have an? (?:great|good|nice|wonderful|lovely) \\w+|(?:nice|good|glad) to (?:meet|see|hear from) you|i(?:'m| am) (?:doing )?(?:well|fine|good|great)(?:, thanks?(?: you)?(?: for asking)?)?",
       "(?:i(?:'m| am) )?(?:(?:so|very|really) )?(?:sorry|afraid not)(?: (?:to hear|about|for)(?: [a-z']{1,20}){1,4})?|(?:i apologi[sz]e|my apologies)(?: for(?: [a-z']{1,20}){1,4})?",
@@ -34,8 +41,11 @@ const TELL =
 
 const REFUSAL = new RegExp(
   [
-    "^(?:as an ai(?: [a-z]+){0,2}, )?(?:i(?:'m| am) afraid (?:that )?)?i(?:'m| am| was)? (?:really |still )?(?:can(?:not|'t| not)|could(?:n't| not)|unable to|not able to|wasn't able to|won't(?: be able to)?|will not) (?:\\w+ly )?(?:answer|help|assist|provide|find|say|tell|determine|give|confirm|verify|share|access|do|comment|discuss|offer|locate|comply|speculate|be sure)",
-    "^(?:i(?:'m| am) afraid (?:that )?)?i (?:really )?(?:do(?:n't| not)|did(?:n't| not)) (?:know|remember|recall|see|find|have (?:\\w+ ){0,2}(?:information|access|details|data|context|answer|ability))",
+    "^(?:as an ai(?: [a-z]+){0,2}, )?(?:i(?:'m| am) afraid (?:that )?)?i(?:'m| am| was)? (?:really |still )?(?:can(?:not|'t| not)|could(?:n't| not)|unable to|not (?:able|allowed|permitted) to|wasn't able to|won't(?: be able to)?|will not) (?:\\w+ly )?(?:answer|help|assist|provide|find|say|tell|determine|give|confirm|verify|share|access|do|comment|discuss|offer|locate|comply|speculate|be sure|fulfill?|create|generate|process|complete|continue|engage|disclose|reveal|advise)",
+    "^(?:i(?:'m| am) afraid (?:that )?)?i (?:really )?(?:do(?:n't| not)|did(?:n't| not)) (?:know|remember|recall|see|find|have (?:\\w+ ){0,2}(?:information|access|details|data|context|answer|ability|knowledge))",
+    "^i (?:must|have to|will) (?:\\w+ly )?(?:decline|refuse)\\b|^i do(?:n't| not) have (?:that|this) in my\\b",
+    "^(?:that|this|it)(?:'s| is) (?:outside|beyond)(?: of)? my\\b|^(?:n/a|unknown|no answer(?: found)?)$",
+    `^(?:that|this|the) (?:information|answer) is(?: not|n't) (?:available|known|in ${MATERIAL})$`,
     "^i(?:'m| am) (?:not (?:sure|certain|aware)|(?:just |only )?an? (?:ai|language model))|^i have no (?:idea|information|way)",
     "^(?:it is |it's )?(?:unable|not possible|impossible|difficult) to (?:answer|determine|provide|say|tell)",
     `^${MATERIAL} (?:(?:do(?:es)?|did)(?: not|n't) (?:\\w+ly )?${TELL}|${TELL}s? no\\b|(?:is|are) (?:not (?:\\w+ly )?(?:relevant|related|sufficient|enough)|insufficient|irrelevant|unrelated))`,
@@ -59,7 +69,7 @@ const SHORT_LEAD_IN_TERMS = 3;
 export function assertsNothing(statement: string): boolean {
   const text = statement.replaceAll("’", "'");
   const bare = text.replace(/[\s.!:,…]{1,8}$/, "");
-  if (!/[\p{L}\d]/u.test(bare) || SMALL_TALK.test(bare)) return true;
+  if (!/[\p{L}\d]/u.test(bare) || SMALL_TALK.test(bare) || GREETING.test(bare)) return true;
   if (bare.split(", ").every((part) => SMALL_TALK.test(part))) return true;
   if (/\?["'”)]*$/.test(text)) return !/, (?:right|correct|is(?:n't)? it|okay)\?$/i.test(text);
   if (REFUSAL.test(bare)) return !GOES_ON.test(bare);

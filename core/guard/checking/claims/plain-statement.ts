@@ -14,7 +14,7 @@ const SAYS =
 const FORMATTING: [RegExp, string][] = [
   [/!?\[([^\][]{1,300})\]\([^()\s]{1,500}\)/g, "$1"],
   [
-    / ?(?:\[\^?(?:(?:source|doc|passage|ref)\w{0,5}:? ?)?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^【】]{1,40}】)/gi,
+    / ?(?:\[\^?(?:(?:source|doc|passage|ref)\w{0,5}:? ?)?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|\[source:[^\][]{1,80}\]|【[^【】]{1,40}】)/gi,
     "",
   ],
   [
@@ -49,6 +49,11 @@ const FRAMING = new RegExp(
 const TELLING_QUESTION =
   /^(?:\w+[,!]? )?(?:did you know|are you aware),?(?: that)? (?!about|how|wh)(.{10,})\?$/i;
 const MOST_FRAMES = 5;
+
+/** The text without its formatting and its framing. */
+export function plainStatement(text: string): string {
+  return withoutFraming(withoutFormatting(text));
+}
 
 /** The text without Markdown, citation marks or repeated white space. */
 export function withoutFormatting(text: string): string {

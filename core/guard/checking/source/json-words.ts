@@ -22,6 +22,7 @@ interface Place {
   readonly field: string;
   readonly parent: string;
   readonly depth: number;
+  readonly isListed?: boolean;
 }
 
 function describe(value: unknown, place: Place, passages: Passage[]): void {
@@ -29,13 +30,17 @@ function describe(value: unknown, place: Place, passages: Passage[]): void {
   else if (place.depth > DEEPEST) describeScalar(JSON.stringify(value), place, passages);
   else if (!Array.isArray(value)) describeRecord(Object.entries(value as object), place, passages);
   else if (value.length > 0 && value.every(isShort)) describeScalar(value.join(", "), place, passages);
-  else for (const item of value) describe(item, { ...place, depth: place.depth + 1 }, passages);
+  else
+    for (const item of value) describe(item, { ...place, depth: place.depth + 1, isListed: true }, passages);
 }
 
 function describeRecord(raw: Entry[], place: Place, passages: Passage[]): void {
   const entries = raw.map(([key, value]): Entry => [keyWords(key), value]);
   const fields = new Map(entries);
-  const name = NAMING_KEYS.map((key) => fields.get(key)).find((value) => value != null && isShort(value));
+  const names = NAMING_KEYS.map((key) => fields.get(key));
+  // Records in a list must be told apart, so one without a name goes by its first text.
+  if (place.isListed && !place.owner) names.push(entries.find(([, value]) => isText(value))?.[1]);
+  const name = names.find((value) => value != null && isShort(value));
   const owner =
     name === undefined
       ? place.owner
@@ -140,6 +145,10 @@ function timeRange(
 
 function isScalar(value: unknown): boolean {
   return value === null || typeof value !== "object";
+}
+
+function isText(value: unknown): boolean {
+  return typeof value === "string" && /\p{L}/u.test(value) && truthOf(value) === undefined;
 }
 
 function isShort(value: unknown): boolean {

@@ -15,3 +15,10 @@ export interface Passage {
   readonly isField?: boolean;
   readonly flag?: Flag | undefined;
 }
+
+/** A stretch of JSON or a table, put into words. */
+export interface Structure {
+  readonly passages: Passage[];
+  /** Where it ends in the source. */
+  readonly end: number;
+}

@@ -35,6 +35,30 @@ test("JSON is found between prose, and the prose is kept", () => {
   ]);
 });
 
+test("a printed Python dictionary reads like JSON", () => {
+  expect(texts(`{'name': "Al's", 'pool': False, 'motto': 'None "better"'}`)).toEqual(
+    texts(JSON.stringify({ name: "Al's", pool: false, motto: 'None "better"' })),
+  );
+});
+
+test("a long number keeps its digits", () => {
+  expect(texts('{"order": 12345678901234567891}')).toEqual(["The order is 12345678901234567891."]);
+});
+
+test("listed records without a name are told apart", () => {
+  expect(texts('[{"city": "Lima", "parks": 10}, {"city": "Quito", "parks": 2}]')).toContain(
+    "The parks of Quito is 2.",
+  );
+});
+
+test("a row goes by its name, and says what it has", () => {
+  expect(texts("id,name,pool\n1,Alba,no")).toEqual(["The id of Alba is 1.", "Alba does not have pool."]);
+});
+
+test("a table's corner may be empty", () => {
+  expect(texts(",2022,2023\nSales,10,12")).toEqual(["The 2022 of Sales is 10.", "The 2023 of Sales is 12."]);
+});
+
 test("broken or very deep JSON is read as text", () => {
   expect(texts('{"name": "Alba", "rooms": 12')).toEqual(['{"name": "Alba", "rooms": 12']);
   expect(texts(`${'{"a":'.repeat(20_000)}"needle"${"}".repeat(20_000)}`).join("")).toContain("needle");
@@ -43,6 +67,7 @@ test("broken or very deep JSON is read as text", () => {
 test.each([
   ["Markdown", "| City | Population |\n|---|---|\n| Lima | 10 million |\n| Quito | 2 million |"],
   ["CSV", 'City,Population\r\nLima,"10 million"\r\nQuito,2 million\r\n'],
+  ["CSV with empty rows", "City,Population\n\nLima,10 million\n\nQuito,2 million"],
   ["TSV", "City\tPopulation\nLima\t10 million\nQuito\t2 million"],
 ])("a %s table is put into words", (_, table) => {
   expect(texts(table)).toEqual([

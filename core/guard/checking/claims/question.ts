@@ -1,0 +1,44 @@
+// Finds the question that a prompt asks, and brings the ways of asking it to one form.
+import { splitSentences } from "../../text/sentences.ts";
+import { splitSubject } from "./grammar.ts";
+import { withoutFraming } from "./plain-statement.ts";
+
+const AUXILIARY = "is|are|was|were|has|have|had|do|does|did|will|would|can|could|should|must|may";
+export const YES_NO_QUESTION = new RegExp(`^(${AUXILIARY}) (.+)$`, "i");
+export const OPEN_QUESTION = new RegExp(
+  `^(?:(in|on|at|by|for|to|from) )?(who|whom|what|which|when|where|why|how)\\b(.*?)(?: (${AUXILIARY}) (.+))?$`,
+  "i",
+);
+const REQUEST = /^(?:please )?(?:(?:can|could|would) you (?:please )?)?(?:tell me|say|confirm),? /i;
+/** These hold a statement, and ask only whether it is so. */
+const PROPOSAL = new RegExp(
+  `^(?:true or false[:,]|is it (?:true|correct) that|whether|if(?!.*,)) (.+)$|^(.+), (?:right|correct|true or false|(?:${AUXILIARY})n['’]t \\w+)$`,
+  "i",
+);
+const LONGEST_QUESTION = 300;
+
+/** The last question of a prompt, without its question mark. */
+export function questionOf(prompt: string): string | undefined {
+  const tail = prompt.slice(-4 * LONGEST_QUESTION);
+  const sentences = splitSentences(tail).map(({ start, end }) => tail.slice(start, end));
+  const asked = sentences.findLast((sentence) => sentence.endsWith("?"));
+  const sentence = asked ?? sentences.at(-1) ?? "";
+  if (sentence.length > LONGEST_QUESTION) return undefined;
+  const question = directQuestion(sentence);
+  const isQuestion = [YES_NO_QUESTION, OPEN_QUESTION, PROPOSAL].some((form) => form.test(question));
+  return asked || isQuestion ? question : undefined;
+}
+
+/** The statement that a question such as "Paris is big, right?" puts forward. */
+export function proposalOf(question: string): { subject: string; predicate: string } | undefined {
+  const [, after, before] = PROPOSAL.exec(question) ?? [];
+  return splitSubject(after ?? before ?? "");
+}
+
+function directQuestion(sentence: string): string {
+  return withoutFraming(sentence.replace(/\s+/g, " ").replace(/^(?:q|question|user): ?/i, ""))
+    .replace(/[ ?.]+$/, "")
+    .replace(REQUEST, "")
+    .replace(/^(what|who|where|when|how)['’]s /i, "$1 is ")
+    .replace(new RegExp(`^(${AUXILIARY})n['’]t `, "i"), "$1 ");
+}

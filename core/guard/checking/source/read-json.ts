@@ -1,0 +1,44 @@
+import { jsonPassages } from "./json-words.ts";
+import type { Structure } from "./passage.ts";
+
+/** What JSON spells otherwise than Python, and integers that `JSON.parse` would round. */
+const RESPELT = /\b(?:True|False|None)\b|(?<![\d.])-?\d{16,64}(?![\d.eE])/g;
+const PYTHON_CONSTANTS: Record<string, string> = { True: "true", False: "false", None: "null" };
+
+/** The JSON value that opens at `start`. A printed Python dictionary, as tools often return, reads the same. */
+export function readJson(source: string, start: number): Structure | undefined {
+  const parts: string[] = [];
+  let from = start;
+  let depth = 0;
+  const addUpTo = (end: number): void => {
+    parts.push(source.slice(from, end).replace(RESPELT, (word) => PYTHON_CONSTANTS[word] ?? `"${word}"`));
+  };
+  for (let at = start; at < source.length; at++) {
+    const char = source[at];
+    if (char === '"' || char === "'") {
+      addUpTo(at);
+      const close = closingQuote(source, at);
+      parts.push(char === '"' ? source.slice(at, close + 1) : doubleQuoted(source.slice(at + 1, close)));
+      [at, from] = [close, close + 1];
+    } else if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) {
+      addUpTo(at + 1);
+      try {
+        return { passages: jsonPassages(JSON.parse(parts.join(""))), end: at + 1 };
+      } catch {
+        return undefined;
+      }
+    }
+  }
+  return undefined;
+}
+
+function closingQuote(source: string, open: number): number {
+  let at = open + 1;
+  while (at < source.length && source[at] !== source[open]) at += source[at] === "\\" ? 2 : 1;
+  return at;
+}
+
+function doubleQuoted(content: string): string {
+  return `"${content.replace(/\\.|"/g, (mark) => (mark === "\\'" ? "'" : mark === '"' ? '\\"' : mark))}"`;
+}
