@@ -70,6 +70,8 @@ export function juliaReader(
     env: {
       JULIA_LOAD_PATH: project ? "@:@stdlib" : "@stdlib",
       JULIA_PKG_OFFLINE: "true",
+      // Julia 1.12 would first compile part of its usual parser for our SHD script.
+      JULIA_USE_FLISP_PARSER: project ? "false" : "true",
       OPENBLAS_NUM_THREADS: "1",
     },
     requires: project

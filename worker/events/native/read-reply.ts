@@ -32,10 +32,13 @@ export async function readReply(
 
   const recordings: Events[] = [];
   let total = 0;
-  while (await fill(headBytes)) {
-    const [status, count] = [head[0]!, head[1]!];
+  while (await fill(headBytes.subarray(0, 1))) {
     const name = names[recordings.length];
-    if (status !== STATUS.ok) {
+    // Only a reader that cannot work has anything to say after the last recording.
+    if (!name && headBytes[0] !== STATUS.cannotRead) throw incompatible("gave more than it was asked for");
+    if (!(await fill(headBytes.subarray(1)))) return undefined;
+    const [status, count] = [head[0]!, head[1]!];
+    if (status !== STATUS.ok || !name) {
       const message = new Uint8Array(Math.min(count, LONGEST_MESSAGE_BYTES));
       if (!(await fill(message))) return undefined;
       const reason = quoteReader(reader, message);
@@ -43,7 +46,6 @@ export async function readReply(
         ? recordingRefused(reader, name, reason)
         : incompatible(`cannot work: ${reason}`);
     }
-    if (!name) throw incompatible("gave more recordings than it was asked for");
     total += count;
     if (total > MOST_EVENTS_PER_REPLY) {
       throw incompatible(`gave more than ${countOf(MOST_EVENTS_PER_REPLY, "event")} in one reply`);

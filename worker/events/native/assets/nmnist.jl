@@ -1,6 +1,5 @@
 # Reads N-MNIST. A project brings a decoder of its own by naming a file in its Project.toml, as in
 # `tercet_reader = "src/decode.jl"`. That file defines `decode_nmnist` as this one does.
-import TOML
 include("pipe.jl")
 
 const EVENT_BYTES = 5
@@ -32,7 +31,8 @@ import ..Refusal, ..BAD_RECORDING, ..CANNOT_READ
 end
 
 const PROJECT_FILE = Base.active_project()
-const OWN_READER = get(TOML.parsefile(PROJECT_FILE), "tercet_reader", nothing)
+# In Julia 1.12, `TOML.parsefile` takes longer to compile than a whole read takes.
+const OWN_READER = get(Base.parsed_toml(PROJECT_FILE), "tercet_reader", nothing)
 isnothing(OWN_READER) || Base.include(Project, joinpath(dirname(PROJECT_FILE), OWN_READER))
 const decode = isnothing(OWN_READER) ? decode_nmnist : Project.decode_nmnist
 

@@ -12,6 +12,10 @@ end
 
 # Every read pays for Julia's compiling, and plain descriptors need far less of it than `stdin` and `stdout`.
 const REQUEST, REPLY = fdio(0), fdio(1)
+# Julia has made both non-blocking, and would sleep whenever one is not ready.
+const F_SETFL = 4
+@ccall fcntl(0::Cint, F_SETFL::Cint; 0::Cint)::Cint
+@ccall fcntl(1::Cint, F_SETFL::Cint; 0::Cint)::Cint
 
 read_word() = Int(read(REQUEST, UInt32))
 read_block() = read(REQUEST, read_word())
