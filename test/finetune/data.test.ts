@@ -88,13 +88,14 @@ describe("the split", () => {
   const groupsOf = (rows) => new Set(rows.map(({ group }) => group));
 
   test.each([
-    [200, 3],
-    [3000, 1],
-  ])("of %d rows keeps each group in one part, and makes %d runs", (count, runs) => {
-    const rows = nliRows(count).map((row, at) => ({ ...row, group: Math.floor(at / 5) }));
+    [200, 5, 3],
+    [3000, 5, 1],
+    [3000, 450, 3],
+  ])("of %d rows in groups of %d keeps each group in one part, and makes %d runs", (count, size, runs) => {
+    const rows = nliRows(count).map((row, at) => ({ ...row, group: Math.floor(at / size) }));
     const { training, heldOut, validation } = admitFinetune({ data: file(rows) });
-    expect(heldOut.length).toBe(0.15 * count);
-    expect(training.length).toBe(0.85 * count);
+    expect(Math.abs(heldOut.length - 0.15 * count)).toBeLessThan(size);
+    expect(training.length + heldOut.length).toBe(count);
     expect(validation).toHaveLength(runs);
     expect(groupsOf(heldOut).isDisjointFrom(groupsOf(training))).toBe(true);
     for (const part of validation) {

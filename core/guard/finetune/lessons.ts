@@ -16,6 +16,7 @@ export interface Reading {
 const MOST_SUSPECTS = 6;
 /** An epoch draws at most this many lessons of the commoner label for each of the rarer. */
 const LARGEST_IMBALANCE = 2;
+const CALLS_IN_A_TURN = 32;
 
 /** Reads answers as the scorer does, with a stand-in that doubts every pair so that the wider look is taken too. */
 export async function readAnswers(
@@ -24,14 +25,18 @@ export async function readAnswers(
   options: ObserveOptions,
 ): Promise<Reading[]> {
   const asked = new Map<NliScores | undefined, NliPair>();
+  let calls = 0;
   const recorder: Nli = {
     ...nli,
-    infer: async (pairs) =>
-      pairs.map((pair) => {
+    async infer(pairs) {
+      // Nothing else here waits, so an abort would otherwise go unheard.
+      if (++calls % CALLS_IN_A_TURN === 0) await new Promise((resolve) => setTimeout(resolve));
+      return pairs.map((pair) => {
         const scores = { entailment: 0, neutral: 1, contradiction: 0, tokens: 0 };
         asked.set(scores, pair);
         return scores;
-      }),
+      });
+    },
   };
   const labels = [namedLabels(nli.info).entailment];
   const readings = (await observeExamples([rows], recorder, options)).map((example): Reading => {

@@ -6,6 +6,7 @@ import type { Row } from "./read-examples.ts";
 /** Under this many rows, none can be spared for validation alone. */
 const FEWEST_FOR_ONE_RUN = 2000;
 const VALIDATION_ROWS = 600;
+const FEWEST_VALIDATION_GROUPS = 8;
 export const FOLDS = 3;
 
 /** Takes whole groups, up to about `count` rows. It takes at least one, and leaves one for each fold. */
@@ -23,13 +24,18 @@ export function setAside(rows: readonly Row[], count: number, random: Random): {
 /**
  * For each training run, the rows that it leaves out. Those choose its best epoch, and the calibration is fitted
  * on them, since a model is too sure of the rows that it was trained on. A small file is cut into folds, so that
- * every row serves both ends; a large one needs a single run.
+ * every row serves both ends; a large one, with many groups, needs a single run.
  */
 export function validationSets(rows: readonly Row[], random: Random): Row[][] {
-  if (rows.length >= FEWEST_FOR_ONE_RUN) return [setAside(rows, VALIDATION_ROWS, random).taken];
+  if (rows.length >= FEWEST_FOR_ONE_RUN) {
+    const { taken } = setAside(rows, VALIDATION_ROWS, random);
+    if (new Set(taken.map(({ group }) => group)).size >= FEWEST_VALIDATION_GROUPS) return [taken];
+  }
   const folds = Array.from({ length: FOLDS }, (): Row[] => []);
-  for (const group of shuffledGroups(rows, random).sort((a, b) => b.length - a.length))
-    folds.reduce((smallest, fold) => (fold.length < smallest.length ? fold : smallest)).push(...group);
+  for (const group of shuffledGroups(rows, random).sort((a, b) => b.length - a.length)) {
+    const smallest = folds.reduce((least, fold) => (fold.length < least.length ? fold : least));
+    for (const row of group) smallest.push(row);
+  }
   return folds;
 }
 

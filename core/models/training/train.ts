@@ -75,7 +75,10 @@ export async function train(
   }
 
   try {
-    const draw = (all: Lessons): Lessons => all.filter(({ chance = 1 }) => random.uniform() < chance);
+    const draw = (all: Lessons): Lessons => {
+      const drawn = all.filter(({ chance = 1 }) => random.uniform() < chance);
+      return drawn.length > 0 ? drawn : all;
+    };
     const checks = draw(validation);
     const losses: Run["losses"][number][] = [];
     let best: Omit<Run, "losses"> | undefined;
