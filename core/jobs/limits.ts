@@ -76,5 +76,5 @@ export function requireWithin(budget: Budget, bytes: number, subject: string): v
 export function requireInputWithin(budget: Budget, contents: readonly Reference[]): void {
   const declared = contents.find(({ name }) => name === DECLARATION)?.bytes ?? 0;
   requireWithin(CUSTODY_BUDGET, declared, "The event declaration");
-  requireWithin(budget, totalBytes(contents) - declared, "The job's input files");
+  requireWithin(budget, totalBytes(contents) - declared, "The job's files");
 }

@@ -25,7 +25,6 @@ export const ProgressSchema = v.object({ stage: v.string(), done: v.number(), to
 export type JobProgress = v.InferOutput<typeof ProgressSchema>;
 
 const FailureSchema = v.pick(RefusalSchema, ["code", "detail"]);
-export type Failure = v.InferOutput<typeof FailureSchema>;
 
 /** How an attempt ended, as its launcher saw it. */
 export const OutcomeSchema = v.strictObject({

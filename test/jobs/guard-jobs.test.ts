@@ -102,40 +102,45 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
     ).toEqual([]);
   });
 
-  test.if(name === "embedded")(
-    "a fine-tuned model is exported by its job's id, and the result loads",
-    async () => {
-      expectProblem(await submit("finetune", { rows: nliRows(3) }), 422, "too_few_rows");
-      expectProblem(
-        await submit("export", { model: "someone/else" }),
-        422,
-        "invalid_request",
-        /not a known field/,
-      );
-      const tuned = await api.ended(
-        (await submit("finetune", { rows: nliRows(15), epochs: 1, backend: "wasm" })).body.job_id,
-      );
-      expect(tuned).toMatchObject({
-        status: "completed",
-        config: { rows_count: 15 },
-        result: { kind: "nli" },
-      });
-      const exported = await api.ended((await submit("export", { job_id: tuned.job_id })).body.job_id);
-      expect(exported).toMatchObject({
-        status: "completed",
-        source_job_id: tuned.job_id,
-        result: { digest: tuned.result.digest },
-      });
+  test("a bulk review that is stopped shows none of its results", async () => {
+    const items = Array.from({ length: 20_000 }, (_, at) => ({ ...ANSWER, session_id: String(at) }));
+    const { job_id } = (await submit("bulk-review", { items })).body;
+    await eventually(async () => (await api.record(job_id)).progress);
+    await api.send("POST", `/api/jobs/${job_id}/stop`);
+    expect(await api.ended(job_id)).toMatchObject({ status: "cancelled", reaped: true, artifacts: [] });
+  });
 
-      const out = scratchFolder();
-      await tercet(["jobs", "download", exported.job_id, "--out", out, "--url", api.url]);
-      expect(existsSync(join(out, "model.onnx"))).toBe(true);
-      expect(
-        (await new CoherenceScorer({ model: out, scorer_backend: "onnx", threads: 1 }).review(ANSWER))
-          .evidence.token_count,
-      ).toBeGreaterThan(0);
-    },
-  );
+  test("a fine-tuned model is exported by its job's id, and the result loads", async () => {
+    expectProblem(await submit("finetune", { rows: nliRows(3) }), 422, "too_few_rows");
+    expectProblem(
+      await submit("export", { model: "someone/else" }),
+      422,
+      "invalid_request",
+      /not a known field/,
+    );
+    const tuned = await api.ended(
+      (await submit("finetune", { rows: nliRows(15), epochs: 1, backend: "wasm" })).body.job_id,
+    );
+    expect(tuned).toMatchObject({
+      status: "completed",
+      config: { rows_count: 15 },
+      result: { kind: "nli" },
+    });
+    const exported = await api.ended((await submit("export", { job_id: tuned.job_id })).body.job_id);
+    expect(exported).toMatchObject({
+      status: "completed",
+      source_job_id: tuned.job_id,
+      result: { digest: tuned.result.digest },
+    });
+
+    const out = scratchFolder();
+    await tercet(["jobs", "download", exported.job_id, "--out", out, "--url", api.url]);
+    expect(existsSync(join(out, "model.onnx"))).toBe(true);
+    expect(
+      (await new CoherenceScorer({ model: out, scorer_backend: "onnx", threads: 1 }).review(ANSWER)).evidence
+        .token_count,
+    ).toBeGreaterThan(0);
+  });
 
   test("the inference process is replaced when it dies, and dies with its launcher", async () => {
     const [first] = childrenOf(deployment.launcher, "inference-main");

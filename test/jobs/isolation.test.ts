@@ -265,14 +265,14 @@ test.skipIf(!canChangeUser)(
     const authority_config = writeJson(folder, "a.json", {
       socket: join(folder, "a.sock"),
       data_dir: join(folder, "data"),
-      max_job_artifact_bytes: 2 ** 20,
+      max_job_artifact_bytes: 2 ** 24,
       api_uids: [61_002],
       launcher_uids: [61_003],
     });
     const config = writeJson(folder, "l.json", {
       authority_config,
       spool_dir: join(folder, "spool"),
-      max_artifact_bytes: 2 ** 20,
+      max_artifact_bytes: 2 ** 24,
     });
     await using _authority = await startProcess(
       [...asUser(61_001), ...TERCET, "authority", "--config", authority_config],

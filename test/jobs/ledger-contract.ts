@@ -4,11 +4,11 @@ import { sha256Hex } from "../../core/common/digest.ts";
 import { contentOf, referenceTo } from "../../core/jobs/content.ts";
 import { open, transition } from "../../core/jobs/state-machine.ts";
 
-export const SOMEONE = { host: "here", boot: "1", namespace: "1", pid: 10, started: "5" };
+const SOMEONE = { host: "here", boot: "1", namespace: "1", pid: 10, started: "5" };
 const NOW = "2030-01-01T00:00:00.000Z";
 const REFUSAL = { kind: "unavailable", code: "no_capacity", detail: "Full." };
 
-export function pendingJob(job_id, changes = {}) {
+function pendingJob(job_id, changes = {}) {
   return {
     job_id,
     tenant: "a",

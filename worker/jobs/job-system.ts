@@ -21,7 +21,7 @@ import { identityOf, SOLE_SERVER_PROBE } from "./processes/probe.ts";
 import { numbersFromEnv, readAuthorityConfig, type Variables } from "./settings.ts";
 import { LONGEST_SOCKET_PATH } from "./transport/unix-socket.ts";
 
-export const SPOOL_FOLDER = "spool";
+const SPOOL_FOLDER = "spool";
 
 export interface JobSystem {
   readonly authority: Authority;

@@ -1,8 +1,11 @@
 import type { OperationName, ReplyBody, RequestBody } from "../../../schemas/jobs/operations.ts";
 import type { Content } from "../content.ts";
+import type { Budget } from "../limits.ts";
 
 export interface AskOptions {
   readonly contents?: readonly Content[] | undefined;
+  /** For the contents of a reply from another process. Defaults to the widest of the authority's. */
+  readonly budget?: Budget | undefined;
   /** Ends a wait. It undoes nothing. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -18,9 +18,10 @@ export function remoteAuthority(dial: Dial, wire: Wire): Authority {
     artifactBudget(limits, "model"),
     seedBudget(limits, "standard"),
   ].reduce((a, b) => (b.bytes > a.bytes ? b : a));
-  const vetReply = (contents: readonly Reference[]): void => requireInputWithin(widest, contents);
+
   return {
-    async ask(name, body, { contents = [], signal } = {}) {
+    async ask(name, body, { contents = [], budget = widest, signal } = {}) {
+      const vetReply = (declared: readonly Reference[]): void => requireInputWithin(budget, declared);
       const { schema, reply } = OPERATIONS[name];
       try {
         const received = await exchange(await dial(signal), { schema, body, contents, vetReply }, wire);

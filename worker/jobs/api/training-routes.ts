@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { sha256Hex } from "../../../core/common/digest.ts";
 import { TercetError } from "../../../core/common/errors.ts";
 import type { Content } from "../../../core/jobs/content.ts";
+import { artifactBudget } from "../../../core/jobs/limits.ts";
 import { replayDigest } from "../../../core/jobs/replay-digest.ts";
 import { hasEnded } from "../../../core/jobs/state-machine.ts";
 import type { AppEnv } from "../../../edge/env.ts";
@@ -30,7 +31,9 @@ export function trainingRoutes(system: JobSystem): Hono<AppEnv> {
         kind: "conflict",
       });
     }
-    return (await authority.ask("artifacts", { ...ofJob, names: [CHECKPOINT_FILE] })).contents[0]!;
+    const budget = artifactBudget(limits, "standard");
+    return (await authority.ask("artifacts", { ...ofJob, names: [CHECKPOINT_FILE] }, { budget }))
+      .contents[0]!;
   }
 
   const start =

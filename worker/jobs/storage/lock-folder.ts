@@ -5,7 +5,7 @@ import { TercetError } from "../../../core/common/errors.ts";
 import { fileError } from "../../files/file-error.ts";
 import { databaseError } from "../../storage/database-error.ts";
 
-export const LOCK_FILE = "tercet.lock";
+const LOCK_FILE = "tercet.lock";
 /** Long enough for a process that was killed just now to be gone. */
 const PATIENCE_MS = 1000;
 
