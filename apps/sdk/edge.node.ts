@@ -10,6 +10,7 @@ import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
 
 export * from "./edge.ts";
+export { createProxyApp, DirectorGuard } from "./streams.node.ts";
 
 /**
  * The stateless HTTP app: the guard's and the register's routes under `/v1`. It is on the `lite` tier

@@ -24,7 +24,8 @@ export const ClaimsResultSchema = v.object({
     v.object({
       divergence: Probability,
       contradiction: Probability,
-      nli_divergence: v.nullable(Probability),
+      /** The model's features, which an answer's probability also reads; null on `lite`. */
+      nli: v.nullable(v.objectWithRest({ unentailed: Probability }, v.pipe(v.number(), v.finite()))),
     }),
   ),
   token_count: Count,

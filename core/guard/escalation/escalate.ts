@@ -9,8 +9,8 @@ import type { ReviewContext } from "../reviewer.ts";
 /** A claim is unsure when its divergence lies between these. */
 export type Band = readonly [low: number, high: number];
 
-/** Fitted by test/bench/edge/escalation.ts. */
-export const UNSURE: Readonly<Record<Tier, Band>> = { lite: [0.05, 0.95], edge: [0.05, 0.95], full: [0, 0] };
+/** Fitted with test/bench/edge/escalation.ts, to send some two claims in five from either tier. */
+export const UNSURE: Band = [0.14, 0.9];
 
 const STRENGTH: readonly Tier[] = ["lite", "edge", "full"];
 
@@ -28,11 +28,7 @@ export interface EscalatedAssessment extends Assessment {
 /** Has a worker check claims. Any `TercetError` leaves the edge to answer alone. */
 export type AskWorker = (request: ClaimsRequest, context: ReviewContext) => Promise<ClaimsResult>;
 
-export function escalating(
-  checker: Checker,
-  ask: AskWorker,
-  [low, high]: Band = UNSURE[checker.tier],
-): Checker {
+export function escalating(checker: Checker, ask: AskWorker, [low, high]: Band = UNSURE): Checker {
   async function escalate(
     request: CallersRequest,
     own: Assessment,
@@ -88,8 +84,15 @@ function merge(
 ): EscalatedAssessment {
   const claims = [...own.claims];
   for (const [sent, at] of unsure.entries()) {
-    const { divergence, contradiction, nli_divergence } = opinion.claims[sent]!;
-    claims[at] = { ...claims[at]!, divergence, contradiction, nliDivergence: nli_divergence };
+    const { divergence, contradiction, nli } = opinion.claims[sent]!;
+    const signals = { ...claims[at]!.signals, nli: nli ?? undefined };
+    claims[at] = {
+      ...claims[at]!,
+      divergence,
+      contradiction,
+      nliDivergence: nli?.unentailed ?? null,
+      signals,
+    };
   }
   return {
     status: own.status,

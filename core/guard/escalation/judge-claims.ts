@@ -18,10 +18,10 @@ export async function judgeClaims(
     tier: checker.tier,
     model: checker.model?.name ?? null,
     calibrated: checker.calibrated,
-    claims: assessment.claims.map(({ divergence, contradiction, nliDivergence }) => ({
+    claims: assessment.claims.map(({ divergence, contradiction, signals }) => ({
       divergence,
       contradiction,
-      nli_divergence: nliDivergence,
+      nli: signals.nli ?? null,
     })),
     token_count: assessment.tokens,
   };

@@ -1,12 +1,12 @@
 // What the isolate's model gives up against the same model in float32.
-//   TERCET_DATA=DIR bun test/bench/edge/accuracy.ts [ROWS_PER_SET]
+//   TERCET_DATA=DIR bun test/bench/edge/accuracy.ts [EVERY_NTH_ROW]
 import { table } from "../../../apps/cli/terminal.ts";
 import { isolateChecker, tierChecker } from "./checkers.ts";
 import { aurocOf, mean, readSets, requestOf } from "./rows.ts";
 
 const checkers = [await tierChecker("edge", "float32"), await isolateChecker()];
 const lines = [];
-for (const { name, rows } of readSets("check", Number(process.argv[2] ?? Number.POSITIVE_INFINITY))) {
+for (const { name, rows } of readSets("check", Number(process.argv[2] ?? 4))) {
   const [exact, small] = [[], []];
   for (const row of rows) {
     exact.push(...(await checkers[0].check([requestOf(row)])));

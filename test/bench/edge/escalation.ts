@@ -1,16 +1,16 @@
 // Escalation against the full tier alone. `fit` tries bands, and `check` reports the shipped one.
-//   TERCET_DATA=DIR bun test/bench/edge/escalation.ts fit|check [edge|isolate|lite] [ROWS_PER_SET]
+//   TERCET_DATA=DIR bun test/bench/edge/escalation.ts fit|check [edge|isolate|lite] [EVERY_NTH_ROW]
 import { table } from "../../../apps/cli/terminal.ts";
 import { escalating, UNSURE } from "../../../core/guard/escalation/escalate.ts";
 import { judgeClaims } from "../../../core/guard/escalation/judge-claims.ts";
 import { isolateChecker, tierChecker } from "./checkers.ts";
 import { aurocOf, mean, readSets, requestOf } from "./rows.ts";
 
-const [split = "check", tier = "edge", most = Number.POSITIVE_INFINITY] = process.argv.slice(2);
+const [split = "check", tier = "edge", step = 1] = process.argv.slice(2);
 const near = await (tier === "isolate" ? isolateChecker() : tierChecker(tier));
 const full = await tierChecker("full");
 
-const sets = readSets(split, Number(most));
+const sets = readSets(split, Number(step));
 const seen = new Map();
 for (const row of sets.flatMap(({ rows }) => rows))
   seen.set(row, {
@@ -18,15 +18,17 @@ for (const row of sets.flatMap(({ rows }) => rows))
     full: (await full.check([requestOf(row)]))[0],
   });
 
-/** While bands are tried, the worker's opinions are looked up; a report asks for them as an edge does. */
+/** While bands are tried, the worker's opinions are looked up in its check of the whole answer. */
+function workerFor(row) {
+  if (split !== "fit") return full;
+  const { full: whole } = seen.get(row);
+  const find = ({ statement }) => whole.claims.find((claim) => claim.statement === statement);
+  return { ...full, check: async ([{ statements }]) => [{ ...whole, claims: statements.map(find) }] };
+}
+
 async function escalate(row, band) {
-  const { own, full: whole } = seen.get(row);
-  const lookUp = async ({ claims }) => ({
-    ...full,
-    token_count: 0,
-    claims: claims.map(({ statement }) => whole.claims.find((claim) => claim.statement === statement)),
-  });
-  const ask = split === "fit" ? lookUp : (request) => judgeClaims(full, request);
+  const { own } = seen.get(row);
+  const ask = (request) => judgeClaims(workerFor(row), request);
   return (await escalating({ ...near, check: async () => [own] }, ask, band).check([requestOf(row)]))[0];
 }
 
@@ -61,7 +63,7 @@ const cells = ({ aurocs, sent, claims }) => [
 const HEADINGS = [`${tier} alone`, "escalated", "full", "claims sent"];
 if (split === "fit") {
   const rows = [["band", ...HEADINGS, "by set"]];
-  for (const low of [0.04, 0.06, 0.08, 0.1, 0.13, 0.16, 0.2]) {
+  for (const low of [0.08, 0.1, 0.12, 0.14, 0.16, 0.2]) {
     for (const high of [0.6, 0.75, 0.9, 1]) {
       const lines = await measure([low, high]);
       rows.push([
@@ -73,6 +75,6 @@ if (split === "fit") {
   }
   console.log(table(rows));
 } else {
-  const lines = await measure(UNSURE[near.tier]);
+  const lines = await measure(UNSURE);
   console.log(table([["set", ...HEADINGS], ...lines.map((line) => [line.name, ...cells(line)])]));
 }

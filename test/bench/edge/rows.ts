@@ -1,26 +1,18 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createRandom } from "../../../core/common/random.ts";
 import { auroc } from "../../../core/guard/evaluation/metrics.ts";
 
-/** Each set of `faithfulness/<split>` under TERCET_DATA, in a seeded order, cut to `most` rows. */
-export function readSets(split, most = Number.POSITIVE_INFINITY) {
+/** Each set of `faithfulness/<split>` under TERCET_DATA, or every `step`th row of each. */
+export function readSets(split, step = 1) {
   if (!process.env.TERCET_DATA) throw new Error("Set TERCET_DATA to the folder that holds faithfulness/.");
   const folder = join(process.env.TERCET_DATA, "faithfulness", split);
   return readdirSync(folder)
     .sort()
     .map((file) => {
-      const random = createRandom(0);
-      const rows = readFileSync(join(folder, file), "utf8")
-        .trim()
-        .split("\n")
-        .map((line) => [random.uniform(), JSON.parse(line)]);
+      const lines = readFileSync(join(folder, file), "utf8").trim().split("\n");
       return {
         name: file.replace(".jsonl", ""),
-        rows: rows
-          .sort(([a], [b]) => a - b)
-          .slice(0, most)
-          .map(([, row]) => row),
+        rows: lines.flatMap((line, at) => (at % step ? [] : JSON.parse(line))),
       };
     });
 }
