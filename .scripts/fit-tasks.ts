@@ -1,9 +1,6 @@
 // Refits DatasetTypeClassifier on FAITHFULNESS/fit and writes its numbers to task-model.ts.
-//
-//   bun .scripts/fit-tasks.ts FAITHFULNESS [edge=SCORES.jsonl] [full=SCORES.jsonl]
-//
-// The lite tier is scored here. For the others, give what `tercet eval FAITHFULNESS/fit/*.jsonl --scores`
-// wrote; a tier without scores keeps its default threshold for every task.
+// The last step of refit-guard.sh, whose cache of the models' answers it reads.
+//   bun .scripts/fit-tasks.ts FAITHFULNESS
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { $ } from "bun";
@@ -16,6 +13,7 @@ import {
 } from "../core/guard/tasks/dataset-type-classifier.ts";
 import { taskFeatures } from "../core/guard/tasks/task-features.ts";
 import { TaskSchema } from "../schemas/guard/review.ts";
+import { cachedNli } from "../test/bench/guard/data.ts";
 
 const OUTPUT = join(import.meta.dir, "../core/guard/tasks/task-model.ts");
 const TASKS = TaskSchema.options;
@@ -32,7 +30,7 @@ const [STEPS, RATE, DECAY] = [600, 0.3, 0.003];
 /** Averaging over nearby thresholds keeps a few lucky rows from choosing one. */
 const SMOOTHING = [-0.4, -0.2, 0, 0.2, 0.4];
 
-const [folder, ...scoreFiles] = process.argv.slice(2);
+const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder that holds fit/ and check/.");
 
 const readLines = (path: string) =>
@@ -83,14 +81,14 @@ function fitShifts(rows, scores) {
 }
 
 const rows = readSplit("fit");
-const lite = new CoherenceScorer({ tier: "lite" });
-const liteScores = [];
-for (const { id, prompt, source, response } of rows)
-  liteScores.push({ id, ...(await lite.review({ prompt, source, response })) });
-const scoresByTier = [
-  ["lite", liteScores],
-  ...scoreFiles.map((given) => given.split("=")).map(([tier, path]) => [tier, readLines(path)]),
-];
+const scoresByTier = [];
+for (const tier of ["lite", "edge", "full"]) {
+  const scorer = new CoherenceScorer({ tier, nli: await cachedNli(tier) });
+  const scores = [];
+  for (const { id, prompt, source, response } of rows)
+    scores.push({ id, ...(await scorer.review({ prompt, source, response })) });
+  scoresByTier.push([tier, scores]);
+}
 const model = {
   weights: fitWeights(rows),
   shifts: Object.fromEntries(scoresByTier.map(([tier, scores]) => [tier, fitShifts(rows, scores)])),

@@ -21,6 +21,8 @@ export interface ObserveOptions {
 
 /** A span and a claim must share this many characters, so that a stray full stop marks nothing. */
 const LEAST_OVERLAP = 4;
+/** Rows made by rule count for half a set. */
+const EDITED_WEIGHT = 0.5;
 
 export async function observeExamples(
   sets: readonly (readonly FitRow[])[],
@@ -35,7 +37,8 @@ export async function observeExamples(
     for (const row of rows) {
       signal?.throwIfAborted();
       const { claims } = (await observe([row], signal))[0]!;
-      const weight = 1 / (row.supported ? supported : rows.length - supported);
+      const weight =
+        (row.isEdited ? EDITED_WEIGHT : 1) / (row.supported ? supported : rows.length - supported);
       examples.push({ row, set, weight, claims, claimLabels: labelClaims(row, claims) });
       onProgress?.(examples.length, total);
     }

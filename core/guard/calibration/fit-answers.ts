@@ -5,7 +5,7 @@ import type { Example } from "./examples.ts";
 import { fitLogistic } from "./logistic.ts";
 
 const CLAIMS_PENALTY = 0.001;
-const POOLED_PENALTY = 0.05;
+const POOLED_PENALTY = 0.07;
 
 /** Fits the answer head on the claims' held-out probabilities, and gives each answer's own held-out probability. */
 export function fitAnswers(

@@ -29,6 +29,8 @@ export interface Fit {
 const FOLDS = 4;
 const FEWEST_OF_EACH_LABEL = 20;
 const EDITED_PAIRS = 300;
+/** One set may lose this many times the share of its supported answers that all may lose on average. */
+const ONE_SET_ALLOWANCE = 5 / 3;
 
 /**
  * Fits the numbers that turn signals into probabilities. Each set counts the same, and so does each
@@ -96,7 +98,7 @@ export function fitExamples(
     probe: !anyModel && without !== "probe" && without !== "nli",
     uses: usesForSupport,
   });
-  const answers = fitAnswers(examples, folds, claims.heldOut, uses);
+  const answers = fitAnswers(examples, folds, claims.heldOut, usesForSupport);
   const probabilities = new Map(examples.map((example, at) => [example, answers.heldOut[at]!]));
   const givenSets = [...new Set(all.filter(({ row }) => !row.isEdited).map(({ set }) => set))];
   const metricsAt = (threshold: number): Metrics[] =>
@@ -114,7 +116,7 @@ export function fitExamples(
           }),
       ),
     );
-  const rejectAbove = chooseThreshold((threshold) => meanMetrics(metricsAt(threshold)), maxFalsePositiveRate);
+  const rejectAbove = chooseThreshold(metricsAt, maxFalsePositiveRate);
   return {
     calibration: {
       schema: "tercet.calibration.v1",
@@ -130,9 +132,11 @@ export function fitExamples(
 }
 
 /** With even classes, 0.5 is the most accurate threshold; raise it until few enough true answers are lost. */
-function chooseThreshold(metricsAt: (threshold: number) => Metrics, maxFalsePositiveRate: number): number {
+function chooseThreshold(metricsAt: (threshold: number) => Metrics[], maxRate: number): number {
+  const rejectsTooMany = (sets: Metrics[]): boolean =>
+    (meanMetrics(sets).false_positive_rate ?? 0) > maxRate ||
+    sets.some((set) => (set.false_positive_rate ?? 0) > maxRate * ONE_SET_ALLOWANCE);
   let percent = 50;
-  while (percent < 99 && (metricsAt(percent / 100).false_positive_rate ?? 0) > maxFalsePositiveRate)
-    percent++;
+  while (percent < 99 && rejectsTooMany(metricsAt(percent / 100))) percent++;
   return percent / 100;
 }

@@ -30,7 +30,7 @@ export function claimProbability(head: Head, claim: ObservedClaim): number {
   return sigmoid(logit);
 }
 
-/** The model's verdict enters through the claims' divergences alone, so those may come from another tier. */
+/** The claims' divergences, pooled in several ways, and the largest and the mean of each feature. */
 export function answerFeatures(claims: readonly Pick<CheckedClaim, "divergence" | "signals">[]): Features {
   const logits = claims.map(({ divergence }) => logit(divergence));
   const hazard = logits.reduce((sum, value) => sum + Math.log1p(Math.exp(value)), 0);
@@ -42,10 +42,10 @@ export function answerFeatures(claims: readonly Pick<CheckedClaim, "divergence" 
     claim_count: Math.log(Math.min(claims.length, MOST_CLAIMS_COUNTED)),
     several_claims: Number(claims.length > 1),
   };
-  const each = claims.map(({ signals }) => claimFeatures({ ...signals, nli: undefined }));
+  const each = claims.map(({ signals }) => claimFeatures(signals));
   for (const name in each[0]) {
     let [most, sum] = [Number.NEGATIVE_INFINITY, 0];
-    for (const claim of each) [most, sum] = [Math.max(most, claim[name]!), sum + claim[name]!];
+    for (const claim of each) [most, sum] = [Math.max(most, claim[name] ?? 0), sum + (claim[name] ?? 0)];
     features[`max.${name}`] = most;
     features[`mean.${name}`] = sum / claims.length;
   }

@@ -27,6 +27,8 @@ export function nliFeatures({ close, wide, tokens }: Inference, others: Signals)
     contradiction_odds: logit(Math.min(close.contradiction, wide.contradiction)),
     unread: Number(tokens === 0),
     structured_doubt: form.structured * doubt,
+    // Doubt about a claim that is nearly a copy cannot be put down to paraphrase.
+    copied_doubt: (1 - traceability.reworded) ** 2 * doubt,
     doubted_missing_share: gate * traceability.missing_share,
     doubted_missing_words: gate * traceability.missing_words,
     doubted_missing_run: gate * traceability.missing_run,

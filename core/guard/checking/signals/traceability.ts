@@ -18,6 +18,7 @@ export type TraceFeatures = Record<
   | "closest_gap"
   | "literal_gap"
   | "new_pairs"
+  | "reworded"
   | "splices"
   | "swapped_word"
   | "new_absolute"
@@ -50,6 +51,7 @@ export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<strin
     closest_gap: gap(new Set(closest?.held)),
     literal_gap: gap(heldBy(cover.slice(0, 1))),
     new_pairs: newPairs(evidence),
+    reworded: reworded(evidence),
     splices: splices(evidence),
     swapped_word: Number(hasSwappedWord(evidence)),
     new_absolute: Number(claim.words.some((word) => ABSOLUTES.has(word.plain) && !inWindow(word.term))),
@@ -83,6 +85,21 @@ function newPairs({ needs, scope }: Evidence): number {
     if (!scope.some(({ held }) => held.includes(found[at - 1]!) && held.includes(found[at]!))) apart++;
   }
   return apart / Math.max(3, found.length - 1);
+}
+
+/** The share of the claim's pairs of words that do not follow each other anywhere in the window. */
+function reworded({ claim: { words }, window }: Evidence): number {
+  const copied = new Set<number>();
+  const places = new Map<string, number[]>();
+  for (const [at, { term }] of words.entries()) places.set(term, [...(places.get(term) ?? []), at]);
+  for (const { reading } of window) {
+    const given = reading.words;
+    for (let at = 1; at < given.length; at++) {
+      for (const place of places.get(given[at]!.term) ?? [])
+        if (words[place - 1]?.term === given[at - 1]!.term) copied.add(place);
+    }
+  }
+  return words.length > 1 ? 1 - copied.size / (words.length - 1) : 0;
 }
 
 /** Joins between stretches copied from different places: each may have changed who did what. */
