@@ -20,14 +20,17 @@ const CALENDAR = new RegExp(
 /** The dates, months and clock times of a sentence, in order. A date's year is a count of its own. */
 export function readCalendar(text: string): Quantity[] {
   return [...text.matchAll(CALENDAR)].flatMap((match) =>
-    readMatch(text, match).map(([kind, value, step = 0]) => {
+    readMatch(text, match).map(([kind, value, step = 0, written = value]) => {
       const start = match.index;
-      return { start, end: start + match[0].length, kind, value, written: value, step, hedge: null };
+      return { start, end: start + match[0].length, kind, value, written, step, hedge: null };
     }),
   );
 }
 
-function readMatch(text: string, match: RegExpExecArray): [kind: string, value: number, step?: number][] {
+function readMatch(
+  text: string,
+  match: RegExpExecArray,
+): [kind: string, value: number, step?: number, written?: number][] {
   const part = match.groups!;
   const date = (month: number, day: string | undefined): [string, number] => [
     "date",
@@ -35,9 +38,15 @@ function readMatch(text: string, match: RegExpExecArray): [kind: string, value: 
   ];
   if (part.isoYear) return [date(Number(part.isoMonth), part.isoDay), ["count", Number(part.isoYear)]];
   if (part.slashYear) {
-    // Month first, as in the United States, unless that cannot be.
-    const [month, day] = Number(part.first) > 12 ? [part.second, part.first] : [part.first, part.second];
-    return [date(Number(month), day), ["count", Number(part.slashYear)]];
+    // Month first, as in the United States, unless that cannot be or dots divide them.
+    const isDayFirst = Number(part.first) > 12 || (match[0].includes(".") && Number(part.second) <= 12);
+    const [month, day] = isDayFirst ? [part.second, part.first] : [part.first, part.second];
+    const [kind, value] = date(Number(month), day);
+    const [, swapped] = date(Number(day), month);
+    return [
+      [kind, value, 0, match[0].includes("/") ? swapped : value],
+      ["count", Number(part.slashYear)],
+    ];
   }
   if (part.monthAfter)
     return part.monthAfter === "may" && !/^ \d/.test(following(text, match))

@@ -9,7 +9,7 @@ export interface Quantity extends Span {
   readonly kind: string;
   /** In the base unit of its kind. */
   readonly value: number;
-  /** The number as written, scaled but not converted. */
+  /** The number as written, scaled but not converted. For "3/4/2021", the date with its day first. */
   readonly written: number;
   /** The step of its last significant digit, in the base unit: 100 for "1,200". */
   readonly step: number;

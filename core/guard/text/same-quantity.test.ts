@@ -35,6 +35,9 @@ test.each([
   ["4% to 7%", "4-7%"],
   ["$3 million to $5 million", "$3-5 million"],
   ["2021-03-14", "March 14, 2021"],
+  ["03/04/2021", "3 April 2021"],
+  ["03/04/2021", "March 4, 2021"],
+  ["03.04.2021", "3 April 2021"],
   ["14th March 2021", "in March 2021"],
   ["19:30", "7:30 p.m."],
   ["12 am", "midnight"],
@@ -63,6 +66,7 @@ test.each([
   ["-5 °C", "5 °C"],
   ["March 14", "March 15"],
   ["March 14", "May 14"],
+  ["March 4", "April 3"],
   ["7:30 am", "7:30 pm"],
 ])("%s does not bear out %s", (source, claim) => {
   expect(isBorneOut(source, claim)).toBe(false);

@@ -10,6 +10,10 @@ const BOUND_REACH = 2;
 /** Whether the quantity that a source `gives` bears out the one that is `claimed`. */
 export function bearsOut(given: Quantity, claimed: Quantity): boolean {
   if (given.kind === claimed.kind) {
+    if (given.kind === "date")
+      return (
+        given.value === claimed.value || given.written === claimed.value || given.value === claimed.written
+      );
     if (given.kind === "clock")
       return (given.value - claimed.value) % (given.step || claimed.step || 1440) === 0;
     return isCloseEnough(given.value, claimed.value, claimed.step, claimed.hedge);

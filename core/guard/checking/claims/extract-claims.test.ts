@@ -166,6 +166,10 @@ test("yes to a courtesy is no claim", () => {
   expect(statements("Yes!", { prompt: "Can you help me?" })).toEqual([]);
 });
 
+test("wide digits and invisible characters read as they look", () => {
+  expect(statements("The to\u200bwer is ９３０ m tall.")).toEqual(["The tower is 930 m tall."]);
+});
+
 test("a run-on text becomes several claims, and none of it is cut", () => {
   const response = Array.from({ length: 400 }, (_, index) => `item${index}`).join(" ");
   expect(spans(response).length).toBeGreaterThan(5);

@@ -1,5 +1,6 @@
 // What a sentence asserts, without its formatting, its citations and its framing. A model that is
 // asked whether a source entails "Passage 2 says that…" can only answer that it does not know.
+import { plainCharacters } from "../../text/characters.ts";
 
 /** How answers refer to what they were given. */
 export const MATERIAL =
@@ -59,7 +60,7 @@ export function plainStatement(text: string): string {
 export function withoutFormatting(text: string): string {
   return FORMATTING.reduce(
     (plain, [pattern, replacement]) => plain.replace(pattern, replacement),
-    text,
+    plainCharacters(text),
   ).trim();
 }
 

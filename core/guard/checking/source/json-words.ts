@@ -50,6 +50,7 @@ function describeRecord(raw: Entry[], place: Place, passages: Passage[]): void {
   const isChecklist =
     entries.length > 1 && entries.every(([, value]) => value === null || typeof value === "boolean");
   const openings = countOpenings(entries);
+  const first = passages.length;
   for (const [key, value] of mergeEqualNeighbours(entries)) {
     const truth = truthOf(value);
     if (truth === undefined) {
@@ -72,6 +73,8 @@ function describeRecord(raw: Entry[], place: Place, passages: Passage[]): void {
       flag: { name: own, value: truth },
     });
   }
+  if (!place.isListed || name === undefined) return;
+  for (let at = first; at < passages.length; at++) passages[at] = { entry: String(name), ...passages[at]! };
 }
 
 function describeScalar(value: string, { owner, field, parent }: Place, passages: Passage[]): void {

@@ -13,6 +13,8 @@ export interface Passage {
   readonly label?: string | undefined;
   /** Whether it was put into words from JSON or a table. */
   readonly isField?: boolean;
+  /** Which entry of a list, or which row of a table, it is about. */
+  readonly entry?: string | undefined;
   readonly flag?: Flag | undefined;
 }
 

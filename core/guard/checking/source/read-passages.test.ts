@@ -41,6 +41,17 @@ test("a printed Python dictionary reads like JSON", () => {
   );
 });
 
+test("lines of keys and values are a record, where one is true or false", () => {
+  expect(texts("name: Alba\npool: false\nname: Bora\npool: true\nBook early.")).toEqual([
+    "The name is Alba.",
+    "Alba does not have pool.",
+    "The name is Bora.",
+    "Bora has pool.",
+    "Book early.",
+  ]);
+  expect(texts("user: Hello\nagent: Hi")).toEqual(["user: Hello", "agent: Hi"]);
+});
+
 test("a long number keeps its digits", () => {
   expect(texts('{"order": 12345678901234567891}')).toEqual(["The order is 12345678901234567891."]);
 });

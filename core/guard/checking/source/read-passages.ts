@@ -1,23 +1,19 @@
 // A source may be prose, JSON, a table, or a mixture, as a retrieved context often is. This finds
 // the structured parts at line starts and puts them into words; all else is prose.
+
+import { plainCharacters } from "../../text/characters.ts";
 import { lineAt } from "../../text/sentences.ts";
 import type { Passage } from "./passage.ts";
 import { prosePassages } from "./prose.ts";
+import { readFields } from "./read-fields.ts";
 import { readJson } from "./read-json.ts";
 import { readTable } from "./read-table.ts";
 
 /** Text that only looks like JSON is scanned at most this often, which keeps the reading linear. */
 const MOST_FALSE_STARTS = 8;
 
-/** Terminal colour codes and invisible characters, which pasting brings along. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: the escape character is what it looks for
-const INVISIBLE = /\x1b\[[\d;]{0,20}m|[\u00ad\u200b\u2060\ufeff]/g;
-
 export function readPassages(text: string): Passage[] {
-  const source = text
-    .replace(INVISIBLE, "")
-    .replace(/[\u00a0\u2007\u2009\u202f]/g, " ")
-    .replace(/\r\n?/g, "\n");
+  const source = plainCharacters(text).replace(/\r\n?/g, "\n");
   const parts: Passage[][] = [];
   let proseStart = 0;
   let falseStarts = 0;
@@ -27,7 +23,9 @@ export function readPassages(text: string): Passage[] {
       falseStarts < MOST_FALSE_STARTS
         ? /^\s{0,16}(?:[\w ]{1,30}: )?(?=\{\s*(?:["']|$)|\[\s*(?:[{"]|$))/.exec(line)
         : null;
-    const structure = json ? readJson(source, at + json[0].length) : readTable(source, at, line);
+    const structure = json
+      ? readJson(source, at + json[0].length)
+      : (readTable(source, at, line) ?? readFields(source, at));
     if (structure) {
       parts.push(
         prosePassages(source.slice(proseStart, at + (json?.[0].length ?? 0))),
