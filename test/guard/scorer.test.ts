@@ -132,6 +132,16 @@ describe("modes", () => {
     expect(await check(TRUE, general)).toMatchObject({ outcome: "abstained", approved: false });
   });
 
+  test("a question in the prompt is no evidence for its own answer", async () => {
+    const prompt = "Is the depot in Oslo?";
+    expect(await score({ prompt, response: "Yes." })).toMatchObject({ outcome: "abstained" });
+    const response = "The depot is in Oslo.";
+    expect(await score({ prompt: `${TRUE} ${prompt}`, response })).toMatchObject({ outcome: "unsupported" });
+    expect(await score({ prompt: `${response} ${prompt}`, response })).toMatchObject({
+      outcome: "supported",
+    });
+  });
+
   test("retrieval finds a passage for each claim, and cites it", async () => {
     const { evidence } = await score({ response: MIXED }, { retriever, nli_fact_retrieval_top_k: 1 });
     expect(evidence.attributions).toMatchObject([
@@ -202,6 +212,12 @@ test("a batch equals single reviews, and a bad item fails alone", async () => {
     { index: 0, code: "empty_source" },
     { index: 4, code: "invalid_request" },
   ]);
+});
+
+test("a batch that is no list is refused", async () => {
+  await expect(new CoherenceScorer().reviewBatch({ response: TRUE } as never)).rejects.toMatchObject({
+    code: "invalid_request",
+  });
 });
 
 test("the queue refuses past its bound, drops what was cancelled, and then serves again", async () => {

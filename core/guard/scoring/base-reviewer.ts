@@ -33,6 +33,11 @@ export abstract class BaseReviewer implements Reviewer {
   }
 
   async reviewBatch(requests: readonly ReviewRequest[], context: ReviewContext = {}): Promise<BatchResult> {
+    if (!Array.isArray(requests))
+      throw new TercetError(
+        "invalid_request",
+        "A batch is a list of requests. Give an array, or call review.",
+      );
     if (requests.length > MOST_BATCH_ITEMS) {
       throw new TercetError(
         "batch_too_large",

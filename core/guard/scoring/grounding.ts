@@ -7,6 +7,9 @@ import { splitSentences } from "../text/sentences.ts";
 import type { Submission } from "./submission.ts";
 
 const MOST_RESPONSE_QUERIES = 8;
+/** A plain yes-or-no question. A request ("Can you…") or a longer one may carry facts of its own. */
+const ASKS_WHETHER =
+  /^(?:is|are|was|were|has|have|do|does|did|will|can)(?:n['’]t)? (?!you\b)[^,:;"“]{1,200}\?$/i;
 
 export interface Grounding {
   readonly basis: ScoringEvidence["basis"];
@@ -56,12 +59,30 @@ export async function ground(
       "The grounded mode needs a source or a knowledge base, and there is neither. Give a source, add facts, or use the auto mode.",
     );
   }
-  if (prompt) return { basis: "prompt", sources: [prompt], ungrounded: !sources && !knowledge };
+  if (prompt) return groundInPrompt(prompt, !sources && !knowledge);
   const abstention =
     config.mode === "general"
       ? "The general mode checks against the prompt alone, and there is none."
       : "There is no source, knowledge base or prompt to check against.";
   return { basis: "none", sources: [], abstention };
+}
+
+/** "Is the hall open?" holds all the words of "The hall is open", and yet is no evidence for it. */
+function groundInPrompt(prompt: string, ungrounded: boolean): Grounding {
+  let stated = "";
+  let from = 0;
+  for (const { start, end } of splitSentences(prompt)) {
+    if (!ASKS_WHETHER.test(prompt.slice(start, end))) continue;
+    stated += prompt.slice(from, start);
+    from = end;
+  }
+  stated = (stated + prompt.slice(from)).trim();
+  if (stated) return { basis: "prompt", sources: [stated], ungrounded };
+  return {
+    basis: "none",
+    sources: [],
+    abstention: "The prompt only asks, so there is nothing to check against.",
+  };
 }
 
 /** Searches for the question and for each part of the answer, since its claims may rest on different passages. */
