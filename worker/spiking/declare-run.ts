@@ -62,7 +62,8 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
   requireEncoderAsAsked(contract, asked);
   const { n_steps: timesteps, dt_ms, polarity } = contract.encoder;
   const sensor = geometryOf(contract.encoder);
-  const recipe = resolveRecipe(dataset, wishes, { base, sensor });
+  const samples = contract.split.assignment[contract.train_split]!.length;
+  const recipe = resolveRecipe(dataset, wishes, { base, sensor, samples });
   // A default batch gives way to the input budget; one that was asked for is refused by it.
   const fitting = Math.max(1, largestBatchWithin(timesteps, channelCount(sensor), wishes.inputLimitBytes));
   const batch_size =

@@ -19,6 +19,13 @@ interface Outline extends Partial<Pick<Recipe, "batch_size" | "averaging" | "tim
   augmentation?: Partial<Augmentation>;
 }
 
+/** What a built-in recipe adapts to, once it is known. */
+export interface DataFacts {
+  readonly sensor?: SpikeGeometry | undefined;
+  /** The size of the training part. */
+  readonly samples?: number | undefined;
+}
+
 const NO_AUGMENTATION: Augmentation = {
   shift: 0,
   zoom: 0,
@@ -40,19 +47,28 @@ const SENSORS: Partial<Record<TrainingDataset, SpikeGeometry>> = {
 
 /** A camera's input is pooled until its longer side is no more than this. */
 const LONGEST_POOLED_SIDE = 64;
+/** So small a part of N-MNIST is someone's first try, which should be over in seconds. */
+const TRIAL_SAMPLES = 2000;
 const POOLED_CHANNELS = 140;
 const LEAST_UNPADDED_SIDE = 24;
 
 /**
  * The built-in recipe for a dataset. Those of N-MNIST and SHD are tuned; DVS-CIFAR10's and a custom
  * dataset's follow them, and are not.
- *
- * @param sensor A custom dataset's, once it is known. Only the network and its augmentation depend on it.
  */
-export function defaultRecipe(dataset: TrainingDataset, model?: ModelName, sensor?: SpikeGeometry): Recipe {
+export function defaultRecipe(
+  dataset: TrainingDataset,
+  model?: ModelName,
+  { sensor, samples = Number.POSITIVE_INFINITY }: DataFacts = {},
+): Recipe {
   const geometry = sensor ?? SENSORS[dataset] ?? SENSORS.nmnist!;
   const chosen = model ?? (dataset === "synthetic" ? "lif" : geometry.height === 1 ? "adlif2" : "conv");
-  const { learning_rate, weight_decay = 0, augmentation, ...outline } = OUTLINES[chosen](dataset, geometry);
+  const {
+    learning_rate,
+    weight_decay = 0,
+    augmentation,
+    ...outline
+  } = OUTLINES[chosen](dataset, geometry, samples);
   return v.parse(RecipeSchema, {
     schema: RECIPE_SCHEMA,
     model: chosen,
@@ -71,7 +87,10 @@ export function defaultRecipe(dataset: TrainingDataset, model?: ModelName, senso
   });
 }
 
-const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeometry) => Outline> = {
+const OUTLINES: Record<
+  ModelName,
+  (dataset: TrainingDataset, sensor: SpikeGeometry, samples: number) => Outline
+> = {
   lif: (dataset) => ({
     ...denseWindow(dataset),
     network: { layers: [{ kind: "dense", units: 128 }] },
@@ -118,7 +137,7 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
     };
   },
 
-  conv: (dataset, sensor) => {
+  conv: (dataset, sensor, samples) => {
     const spiking = { neuron: { kind: "lif", decay: 0.5, reset: "zero" }, gain: 2 } as const;
     // Unpadded windows are cheaper, and need a sensor that is some windows wide.
     const padding = Math.min(...pooledSides(sensor)) < LEAST_UNPADDED_SIDE ? 2 : 0;
@@ -134,7 +153,7 @@ const OUTLINES: Record<ModelName, (dataset: TrainingDataset, sensor: SpikeGeomet
         ],
         readout: { kind: "leaky", tau: 1, over_time: "mean", gain: 8 },
       },
-      epochs: 25,
+      epochs: dataset === "nmnist" && samples < TRIAL_SAMPLES ? 12 : 30,
       averaging: 0.5,
       learning_rate: 0.003,
       weight_decay: 0.05,

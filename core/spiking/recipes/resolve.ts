@@ -9,8 +9,7 @@ import {
 import { canonicalJson } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
-import type { SpikeGeometry } from "../../events/spike-sample.ts";
-import { defaultRecipe } from "./defaults.ts";
+import { type DataFacts, defaultRecipe } from "./defaults.ts";
 
 /** What a user asked for, in rising order of precedence. */
 export interface RecipeChoices {
@@ -37,11 +36,11 @@ export function makeRecipe(dataset: TrainingDataset, recipe: RecipeChanges = {})
 export function resolveRecipe(
   dataset: TrainingDataset,
   choices: RecipeChoices,
-  { sensor, base }: { sensor?: SpikeGeometry | undefined; base?: Recipe | undefined } = {},
+  { base, ...facts }: DataFacts & { base?: Recipe | undefined } = {},
 ): Recipe {
   const [recipe, overrides] = parseChoices(choices);
   const model = overrides.model ?? recipe.model;
-  const start = base && (model ?? base.model) === base.model ? base : defaultRecipe(dataset, model, sensor);
+  const start = base && (model ?? base.model) === base.model ? base : defaultRecipe(dataset, model, facts);
   const schedule = { ...(recipe.epochs && { epochs: recipe.epochs }), ...recipe.schedule };
   // A model named by a flag outranks the network of a recipe that was written for another.
   const isOutranked = overrides.model && recipe.model && overrides.model !== recipe.model;
