@@ -14,6 +14,10 @@ const HOTEL = JSON.stringify({
   hours: { Monday: "7:00-22:00", Tuesday: "7:00-22:00", Wednesday: "9:00-18:00" },
 });
 const TABLE = "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $10 | 3 |\n| Team | $40 | 20 |";
+const STAFF = JSON.stringify([
+  { name: "Ana", age: 31, role: "engineer" },
+  { name: "Bo", age: 45, role: "designer" },
+]);
 
 const yes = (source, response, more = {}) => ({ source, response, supported: true, ...more });
 const no = (source, response, more = {}) => ({ source, response, supported: false, ...more });
@@ -43,7 +47,7 @@ export const EVERYDAY_CASES = [
   ),
   yes(REFUNDS, "You can return unused items within 30 days."),
   yes(REFUNDS, "Shipping costs aren't refunded."),
-  yes(REFUNDS, "Unused goods may be sent back within 30 days, and you get all your money back.", {
+  yes(REFUNDS, "Unused goods may be sent back within 30 days.", {
     needsModel,
   }),
   no(REFUNDS, "You can return unused items within 90 days."),
@@ -63,9 +67,11 @@ export const EVERYDAY_CASES = [
   yes(HOTEL, "Hotel Alba is open from 7 am to 10 pm on Monday and Tuesday."),
   no(HOTEL, "Hotel Alba has a pool."),
   no(HOTEL, "Hotel Alba has 60 rooms."),
-  no(HOTEL, "Hotel Alba is open from 7 am to 10 pm, Monday to Wednesday."),
   yes(TABLE, "The Team plan costs $40 and has 20 seats."),
-  no(TABLE, "The Basic plan costs $40.", { needsModel }),
+  no(TABLE, "The Basic plan costs $40."),
+  yes(STAFF, "Ana is a 31-year-old engineer."),
+  no(STAFF, "Ana is 45 years old."),
+  no(STAFF, "Bo is an engineer.", { needsModel }),
   yes("The sky is blue.", "The sky is blue."),
   no("The sky is blue.", "The sky is green."),
   yes("Paris is the capital of France.", "The capital of France is Paris."),

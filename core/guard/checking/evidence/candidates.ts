@@ -1,6 +1,6 @@
 import type { Reading } from "../../text/reading.ts";
 import { bearsOut } from "../../text/same-quantity.ts";
-import { formOf } from "../../text/terms.ts";
+import { contentTerms, formOf } from "../../text/terms.ts";
 import type { SourceIndex } from "../source/source-index.ts";
 import type { Need } from "./needs.ts";
 
@@ -21,7 +21,11 @@ export function candidatesOf(
   claim: Reading,
   needs: readonly Need[],
 ): Candidate[] {
-  const candidates = scope.map((id) => ({ id, reading: index.reading(id), held: [] as number[] }));
+  const candidates = withoutOtherEntries(scope, index, claim).map((id) => ({
+    id,
+    reading: index.reading(id),
+    held: [] as number[],
+  }));
   for (const [at, need] of needs.entries()) {
     const holds = testFor(need, claim, index);
     for (const candidate of candidates) if (holds(candidate)) candidate.held.push(at);
@@ -34,6 +38,21 @@ export function heldBy(passages: readonly Candidate[]): Set<number> {
   const held = new Set<number>();
   for (const passage of passages) for (const need of passage.held) held.add(need);
   return held;
+}
+
+/** Where a claim names a row of a table, what the other rows hold is no evidence for it. */
+function withoutOtherEntries(
+  scope: readonly number[],
+  index: SourceIndex,
+  claim: Reading,
+): readonly number[] {
+  const entryOf = (id: number): string => index.passages[id]!.entry ?? "";
+  const isNamed = (entry: string): boolean => {
+    const terms = contentTerms(entry);
+    return terms.length > 0 && terms.every((term) => claim.terms.has(term));
+  };
+  const named = new Set([...new Set(scope.map(entryOf))].filter(isNamed));
+  return named.size === 0 ? scope : scope.filter((id) => !entryOf(id) || named.has(entryOf(id)));
 }
 
 function testFor(

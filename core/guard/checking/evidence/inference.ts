@@ -3,6 +3,7 @@
 
 import type { Nli, NliPair, NliScores } from "../nli.ts";
 import type { Evidence } from "./gather-evidence.ts";
+import { writeHypothesis } from "./hypothesis.ts";
 import { writePremise } from "./premise.ts";
 
 /** What the model made of one claim. Where one look was enough, both are the same. */
@@ -23,12 +24,13 @@ export async function infer(
   claims: readonly Evidence[],
   signal?: AbortSignal,
 ): Promise<Inference[]> {
-  const rooms = claims.map(({ claim }) => nli.info.maxPairTokens - nli.countTokens(claim.text));
+  const hypotheses = claims.map(writeHypothesis);
+  const rooms = hypotheses.map((hypothesis) => nli.info.maxPairTokens - nli.countTokens(hypothesis));
   const pairOf = (at: number, passages: "cover" | "window"): NliPair => {
     const evidence = claims[at]!;
     return {
       premise: writePremise(evidence.index, evidence[passages], nli, rooms[at]!),
-      hypothesis: evidence.claim.text,
+      hypothesis: hypotheses[at]!,
     };
   };
   const settled = claims.map((evidence, at) =>

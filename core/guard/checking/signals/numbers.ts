@@ -1,6 +1,6 @@
 import type { Quantity } from "../../text/quantities.ts";
 import { bearsOut } from "../../text/same-quantity.ts";
-import { type Candidate, heldBy } from "../evidence/candidates.ts";
+import { heldBy } from "../evidence/candidates.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
 import { breaksSchedule } from "./schedule.ts";
 
@@ -27,30 +27,9 @@ export function numberFeatures(evidence: Evidence): NumberFeatures {
     number_missing: Number(missing.some(({ quantity }) => !isSmallCount(quantity, claim.text))),
     small_count_missing: Number(missing.some(({ quantity }) => isSmallCount(quantity, claim.text))),
     schedule_broken: Number(breaksSchedule(evidence)),
-    number_replaced: Number(
-      (isSameStatement && numbers.some(isReplaced)) ||
-        numbers.some(({ at }) => isInOtherRecord(evidence, at)),
-    ),
+    number_replaced: Number(isSameStatement && numbers.some(isReplaced)),
     numbers_elsewhere: Math.log1p(numbers.filter(({ at }) => !inWindow.has(at)).length - missing.length),
   };
-}
-
-/** Whether a table or JSON gives the quantity, but for something other than what the claim names. */
-function isInOtherRecord({ index, needs, scope }: Evidence, number: number): boolean {
-  const fields = scope.filter(({ id }) => index.passages[id]!.isField && !index.passages[id]!.label);
-  const holders = fields.filter(({ held }) => held.includes(number));
-  const rivals = fields.filter(
-    ({ held, reading }) =>
-      !held.includes(number) && reading.quantities.some((given) => isRival(given, needs[number]!.quantity!)),
-  );
-  const names = needs.flatMap(({ kind }, at) => (kind === "name" ? at : []));
-  const isNamed = ({ held }: Candidate): boolean => names.some((at) => held.includes(at));
-  return (
-    holders.length > 0 &&
-    !holders.some(isNamed) &&
-    rivals.some(isNamed) &&
-    holders.every(({ reading }) => / of \p{Lu}/u.test(reading.text))
-  );
 }
 
 /** An answer can count "three reasons" or "seven days a week" for itself. */

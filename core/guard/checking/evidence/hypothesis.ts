@@ -1,0 +1,46 @@
+import { type Quantity, readQuantities } from "../../text/quantities.ts";
+import { bearsOut } from "../../text/same-quantity.ts";
+import type { Span } from "../../text/sentences.ts";
+import type { Evidence } from "./gather-evidence.ts";
+
+const NOT_AMOUNTS = /^(?:clock|date|month|ordinal)$/;
+
+/**
+ * The claim as the model should read it. Models take "$1.2 million" to contradict "$1,200,000", so an
+ * amount that a passage bears out is given in that passage's own words.
+ */
+export function writeHypothesis({ claim, cover }: Evidence): string {
+  let { text } = claim;
+  for (const claimed of claim.quantities.toReversed()) {
+    // "Over 1,000" must not become "over 1,130".
+    if (NOT_AMOUNTS.test(claimed.kind) || claimed.hedge === "over" || claimed.hedge === "under") continue;
+    const own = standalone(claim.text, claimed);
+    const given = cover.flatMap(({ reading }) =>
+      reading.quantities.flatMap((quantity) =>
+        quantity.kind === claimed.kind && bearsOut(quantity, claimed)
+          ? (standalone(reading.text, quantity) ?? [])
+          : [],
+      ),
+    );
+    if (!own || given.length === 0 || given.some((other) => digitsOf(other.text) === digitsOf(own.text)))
+      continue;
+    if (claimed.written > 20 || claimed.kind !== "count")
+      text = text.slice(0, own.start) + given[0]!.text + text.slice(own.end);
+  }
+  return text;
+}
+
+/** A quantity's words with its currency sign, unless they lean on a neighbour, as in "3 to 5 million". */
+function standalone(sentence: string, quantity: Quantity): (Span & { text: string }) | undefined {
+  const before = sentence.slice(Math.max(0, quantity.start - 4), quantity.start);
+  const start = quantity.start - (/(?:[$€£¥₹]|usd|eur|gbp|jpy|inr) ?$/i.exec(before)?.[0].length ?? 0);
+  const text = sentence.slice(start, quantity.end);
+  const [alone] = readQuantities(text);
+  return alone?.kind === quantity.kind && alone.value === quantity.value
+    ? { start, end: quantity.end, text }
+    : undefined;
+}
+
+function digitsOf(text: string): string {
+  return text.replace(/\D/g, "");
+}

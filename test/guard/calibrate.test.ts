@@ -1,0 +1,50 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
+
+const cwd = scratchFolder();
+const rows = Array.from({ length: 48 }, (_, at) => ({
+  source: `Depot ${at >> 1} was opened by Maria Chen in spring. It holds ${100 + 7 * (at >> 1)} buses.`,
+  response: `The depot has ${at % 2 ? 100 + 7 * (at >> 1) : 900 + at} buses.`,
+  label: at % 2,
+}));
+const save = (name, lines) =>
+  writeFileSync(join(cwd, name), lines.map((row) => JSON.stringify(row)).join("\n"));
+save("rows.jsonl", rows);
+save("few.jsonl", rows.slice(0, 10));
+writeFileSync(join(cwd, "source.txt"), rows[0].source);
+writeFileSync(join(cwd, "answer.txt"), rows[0].response);
+
+const score = (...flags) =>
+  tercet(["score", "--source", "source.txt", "--response", "answer.txt", "--json", ...flags], { cwd });
+const calibrate = (out) =>
+  tercet(["calibrate", "rows.jsonl", "--tier", "edge", "--cache", "pairs", "--out", out, "--json"], { cwd });
+
+test("a calibration is fitted, repeats from its cache, and is used for its own model alone", async () => {
+  const first = JSON.parse((await calibrate("first.json")).stdout);
+  expect(first.held_out.at(-1).auroc).toBeGreaterThan(0.95);
+  const cache = () => readFileSync(join(cwd, "pairs", readdirSync(join(cwd, "pairs"))[0]), "utf8");
+  const cached = cache();
+  expect(cached).not.toContain("Depot");
+
+  await calibrate("second.json");
+  expect(cache()).toBe(cached);
+  const fitted = JSON.parse(readFileSync(join(cwd, "first.json"), "utf8"));
+  expect(JSON.parse(readFileSync(join(cwd, "second.json"), "utf8"))).toEqual(fitted);
+
+  writeFileSync(join(cwd, "lenient.json"), JSON.stringify({ ...fitted, reject_above: 0.875 }));
+  expect(JSON.parse((await score("--tier", "edge", "--calibration", "lenient.json")).stdout)).toMatchObject({
+    calibrated: true,
+    threshold: 0.125,
+  });
+  expectRefusal(await score("--tier", "full", "--calibration", "first.json"), /other weights/);
+}, 600_000);
+
+test("too few rows are refused, and nothing is written", async () => {
+  expectRefusal(
+    await tercet(["calibrate", "few.jsonl", "--tier", "lite"], { cwd }),
+    /20 supported and 20 unsupported/,
+  );
+  expect(readdirSync(cwd)).not.toContain("calibration.json");
+});
