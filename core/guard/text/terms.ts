@@ -16,7 +16,7 @@ export interface Word {
 
 export type WordForm = Omit<Word, "text" | "start">;
 
-export const WORD = /[\p{L}\p{M}]+(?:['’]\p{L}{1,2}(?!\p{L}))?|\d+(?:[.,]\d+)*/gu;
+const WORD = /[\p{L}\p{M}]+(?:['’]\p{L}{1,2}(?!\p{L}))?|\d+(?:[.,]\d+)*/gu;
 
 const LONGEST_STEMMED = 40;
 const MOST_FORMS_KEPT = 50_000;

@@ -68,5 +68,9 @@ export function readBlocks(response: string): Block[] {
 
 /** Whether a line only names a source, as "[1] Annual report" does. */
 function isReference(line: string): boolean {
-  return LINK_REFERENCE.test(line) || (REFERENCE.test(line) && !hasFiniteVerb(line) && !/[$€£%]/.test(line));
+  if (LINK_REFERENCE.test(line)) return true;
+  // A title has no verb, no amount, no full stop and few words in lower case.
+  const isTitle = (): boolean =>
+    !hasFiniteVerb(line) && !/[$€£%]|\.\s*$| \p{Ll}{4,} (?:.* )?\p{Ll}{4}/u.test(line);
+  return REFERENCE.test(line) && isTitle();
 }

@@ -54,6 +54,7 @@ describe("Markdown", () => {
     expect(statements("It is tall [Source: a.pdf].\n\n**Source:** a.pdf\n[1] City guide")).toEqual([
       "It is tall.",
     ]);
+    expect(statements("[1] The drug causes cancer")).toEqual(["The drug causes cancer"]);
     expect(statements("[1] The hall was sold.")).toEqual(["The hall was sold."]);
   });
 

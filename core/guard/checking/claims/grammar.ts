@@ -23,7 +23,7 @@ const ADVERBS = wordSet("also later then still now never often currently eventua
 const LONGEST_SUBJECT = 8;
 
 /** Whether the word at `index` is a verb that a clause can stand on. */
-export function isFiniteVerb(words: readonly Word[], index: number): boolean {
+function isFiniteVerb(words: readonly Word[], index: number): boolean {
   const word = words[index];
   if (!word || (index > 0 && word.text !== word.text.toLowerCase())) return false;
   if (AUXILIARIES.has(word.plain) || /n['’]t$/.test(word.text)) return true;
