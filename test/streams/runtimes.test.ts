@@ -57,16 +57,13 @@ describe("a Worker", () => {
   let workerd: Miniflare;
   beforeAll(async () => {
     const outdir = scratchFolder();
-    const flags = [
-      "--dry-run",
-      "--outdir",
-      outdir,
-      "--name",
-      "app",
-      "--compatibility-date",
-      COMPATIBILITY_DATE,
-    ];
-    const build = await run([join(ROOT, "node_modules/.bin/wrangler"), "deploy", WORKER, ...flags], {
+    const config = join(scratchFolder(), "wrangler.json");
+    await Bun.write(
+      config,
+      JSON.stringify({ name: "app", main: WORKER, compatibility_date: COMPATIBILITY_DATE }),
+    );
+    const flags = ["--config", config, "--dry-run", "--outdir", outdir];
+    const build = await run([join(ROOT, "node_modules/.bin/wrangler"), "deploy", ...flags], {
       cwd: scratchFolder(),
       env: OFFLINE,
     });
