@@ -18,6 +18,8 @@ const LEAST_UNNAMED_CLASSES = 20;
 
 export interface TrainingInput {
   readonly request: TrainingRequest;
+  /** A contract that `parseContract` has already checked, in place of the request's `event_data`. */
+  readonly contract?: EventContract | undefined;
   readonly inputLimitBytes?: number | undefined;
   /** The bytes of a checkpoint to resume exactly, with the request's `epochs` as the new total. */
   readonly resume?: Uint8Array | undefined;
@@ -37,16 +39,15 @@ export interface AdmittedTraining extends Declaration {
 export async function admitTraining(input: TrainingInput): Promise<AdmittedTraining> {
   const request = parseAs(TrainingRequestSchema, input.request, "The training request", "invalid_request");
   const { dataset, event_data, recipe: changes, ...overrides } = request;
-  if (dataset === "synthetic" && event_data)
-    throw invalid("The dataset synthetic is static. Remove event_data.");
-  if (dataset !== "synthetic" && !event_data)
+  const given = input.contract ?? (event_data ? await parseContract(event_data, "event_data") : undefined);
+  if (dataset === "synthetic" && given) throw invalid("The dataset synthetic is static. Remove event_data.");
+  if (dataset !== "synthetic" && !given)
     throw invalid(`The dataset ${dataset} needs a contract. Add it as event_data.`);
   if ((changes?.seeds ?? 1) > 1) throw invalid("A job trains one seed. Start one job for each.");
 
   const { inputLimitBytes = DEFAULT_INPUT_LIMIT } = input;
   const resume = input.resume && (await decodeCheckpoint(input.resume));
   const warmStart = input.warmStart && (await decodeCheckpoint(input.warmStart));
-  const given = event_data ? await parseContract(event_data, "event_data") : undefined;
   const wishes = { dataset, contract: given, recipe: changes, overrides, resume, warmStart, inputLimitBytes };
   const { contract, recipe } = await declareRun(wishes);
   const admission = contract ? admitInput(contract, recipe.batch_size, inputLimitBytes) : null;
