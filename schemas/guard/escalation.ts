@@ -24,8 +24,7 @@ export const ClaimsResultSchema = v.object({
     v.object({
       divergence: Probability,
       contradiction: Probability,
-      /** The model's features, which an answer's probability also reads; null on `lite`. */
-      nli: v.nullable(v.objectWithRest({ unentailed: Probability }, v.pipe(v.number(), v.finite()))),
+      nli_divergence: v.nullable(Probability),
     }),
   ),
   token_count: Count,

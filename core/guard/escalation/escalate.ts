@@ -5,12 +5,7 @@ import type { Escalation } from "../../../schemas/guard/review.ts";
 import { TercetError } from "../../common/errors.ts";
 import type { Assessment, Checker, CheckRequest, Tier } from "../checking/checker.ts";
 import type { ReviewContext } from "../reviewer.ts";
-
-/** A claim is unsure when its divergence lies between these. */
-export type Band = readonly [low: number, high: number];
-
-/** Fitted with test/bench/edge/escalation.ts, to send some two claims in five from either tier. */
-export const UNSURE: Band = [0.14, 0.9];
+import { type Band, UNSURE, unsureClaims } from "./unsure-claims.ts";
 
 const STRENGTH: readonly Tier[] = ["lite", "edge", "full"];
 
@@ -28,16 +23,14 @@ export interface EscalatedAssessment extends Assessment {
 /** Has a worker check claims. Any `TercetError` leaves the edge to answer alone. */
 export type AskWorker = (request: ClaimsRequest, context: ReviewContext) => Promise<ClaimsResult>;
 
-export function escalating(checker: Checker, ask: AskWorker, [low, high]: Band = UNSURE): Checker {
+export function escalating(checker: Checker, ask: AskWorker, band: Band = UNSURE): Checker {
   async function escalate(
     request: CallersRequest,
     own: Assessment,
     signal: AbortSignal | undefined,
   ): Promise<EscalatedAssessment> {
     if (!request.caller) return own;
-    const unsure = own.claims.flatMap(({ divergence }, at) =>
-      divergence > low && divergence < high ? at : [],
-    );
+    const unsure = unsureClaims(own.claims, band);
     if (unsure.length === 0) return { ...own, escalation: { status: "settled", claims: [] } };
     try {
       const opinion = await ask(excerptOf(request, own, unsure), { ...request.caller, signal });
@@ -84,15 +77,9 @@ function merge(
 ): EscalatedAssessment {
   const claims = [...own.claims];
   for (const [sent, at] of unsure.entries()) {
-    const { divergence, contradiction, nli } = opinion.claims[sent]!;
-    const signals = { ...claims[at]!.signals, nli: nli ?? undefined };
-    claims[at] = {
-      ...claims[at]!,
-      divergence,
-      contradiction,
-      nliDivergence: nli?.unentailed ?? null,
-      signals,
-    };
+    const { divergence, contradiction, nli_divergence } = opinion.claims[sent]!;
+    // The signals stay the edge's: its pooling was fitted on them, and two models' views beat one's.
+    claims[at] = { ...claims[at]!, divergence, contradiction, nliDivergence: nli_divergence };
   }
   return {
     status: own.status,

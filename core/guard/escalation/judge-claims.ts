@@ -18,10 +18,10 @@ export async function judgeClaims(
     tier: checker.tier,
     model: checker.model?.name ?? null,
     calibrated: checker.calibrated,
-    claims: assessment.claims.map(({ divergence, contradiction, signals }) => ({
+    claims: assessment.claims.map(({ divergence, contradiction, nliDivergence }) => ({
       divergence,
       contradiction,
-      nli: signals.nli ?? null,
+      nli_divergence: nliDivergence,
     })),
     token_count: assessment.tokens,
   };

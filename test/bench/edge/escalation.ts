@@ -1,8 +1,9 @@
 // Escalation against the full tier alone. `fit` tries bands, and `check` reports the shipped one.
 //   TERCET_DATA=DIR bun test/bench/edge/escalation.ts fit|check [edge|isolate|lite] [EVERY_NTH_ROW]
 import { table } from "../../../apps/cli/terminal.ts";
-import { escalating, UNSURE } from "../../../core/guard/escalation/escalate.ts";
+import { escalating } from "../../../core/guard/escalation/escalate.ts";
 import { judgeClaims } from "../../../core/guard/escalation/judge-claims.ts";
+import { UNSURE } from "../../../core/guard/escalation/unsure-claims.ts";
 import { isolateChecker, tierChecker } from "./checkers.ts";
 import { aurocOf, mean, readSets, requestOf } from "./rows.ts";
 
@@ -62,12 +63,12 @@ const cells = ({ aurocs, sent, claims }) => [
 ];
 const HEADINGS = [`${tier} alone`, "escalated", "full", "claims sent"];
 if (split === "fit") {
-  const rows = [["band", ...HEADINGS, "by set"]];
-  for (const low of [0.08, 0.1, 0.12, 0.14, 0.16, 0.2]) {
-    for (const high of [0.6, 0.75, 0.9, 1]) {
-      const lines = await measure([low, high]);
+  const rows = [["low, share of worst", ...HEADINGS, "by set"]];
+  for (const low of [0.04, 0.06, 0.08, 0.14]) {
+    for (const shareOfWorst of [0, 0.3, 0.4, 0.5]) {
+      const lines = await measure({ ...UNSURE, low, shareOfWorst });
       rows.push([
-        `${low} to ${high}`,
+        `${low}, ${shareOfWorst}`,
         ...cells(lines.pop()),
         lines.map(({ sent, claims }) => Math.round((100 * sent) / claims)).join(" "),
       ]);

@@ -49,7 +49,7 @@ async function post(route, body) {
   return response.json();
 }
 const sets = readSets("check");
-const sample = sets.flatMap(({ rows }) => rows.slice(0, Number(process.argv[2] ?? 3)));
+const sample = sets.flatMap(({ rows }) => rows.slice(0, Number(process.argv[2] ?? 2)));
 const pages = sets.find(({ name }) => name === "wice").rows;
 const longSource = [...new Set(pages.map(({ source }) => source))].join("\n").slice(0, LARGEST_SOURCE);
 const register = readFileSync(join(ROOT, "docs/examples/register/register.json"), "utf8");
