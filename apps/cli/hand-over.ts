@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { constants } from "node:os";
-import { dirname, join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
+import { findBun } from "../../worker/files/find-bun.ts";
 
 const PASSED_ON = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const PARENT_VARIABLE = "TERCET_HANDED_OVER_BY";
@@ -36,16 +35,6 @@ export async function handOverToBun(command: string): Promise<boolean> {
   });
   process.exitCode = code ?? 128 + constants.signals[signal as NodeJS.Signals];
   return true;
-}
-
-function findBun(): string {
-  try {
-    const require = createRequire(import.meta.url);
-    const manifest = require.resolve("bun/package.json");
-    return join(dirname(manifest), require(manifest).bin.bun);
-  } catch {
-    return "bun";
-  }
 }
 
 /** SIGKILL cannot be passed on, and would otherwise leave Bun running with the port. */

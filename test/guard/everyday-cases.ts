@@ -31,6 +31,8 @@ export const EVERYDAY_CASES = [
   yes(TOWER, "Here are the facts:\n\n1. The tower is **330 m** tall [1].\n2. It was completed in 1889."),
   yes(TOWER, "1889", { prompt: "When was the Eiffel Tower completed?" }),
   yes(TOWER, "Yes.", { prompt: "Is the Eiffel Tower in Paris?" }),
+  yes(TOWER, "- **Location:** Paris\n- **Height:** 330 m"),
+  no(TOWER, "- **Location:** Berlin\n- **Height:** 330 m"),
   no(TOWER, "The Eiffel Tower is 450 metres tall."),
   no(TOWER, "The Eiffel Tower is in Berlin."),
   no(TOWER, "The Eiffel Tower was completed in 1925."),

@@ -83,3 +83,7 @@ test("the window shrinks to fit a small model, and the claim does not", async ()
     expect(nli.countTokens(`${premise} ${hypothesis}`)).toBeLessThanOrEqual(40);
   }
 });
+
+test("an answer of too many claims is refused before any is checked", async () => {
+  await expect(observe("It rained.", "It rained. ".repeat(10_001))).rejects.toThrow(/over 10,000 claims/);
+});

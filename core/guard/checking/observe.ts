@@ -1,5 +1,7 @@
 // From requests to numbers: the claims of each answer, and every signal's features for each claim.
 // Checking and fitting both go through here, so a calibration sees just what a check will.
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
 import { isForeign } from "../text/language.ts";
 import { contentTerms } from "../text/terms.ts";
 import type { Assessment, CheckRequest, SourceMatch } from "./checker.ts";
@@ -39,6 +41,7 @@ export interface Observation {
 
 /** Claims with fewer needs than this are all equally short. */
 const SHORT_CLAIM = 4;
+const MOST_CLAIMS = 10_000;
 
 /** Makes the function that observes answers. It keeps the last sources' index, since a stream asks about them again. */
 export function createObserver(
@@ -82,6 +85,13 @@ function read(
     statements?.map(({ statement, sumsUp }) => ({ statement, sumsUp, start: 0, end: 0 })) ??
     extractClaims(response, { prompt, atomic }).filter((claim) => claim.end > from);
   if (wanted.length === 0) return { status: "no_claims", claims: [], evidence: [] };
+  if (wanted.length > MOST_CLAIMS) {
+    throw new TercetError(
+      "too_many_claims",
+      `The response makes over ${countOf(MOST_CLAIMS, "claim")}. Check it in parts.`,
+      { kind: "too_large" },
+    );
+  }
   const index = indexOf(sources);
   if ((!statements && isForeign(wanted.map((claim) => claim.statement).join(" "))) || index.isForeign()) {
     return { status: "foreign_language", claims: [], evidence: [] };

@@ -15,11 +15,16 @@ export function tableCells(line: string): string[] {
   return cells.map((cell) => cell.replace(/\*\*|`/g, "").trim());
 }
 
+/** Which cell says what a row is about: the first, or the name beside an id. */
+export function subjectColumn(header: readonly string[], cells: readonly string[]): number {
+  const isNamed =
+    /^(?:id|#|no\.?)$/i.test(header[0] ?? "") && /^(?:name|title|product)$/i.test(header[1] ?? "");
+  return isNamed && cells[1] ? 1 : 0;
+}
+
 /** A table row as statements about its name or its first cell: "The height of Eiffel Tower is 330 m". */
 export function rowStatements(header: readonly string[], cells: readonly string[]): string[] {
-  const named =
-    /^(?:id|#|no\.?)$/i.test(header[0] ?? "") && /^(?:name|title|product)$/i.test(header[1] ?? "");
-  const own = named && cells[1] ? 1 : 0;
+  const own = subjectColumn(header, cells);
   const subject = cells[own] ?? "";
   // "The revenue of 2023" needs its column's name to be understood; a name stands alone.
   const owner = /\p{L}{2}/u.test(subject) ? subject : `${header[own] ?? ""} ${subject}`.trim();

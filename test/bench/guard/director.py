@@ -18,6 +18,7 @@ def review(row):
     scorer = CoherenceScorer(
         use_nli=True,
         nli_model=sys.argv[1],
+        nli_revision=sys.argv[2],
         nli_torch_dtype="float32",
         ground_truth_store=store,
         require_model_backed_nli=True,

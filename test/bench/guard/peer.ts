@@ -19,10 +19,13 @@ for (const { name, rows: all } of faithfulnessSets("check")) {
   const ours = await cpuMs(async () => {
     for (const row of rows) await scorer.review(row);
   });
-  const peer = await run([python, join(import.meta.dir, "director.py"), DEFAULT_MODELS.full.name], {
-    stdin: JSON.stringify(rows),
-    env: { OMP_NUM_THREADS: "1" },
-  });
+  const peer = await run(
+    [python, join(import.meta.dir, "director.py"), DEFAULT_MODELS.full.name, DEFAULT_MODELS.full.revision],
+    {
+      stdin: JSON.stringify(rows),
+      env: { OMP_NUM_THREADS: "1" },
+    },
+  );
   if (peer.code !== 0) throw new Error(peer.stderr);
   const theirs = JSON.parse(peer.stdout.trim().split("\n").at(-1)).reduce((sum, { ms }) => sum + ms, 0);
   const perRow = (ms) => (ms / rows.length).toFixed(0);

@@ -15,12 +15,15 @@ export interface Need {
 
 const WEIGHTS = { paraphrase: 0.25, word: 1, name: 1.5, quantity: 1.5 };
 const PARAPHRASE_TERMS = new Set(contentTerms(PARAPHRASE_WORDS));
+const LABEL = /^\p{L}+(?: \p{L}+){0,3}(?=: )/u;
 
 export function needsOf({ text, words, quantities }: Reading): Need[] {
   const needs: Need[] = [];
   const seen = new Set<string>();
   const content = words.filter((word) => word.isContent);
   const isTitleCase = content.length > 5 && !content.some((word) => /^\p{Ll}/u.test(word.text));
+  // In "Location: Paris" the label is the answer's own wording, whatever its capitals.
+  const labelLength = LABEL.exec(text)?.[0].length ?? 0;
   for (const [position, word] of words.entries()) {
     const within = quantities.filter(
       ({ start, end }) => word.start + word.text.length > start && word.start < end,
@@ -37,12 +40,10 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
     }
     if (within.length > 0 || !word.isContent || word.isNegation || seen.has(word.term)) continue;
     seen.add(word.term);
+    const isLabel = word.start < labelLength;
+    const isFree = PARAPHRASE_TERMS.has(word.term) || (isLabel && word.text.length === labelLength);
     const kind =
-      !isTitleCase && isName(text, words, position)
-        ? "name"
-        : PARAPHRASE_TERMS.has(word.term)
-          ? "paraphrase"
-          : "word";
+      !isLabel && !isTitleCase && isName(text, words, position) ? "name" : isFree ? "paraphrase" : "word";
     needs.push({ kind, weight: WEIGHTS[kind], word, position });
   }
   return needs;
@@ -58,7 +59,8 @@ function isReference(text: string, { start }: Quantity): boolean {
 function isName(text: string, words: readonly Word[], position: number): boolean {
   const word = words[position]!;
   if (!/^\p{Lu}/u.test(word.text)) return false;
-  // The capital of an opening word says nothing, unless the next word has one too.
+  // The capital of an opening word says nothing, unless the next word has one too or there is none.
   const opens = position === 0 || /[:.!?"“] ?$/.test(text.slice(Math.max(0, word.start - 2), word.start));
-  return !opens || /^.+\p{Lu}/u.test(word.text) || /^\p{Lu}\p{Ll}/u.test(words[position + 1]?.text ?? "");
+  const rest = text.slice(word.start + word.text.length, word.start + word.text.length + 3);
+  return !opens || /^.+\p{Lu}/u.test(word.text) || /^(?:[ -]\p{Lu}\p{Ll}|\.?$)/u.test(rest);
 }

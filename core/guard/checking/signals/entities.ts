@@ -11,7 +11,10 @@ export type EntityFeatures = Record<
 export function entityFeatures(evidence: Evidence): EntityFeatures {
   const { index, claim, needs, scope, window, closest } = evidence;
   const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), new Set(closest?.held)];
-  const names = needs.flatMap((need, at) => (need.kind === "name" ? { need, at } : []));
+  // "Not in Rome" holds without the sources ever naming Rome.
+  const names = needs.flatMap((need, at) =>
+    need.kind === "name" && !claim.negated[need.position] ? { need, at } : [],
+  );
   const missing = names.filter(
     ({ need, at }) =>
       !inScope.has(at) && index.holding(need.word.term).length === 0 && !isAlias(need, evidence),

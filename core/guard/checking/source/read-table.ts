@@ -1,5 +1,5 @@
 import { lineAt } from "../../text/sentences.ts";
-import { isTableRule, rowStatements, tableCells } from "../../text/tables.ts";
+import { isTableRule, rowStatements, subjectColumn, tableCells } from "../../text/tables.ts";
 import type { Passage, Structure } from "./passage.ts";
 import { prosePassages } from "./prose.ts";
 
@@ -29,7 +29,8 @@ export function readTable(source: string, start: number, first: string): Structu
     const cells = cellsOf(line);
     if (isMarkdown ? !line.includes("|") : cells.length !== header.length) break;
     for (const statement of rowStatements(header, cells))
-      for (const passage of prosePassages(`${statement}.`)) passages.push(passage);
+      for (const passage of prosePassages(`${statement}.`))
+        passages.push({ ...passage, entry: cells[subjectColumn(header, cells)] });
     end = at - 1;
     lines++;
   }
