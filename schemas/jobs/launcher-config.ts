@@ -51,7 +51,7 @@ export const WorkerLimitsSchema = v.strictObject({
 export const LauncherConfigSchema = v.strictObject({
   schema: v.optional(v.literal("tercet.launcher-config.v1")),
   authority_config: AbsolutePathSchema,
-  /** Scratch space for jobs, emptied at each start. */
+  /** Scratch space for jobs. What earlier ones left is deleted at each start. */
   spool_dir: AbsolutePathSchema,
   /** For any one artifact of a job that makes no language model. */
   max_artifact_bytes: BytesSchema,

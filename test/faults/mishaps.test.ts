@@ -1,10 +1,11 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { identityOf } from "../../worker/jobs/processes/probe.ts";
 import { migrate } from "../../worker/storage/migrate.ts";
 import { MIGRATIONS } from "../../worker/storage/migrations.ts";
+import { folderWith } from "../events/recordings.ts";
 import {
   childrenOf,
   ENDLESS,
@@ -131,6 +132,18 @@ test("a second server on a data directory is refused, and a shutdown interrupts 
   expect((await first.sealed(id)).status).toBe("running");
   expect(await first.stop()).toBe(0);
   expect((await following).at(-1)).toMatchObject({ status: "interrupted", reaped: true });
+});
+
+test("a start clears what a crash left of jobs, and nobody else's files", async () => {
+  const stray = Bun.randomUUIDv7();
+  const left = [`jobs/${stray}/seed`, `spool/job-${stray}/scratch`];
+  const foreign = ["jobs/mine/notes.txt", "spool/job-offer/letter.txt"];
+  const dataDir = folderWith(Object.fromEntries([...left, ...foreign].map((path) => [path, "x"])));
+  const exists = (path) => existsSync(join(dataDir, path));
+  await using api = await startEmbedded({ dataDir });
+  await eventually(() => !left.some(exists), "the sweep");
+  await api.stop();
+  expect(foreign.filter(exists)).toEqual(foreign);
 });
 
 test("an absurd hidden is refused, or else stopped at the memory limit, and the server goes on", async () => {

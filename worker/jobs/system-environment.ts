@@ -5,6 +5,11 @@ import type { Environment } from "../../core/jobs/environment.ts";
 const REPEAT_AFTER_MS = 10_000;
 let lastWarning = { message: "", at: 0 };
 
+/** Whether a name could be one that `newId` gave. Whatever else lies in our folders is someone's, and is left alone. */
+export function isOurId(name: string): boolean {
+  return /^[\da-f]{8}-[\da-f]{4}-7[\da-f]{3}-[\da-f]{4}-[\da-f]{12}$/.test(name);
+}
+
 /** The real clock, with warnings on standard error. */
 export const SYSTEM: Environment = {
   now: () => new Date().toISOString(),

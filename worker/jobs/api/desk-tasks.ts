@@ -12,7 +12,8 @@ import { ContinueRequestSchema } from "../../../schemas/jobs/training.ts";
 import { TrainingRequestSchema } from "../../../schemas/spiking/training-request.ts";
 import { readModelRequest } from "../models/read-request.ts";
 import { toDocument } from "../training/checkpoint-document.ts";
-import { declarationOf, draftImport, draftTraining } from "../training/drafts.ts";
+import { declarationOf } from "../training/declarations.ts";
+import { draftImport, draftTraining } from "../training/drafts.ts";
 
 export interface TrainingMessage {
   readonly fields: Fields;

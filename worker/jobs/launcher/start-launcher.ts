@@ -8,7 +8,7 @@ import type { LauncherConfig } from "../../../schemas/jobs/launcher-config.ts";
 import { identityOf } from "../processes/probe.ts";
 import type { Variables } from "../settings.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { isOurId, SYSTEM } from "../system-environment.ts";
 import { startWorker } from "./start-worker.ts";
 
 const SCRATCH_PREFIX = "job-";
@@ -29,7 +29,8 @@ export async function startLauncher(
   const spool = resolve(options.spool_dir);
   const unlock = lockFolder(spool);
   for (const name of await readdir(spool)) {
-    if (name.startsWith(SCRATCH_PREFIX)) await rm(join(spool, name), { recursive: true, force: true });
+    if (name.startsWith(SCRATCH_PREFIX) && isOurId(name.slice(SCRATCH_PREFIX.length)))
+      await rm(join(spool, name), { recursive: true, force: true });
   }
   const closing = new AbortController();
   const bounds = {

@@ -2,6 +2,7 @@ import { mkdir, open, readdir, readFile, rm, writeFile } from "node:fs/promises"
 import { dirname, join } from "node:path";
 import type { Disk } from "../../../core/jobs/storage/job-files.ts";
 import { fileError } from "../../files/file-error.ts";
+import { isOurId } from "../system-environment.ts";
 
 /** The folder of job folders, within a data directory. */
 export const JOBS_FOLDER = "jobs";
@@ -25,7 +26,10 @@ export function folderDisk(root: string): Disk {
         .catch(failed("write")),
     sync: (path) => syncPath(join(root, path)).catch(failed("write")),
     read: (path) => readFile(join(root, path)).catch(orAbsent(undefined)),
-    list: (folder) => readdir(join(root, folder)).catch(orAbsent([])),
+    async list(folder) {
+      const names = await readdir(join(root, folder)).catch(orAbsent<string[]>([]));
+      return folder === "." ? names.filter(isOurId) : names;
+    },
     remove: (path) => rm(join(root, path), { recursive: true, force: true }).catch(failed("write")),
   };
 }

@@ -1,22 +1,21 @@
 // From a training request to the job that it asks for. All of this runs off the server's event loop.
-import { canonicalJson, sha256Hex } from "../../../core/common/digest.ts";
+import { sha256Hex } from "../../../core/common/digest.ts";
 import { TercetError } from "../../../core/common/errors.ts";
 import { geometryOf } from "../../../core/events/encoder.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
-import { fromJsonBytes } from "../../../core/jobs/json-bytes.ts";
 import { type Checkpoint, planOf } from "../../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
 import { beginOptimisation } from "../../../core/spiking/training/start.ts";
 import { syntheticShape } from "../../../core/spiking/training/synthetic.ts";
+import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
-import { DECLARATION } from "../../../schemas/jobs/operations.ts";
 import { CHECKPOINT_FILE, SEED_FILES } from "../../../schemas/jobs/training.ts";
 import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
 import { admitTraining } from "../../spiking/admit-training.ts";
 import type { Declaration } from "../../spiking/declare-run.ts";
 import type { Draft } from "../api/submit.ts";
 import { fromDocument, requestOf } from "./checkpoint-document.ts";
-
+import { contractOf, declarationOf } from "./declarations.ts";
 import { rethrowWithoutRoot } from "./hide-root.ts";
 import { runResult } from "./run-result.ts";
 import { verifyUnlessUntouched } from "./verified-files.ts";
@@ -30,55 +29,35 @@ export interface TrainingWish {
   readonly inputLimitBytes: number;
 }
 
-export async function declarationOf(eventData: unknown): Promise<Content | undefined> {
-  if (eventData === undefined || eventData === null) return undefined;
-  let canonical: string;
-  try {
-    canonical = canonicalJson(eventData);
-  } catch {
-    throw new TercetError(
-      "invalid_contract",
-      "event_data is not a contract. Make one with `tercet events contract`.",
-    );
-  }
-  return contentOf(DECLARATION, new TextEncoder().encode(canonical), sha256Hex);
-}
-
 /** Makes every refusal that can be made before a job exists. */
 export async function draftTraining(wish: TrainingWish): Promise<Draft> {
   const { source, root, inputLimitBytes } = wish;
-  const given = wish.declaration && { event_data: fromJsonBytes(wish.declaration.data) };
-  const request = {
-    ...(await inherited(wish, given?.event_data)),
-    ...wish.fields,
-    ...given,
-  } as TrainingRequest;
+  const given = wish.declaration && (await contractOf(wish.declaration));
+  const { event_data: saved, ...settings } = await inherited(wish, given);
+  const request = { ...settings, ...wish.fields } as TrainingRequest;
   const from = source && {
     [source.label === "exact_resume" ? "resume" : "warmStart"]: source.checkpoint.data,
   };
-  const { contract, recipe, admission, checkpointBytes, warmStart } = await admitTraining({
+  const admitted = await admitTraining({
     request,
+    contract: given ?? saved ?? undefined,
     inputLimitBytes,
     ...from,
   });
-  if (warmStart) requireWeightsFit(warmStart, { contract, recipe });
-  const { event_data, ...config } = request;
-  const declaration = wish.declaration ?? (await declarationOf(contract));
+  const { contract, recipe, admission, checkpointBytes, warmStart } = admitted;
+  if (warmStart) requireWeightsFit(warmStart, admitted);
+  if (contract)
+    await verifyUnlessUntouched(contract, requireRoot(root)).catch((error) =>
+      rethrowWithoutRoot(error, root),
+    );
 
-  if (contract) {
-    if (!root) {
-      const detail =
-        "This server has no recordings. Have the operator start it with SVC_STUDIO_DATASET_ROOT set.";
-      throw new TercetError("no_dataset_root", detail, { kind: "conflict" });
-    }
-    await verifyUnlessUntouched(contract, root).catch((error) => rethrowWithoutRoot(error, root));
-  }
+  const declaration = wish.declaration ?? (await declarationOf(contract));
   const seeds = source ? [{ ...source.checkpoint, name: SEED_FILES[source.label] }] : [];
   return {
     kind: "training",
     label: source?.label,
     source_job_id: source?.jobId,
-    config: { ...config, seed: recipe.seed, max_grad_norm: recipe.max_grad_norm },
+    config: { ...request, seed: recipe.seed, max_grad_norm: recipe.max_grad_norm },
     details: { input_admission: admission, digests: contract?.digests ?? null },
     artifact_sizes: [checkpointBytes],
     contents: declaration ? [declaration, ...seeds] : seeds,
@@ -101,6 +80,13 @@ export async function draftImport(document: unknown): Promise<Draft> {
   };
 }
 
+function requireRoot(root: string | undefined): string {
+  if (root) return root;
+  const detail =
+    "This server has no recordings. Have the operator start it with SVC_STUDIO_DATASET_ROOT set.";
+  throw new TercetError("no_dataset_root", detail, { kind: "conflict" });
+}
+
 /** Tries the saved weights in the new network. The classes may differ, so the source's stand in. */
 function requireWeightsFit(source: Checkpoint, { contract, recipe }: Declaration): void {
   const geometry = contract ? geometryOf(contract.encoder) : syntheticShape(recipe.timesteps).geometry;
@@ -110,18 +96,17 @@ function requireWeightsFit(source: Checkpoint, { contract, recipe }: Declaration
 /** What a request leaves to its source job. */
 async function inherited(
   { source, fields }: TrainingWish,
-  eventData: unknown,
+  given: EventContract | undefined,
 ): Promise<Partial<TrainingRequest>> {
   if (!source) return {};
   const saved = requestOf(await decodeCheckpoint(source.checkpoint.data));
   if (source.label === "exact_resume") return saved;
   // A warm start takes its recipe from the checkpoint itself, and its data may be other data.
   const { recipe, backend, ...settings } = saved;
-  const { manifest, encoder } = (eventData ?? {}) as Partial<NonNullable<TrainingRequest["event_data"]>>;
   return {
     ...settings,
-    dataset: manifest?.dataset ?? saved.dataset,
-    timesteps: encoder?.n_steps ?? saved.timesteps,
+    dataset: given?.manifest.dataset ?? saved.dataset,
+    timesteps: given?.encoder.n_steps ?? saved.timesteps,
     event_data: fields.dataset === "synthetic" ? undefined : saved.event_data,
   };
 }
