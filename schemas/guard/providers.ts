@@ -42,7 +42,6 @@ const OutputItemSchema = v.looseObject({ type: v.string(), content: v.nullish(v.
 export type OutputItem = v.InferOutput<typeof OutputItemSchema>;
 
 export const ResponseSchema = v.looseObject({ output: v.array(OutputItemSchema) });
-export type ModelResponse = v.InferOutput<typeof ResponseSchema>;
 
 export const ResponseEventSchema = v.looseObject({
   type: v.pipe(v.string(), v.regex(/^(?:response\.[\w.]+|error|keepalive)$/)),
