@@ -16,6 +16,7 @@ interface Outline extends Partial<Pick<Recipe, "batch_size" | "averaging" | "tim
   epochs: number;
   learning_rate: number;
   weight_decay?: number;
+  warmup_epochs?: number;
   augmentation?: Partial<Augmentation>;
 }
 
@@ -66,6 +67,7 @@ export function defaultRecipe(
   const {
     learning_rate,
     weight_decay = 0,
+    warmup_epochs = 0,
     augmentation,
     ...outline
   } = OUTLINES[chosen](dataset, geometry, samples);
@@ -81,7 +83,7 @@ export function defaultRecipe(
     seeds: 1,
     ...outline,
     optimiser: { learning_rate, beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weight_decay },
-    schedule: { kind: "cosine", epochs: outline.epochs, warmup_epochs: 0, floor: 0.01 },
+    schedule: { kind: "cosine", epochs: outline.epochs, warmup_epochs, floor: 0.01 },
     augmentation: { ...NO_AUGMENTATION, ...augmentation },
     ...(dataset === "synthetic" && { timesteps: 25, dt_ms: undefined }),
   });
@@ -168,7 +170,14 @@ const OUTLINES: Record<
 function adaptiveTraining(dataset: TrainingDataset): Omit<Outline, "network"> {
   const speech = { shift: 30, zoom: 0.1, time_shift: 0.05, time_stretch: 0.2, erase: 0.15, time_erase: 0.1 };
   const augmentation = { ...(dataset === "shd" && speech), drop: 0.3 };
-  return { epochs: 35, learning_rate: 0.01, weight_decay: 0.05, averaging: 0.7, augmentation };
+  return {
+    epochs: 24,
+    warmup_epochs: 2,
+    learning_rate: 0.01,
+    weight_decay: 0.05,
+    averaging: 0.7,
+    augmentation,
+  };
 }
 
 /** DVS-CIFAR10 has so many channels that only a short window and a small batch fit the input budget. */
