@@ -16,7 +16,7 @@ import type { ModelMessage } from "./read-request.ts";
 
 /** A result quotes its claims twice and their sources once, with some figures for each. */
 const RESULT_BYTES = { perRow: 1024, perInputByte: 4 };
-const FLOAT32_BYTES = { edge: 284e6, full: 738e6 };
+const FLOAT32_BYTES = { edge: 305e6, full: 780e6 };
 const TOKENIZER_BYTES = 9e6;
 /** Other services and their secrets, which are never written to a job's files. */
 const WITHHELD = /^llm_judge_|_(url|key)$/;
