@@ -3,11 +3,14 @@ import type { DatasetName } from "../../schemas/events/manifest.ts";
 import { TercetError } from "../common/errors.ts";
 import { DATASETS } from "./datasets.ts";
 import { geometryOf, makeEncoder, requireEncoderFits } from "./encoder.ts";
-import { DEFAULT_INPUT_LIMIT, inputBytes } from "./input-budget.ts";
+import { DEFAULT_INPUT_LIMIT, mostStepsWithin } from "./input-budget.ts";
 import { durationOf, type Events } from "./readers/events.ts";
 import { channelCount } from "./spike-sample.ts";
 
-/** A large sensor gets fewer steps, down to the least, so that a small batch fits the default budget. */
+/**
+ * A large sensor gets fewer steps, so that a small batch fits the default budget. It goes under the least
+ * only if one recording would not fit otherwise.
+ */
 const [MOST_DEFAULT_STEPS, LEAST_DEFAULT_STEPS, SMALL_BATCH] = [100, 10, 8];
 
 /** What is left out is chosen so that the encoder covers the sensor and the longest recording. */
@@ -81,8 +84,8 @@ function requireNoneNeeded(dataset: DatasetName, { dtMs, nSteps, width, height }
 }
 
 function defaultSteps(channels: number): number {
-  const fitting = Math.floor(DEFAULT_INPUT_LIMIT / inputBytes(SMALL_BATCH, 1, channels));
-  return Math.max(LEAST_DEFAULT_STEPS, Math.min(MOST_DEFAULT_STEPS, fitting));
+  const fitting = (batch: number): number => mostStepsWithin(batch, channels, DEFAULT_INPUT_LIMIT);
+  return Math.min(MOST_DEFAULT_STEPS, fitting(1), Math.max(LEAST_DEFAULT_STEPS, fitting(SMALL_BATCH)));
 }
 
 /** To two significant digits. */

@@ -177,6 +177,7 @@ describe("the input budget", () => {
 test("an encoder left to its defaults covers the recordings", () => {
   expect(chooseEncoder("nmnist", {})).toMatchObject({ dt_ms: 3.5, n_steps: 100, polarity: "separate" });
   expect(chooseEncoder("shd", { dtMs: 4 })).toMatchObject({ n_steps: 350, polarity: "merge" });
+  expect(chooseEncoder("custom", {}, { width: 1280, height: 720, durationMs: 1 }).n_steps).toBe(4);
   expect(() => chooseEncoder("custom", { dtMs: 1, nSteps: 1 })).toThrow("Give width and height;");
   const holds = fc.property(fc.nat(1e8), fc.integer({ min: 1, max: 500 }), (microseconds, nSteps) => {
     const durationMs = microseconds / 1000;

@@ -18,6 +18,11 @@ export function largestBatchWithin(timesteps: number, channels: number, limitByt
   return Math.max(0, Math.floor((limitBytes / (timesteps * channels) - 1) / 8));
 }
 
+/** The most time steps with which a batch fits a limit, but at least one. */
+export function mostStepsWithin(batch: number, channels: number, limitBytes: number): number {
+  return Math.max(1, Math.floor(limitBytes / inputBytes(batch, 1, channels)));
+}
+
 /**
  * Accounts for a run's encoded input, from the contract alone. The batch that counts is the largest
  * that the two parts can really fill.

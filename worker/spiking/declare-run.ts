@@ -1,14 +1,19 @@
 // Settles a run's contract and recipe before any sample is loaded. Each depends on the other: the recipe
 // chooses the encoder, and a custom sensor's size chooses the default network.
 import { TercetError } from "../../core/common/errors.ts";
-import { chooseEncoder } from "../../core/events/choose-encoder.ts";
+import { chooseEncoder, type EncoderChoices, type Extent } from "../../core/events/choose-encoder.ts";
 import { bindContract, requireWindow } from "../../core/events/contract.ts";
 import { geometryOf } from "../../core/events/encoder.ts";
 import { makeSplit } from "../../core/events/group-split.ts";
-import { largestBatchWithin } from "../../core/events/input-budget.ts";
+import { DEFAULT_INPUT_LIMIT, largestBatchWithin, mostStepsWithin } from "../../core/events/input-budget.ts";
 import { channelCount } from "../../core/events/spike-sample.ts";
 import type { Checkpoint } from "../../core/spiking/checkpoint/checkpoint.ts";
-import { type RecipeChoices, resolveRecipe, resumeRecipe } from "../../core/spiking/recipes/resolve.ts";
+import {
+  given,
+  type RecipeChoices,
+  resolveRecipe,
+  resumeRecipe,
+} from "../../core/spiking/recipes/resolve.ts";
 import { requireResumable } from "../../core/spiking/training/start.ts";
 import type { EventContract } from "../../schemas/events/contract.ts";
 import type { DatasetName } from "../../schemas/events/manifest.ts";
@@ -17,6 +22,9 @@ import { detectDataset } from "../events/detect-dataset.ts";
 import { surveyRoot } from "../events/make-manifest.ts";
 import { requireRoot } from "./open-data.ts";
 import { type RunWatch, watchFiles } from "./run-events.ts";
+
+/** The datasets whose sensor may be too large for a built-in recipe's batch. */
+const LARGE_SENSORS: readonly TrainingDataset[] = ["custom", "dvs_cifar10"];
 
 export interface RunWishes extends RecipeChoices, RunWatch {
   readonly root?: string | undefined;
@@ -52,7 +60,7 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
   const fallback = !root && warmStart?.config.dataset === "synthetic" ? "synthetic" : undefined;
   const dataset = declared ?? wishes.dataset ?? fallback ?? (await detectDataset(requireRoot(root)));
   const base = warmStart && { ...warmStart.config.recipe, refit: false, backend: "auto" as const };
-  const asked: RecipeChanges = { ...wishes.recipe, ...withoutBlanks(wishes.overrides) };
+  const asked: RecipeChanges = { ...wishes.recipe, ...given(wishes.overrides) };
   if (dataset === "synthetic") {
     const recipe = resolveRecipe(dataset, wishes, { base });
     return { contract: undefined, recipe: { ...recipe, timesteps: recipe.timesteps!, dt_ms: undefined } };
@@ -64,10 +72,11 @@ export async function declareRun(wishes: RunWishes): Promise<Declaration> {
   const sensor = geometryOf(contract.encoder);
   const samples = contract.split.assignment[contract.train_split]!.length;
   const recipe = resolveRecipe(dataset, wishes, { base, sensor, samples });
-  // A default batch gives way to the input budget; one that was asked for is refused by it.
+  // On a large sensor a default batch gives way to the input budget; one that was asked for is refused by it.
   const fitting = Math.max(1, largestBatchWithin(timesteps, channelCount(sensor), wishes.inputLimitBytes));
   const batch_size =
-    asked.batch_size ?? (dataset === "custom" ? Math.min(recipe.batch_size, fitting) : recipe.batch_size);
+    asked.batch_size ??
+    (LARGE_SENSORS.includes(dataset) ? Math.min(recipe.batch_size, fitting) : recipe.batch_size);
   return { contract, recipe: { ...recipe, batch_size, timesteps, dt_ms, polarity } };
 }
 
@@ -80,12 +89,28 @@ async function contractFor(
   const { polarity } = resolveRecipe(dataset, wishes, { base });
   const watch = watchFiles(wishes, "hash");
   const { manifest, extent } = await surveyRoot(requireRoot(wishes.root), { dataset, ...watch });
-  const sensor = geometryOf(chooseEncoder(dataset, { polarity }, extent));
+  const size = dataset === "custom" ? inheritedSize(wishes.warmStart, extent) : {};
+  const sensor = geometryOf(chooseEncoder(dataset, { ...size, polarity }, extent));
   const recipe = resolveRecipe(dataset, wishes, { base, sensor });
   // Where the user gives one side of the window, the other follows from the recordings' length.
-  const { timesteps: nSteps, dt_ms: dtMs } = asked.timesteps || asked.dt_ms ? asked : recipe;
-  const encoder = chooseEncoder(dataset, { nSteps, dtMs, polarity }, extent);
+  const window =
+    asked.timesteps || asked.dt_ms
+      ? { nSteps: asked.timesteps, dtMs: asked.dt_ms }
+      : defaultWindow(recipe, channelCount(sensor), wishes.inputLimitBytes);
+  const encoder = chooseEncoder(dataset, { ...size, ...window, polarity }, extent);
   return bindContract({ manifest, split: await makeSplit(manifest), encoder });
+}
+
+/** New recordings need not reach the edges of the sensor that the weights were trained for. */
+function inheritedSize(warmStart: Checkpoint | undefined, extent: Extent): EncoderChoices {
+  const { width = 0, height = 0 } = warmStart?.config ?? {};
+  return extent.width <= width && extent.height <= height ? { width, height } : {};
+}
+
+/** A recipe's window, in fewer steps where the sensor is so large that one recording would be refused. */
+function defaultWindow({ timesteps, dt_ms }: Recipe, channels: number, limitBytes: number): EncoderChoices {
+  const most = mostStepsWithin(1, channels, Math.max(limitBytes, DEFAULT_INPUT_LIMIT));
+  return timesteps && timesteps > most ? { nSteps: most } : { nSteps: timesteps, dtMs: dt_ms };
 }
 
 function requireEncoderAsAsked(contract: EventContract, asked: RecipeChanges): void {
@@ -97,8 +122,4 @@ function requireEncoderAsAsked(contract: EventContract, asked: RecipeChanges): v
       `${field} is ${asked[field]}, and the contract's encoder has ${contract.encoder[field]}. Leave it out, or make a new contract.`,
     );
   }
-}
-
-function withoutBlanks(changes: RecipeChanges = {}): RecipeChanges {
-  return Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
 }

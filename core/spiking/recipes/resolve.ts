@@ -87,7 +87,8 @@ function change(recipe: Recipe, { hidden, optimiser, schedule, augmentation, ...
   };
 }
 
-function given<Values extends object>(values: Values | undefined): Partial<Values> {
+/** Without the fields that are undefined, which would otherwise hide what they are spread over. */
+export function given<Values extends object>(values: Values | undefined): Partial<Values> {
   return Object.fromEntries(
     Object.entries(values ?? {}).filter(([, value]) => value !== undefined),
   ) as Partial<Values>;

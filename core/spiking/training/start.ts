@@ -1,6 +1,6 @@
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { RunConfig } from "../../../schemas/spiking/checkpoint.ts";
-import type { Recipe } from "../../../schemas/spiking/recipe.ts";
+import type { TrainingDataset } from "../../../schemas/spiking/recipe.ts";
 import { canonicalJson } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
@@ -16,6 +16,11 @@ import {
 } from "../checkpoint/checkpoint.ts";
 import { initialWeights } from "../network/initial-weights.ts";
 import { type DataShape, type Plan, valuesOf } from "../network/plan.ts";
+import type { Session } from "./sweep.ts";
+import { wakeLayers } from "./wake-layers.ts";
+
+/** The datasets for which no recipe's gains were tuned. */
+const UNTUNED: readonly TrainingDataset[] = ["custom", "dvs_cifar10"];
 
 /** The fields of a configuration that come from the data. */
 export function describeData({
@@ -38,13 +43,16 @@ export function requireShape(plan: Plan, set: SpikeSet, name: string): void {
 }
 
 /** An optimisation before its first epoch. */
-export function beginOptimisation(
-  plan: Plan,
-  { seed, averaging }: Recipe,
+export async function beginOptimisation(
+  session: Session,
+  { dataset, recipe: { seed, averaging } }: RunConfig,
+  set: SpikeSet,
   source?: Checkpoint,
-): Optimisation<never> {
+): Promise<Optimisation<never>> {
+  const { plan } = session;
   const random = createRandom(seed);
-  const weights = source ? borrowWeights(plan, source) : initialWeights(plan, random);
+  let weights = source ? borrowWeights(plan, source) : initialWeights(plan, random);
+  if (!source && UNTUNED.includes(dataset)) weights = await wakeLayers(session, weights, set);
   return {
     weights,
     averaged: averaging > 0 ? weights : undefined,

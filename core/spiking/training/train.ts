@@ -70,7 +70,9 @@ export async function train(options: TrainOptions): Promise<Checkpoint> {
   const model = await backend.compile(plan, batchSize);
   try {
     const session = { plan, model, batchSize, signal };
-    const first = resume ? undefined : beginOptimisation(plan, config.recipe, options.warmStart);
+    const first = resume
+      ? undefined
+      : await beginOptimisation(session, config, data.train, options.warmStart);
     const start = resume ?? { last: first!, refit: config.recipe.refit ? first : undefined };
     return await refit(
       session,

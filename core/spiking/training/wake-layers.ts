@@ -1,0 +1,40 @@
+// A layer that never fires passes nothing on, so the layers after it have no gradient and the loss stays at
+// chance. No fixed gain prevents that for recordings of unknown density, so the first weights are tried on a
+// few samples, and each silent layer's are scaled up in turn.
+import type { SpikeSet } from "../../events/spike-sample.ts";
+import { layersOf, valuesOf } from "../network/plan.ts";
+import { type Session, scoreSet } from "./sweep.ts";
+
+const TRIAL_SAMPLES = 16;
+/** The share of its neurons that a layer should fire at a step. */
+const LEAST_SPIKE_RATE = 0.02;
+const GROWTH = 1.5;
+/** About 25 times in all. Very sparse input leaves a layer under the rate at any gain. */
+const MOST_GROWTHS = 8;
+
+/** Returns `first`, with the input weights of each hidden layer raised until it fires on `set`. */
+export async function wakeLayers(
+  session: Session,
+  first: Float32Array,
+  set: SpikeSet,
+): Promise<Float32Array> {
+  const { plan, model } = session;
+  const weights = first.slice();
+  const size = Math.min(TRIAL_SAMPLES, set.size);
+  // A set comes in order of class, so the trial takes from all along it.
+  const trial: SpikeSet = {
+    ...plan.data,
+    size,
+    mostSpikes: set.mostSpikes,
+    sample: (index) => set.sample(Math.floor((index * set.size) / size)),
+  };
+  for (const layer of layersOf(plan).slice(0, -1)) {
+    const values = valuesOf(weights, layer.weights);
+    for (let growths = 0; growths < MOST_GROWTHS; growths++) {
+      model.write("weights", weights);
+      if ((await scoreSet(session, trial)).spike_rates[layer.name]! >= LEAST_SPIKE_RATE) break;
+      values.set(values.map((weight) => weight * GROWTH));
+    }
+  }
+  return weights;
+}
