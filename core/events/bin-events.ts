@@ -2,9 +2,8 @@
 // nearly always are already); then each step's channels pass through a two-level bit set, which gives
 // them back ascending and without repeats.
 import type { Encoder } from "../../schemas/events/encoder.ts";
-import { TercetError } from "../common/errors.ts";
 import { geometryOf } from "./encoder.ts";
-import type { Events } from "./readers/events.ts";
+import { type Events, outsideSensor } from "./readers/events.ts";
 import { type ChannelList, channelCount, type SpikeTrain } from "./spike-sample.ts";
 
 export interface BinnedEvents extends SpikeTrain {
@@ -127,11 +126,4 @@ function removeRepeats(
 
 function lowestBit(bits: number): number {
   return 31 - Math.clz32(bits & -bits);
-}
-
-function outsideSensor(events: Events, index: number, name: string, { width, height }: Encoder): TercetError {
-  return new TercetError(
-    "event_outside_sensor",
-    `${name}: event ${index} is at x = ${events.x[index]}, y = ${events.y[index]}, outside the ${width} x ${height} sensor. Replace the file if it is damaged; a camera of another size needs the dataset "custom".`,
-  );
 }

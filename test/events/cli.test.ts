@@ -62,6 +62,15 @@ test("manifest, split and contract build on each other, and verify answers yes o
   expect(changed.code).toBe(1);
 });
 
+test("the environment names the folder where no flag does", async () => {
+  const options = { cwd: scratchFolder(), env: { SVC_STUDIO_DATASET_ROOT: folderWith(nmnistFiles()) } };
+  const events = (line) => tercet(["events", ...line.split(" ")], options);
+  expect((await events("manifest --out m.json")).code).toBe(0);
+  expect((await events("contract --manifest m.json --out c.json")).code).toBe(0);
+  expect((await events("verify --contract c.json")).code).toBe(0);
+  expectRefusal(await events("contract --manifest m.json --root . --out c.json"), /not both/);
+});
+
 test("what cannot run says why, and writes nothing", async () => {
   const { events, cwd } = session();
   const cut = folderWith({ ...nmnistFiles(), "Train/1/4.bin": new Uint8Array(7), "broken.json": "{" });

@@ -51,7 +51,7 @@ describe("loading", () => {
     spilled.close();
   });
 
-  test("names an event outside the sensor by file and position", async () => {
+  test("names an event outside the sensor by file and position, before anything is trained", async () => {
     const root = folderWith({
       ...nmnistFiles(),
       "Test/2/0.bin": nmnistBytes([
@@ -59,9 +59,10 @@ describe("loading", () => {
         [34, 5, 0, 900],
       ]),
     });
-    await expect(loadSamples(await makeContract(root), root, "test")).rejects.toThrow(
-      "Test/2/0.bin: event 1 is at x = 34, y = 5, outside the 34 x 34 sensor",
-    );
+    const message = "Test/2/0.bin: event 1 is at x = 34, y = 5, outside the 34 x 34 sensor";
+    await expect(makeContract(root)).rejects.toThrow(message);
+    const custom = await makeContract(root, { dataset: "custom", width: 34, height: 34 });
+    await expect(loadSamples(custom, root, "test")).rejects.toThrow(message);
   });
 
   test("refuses a window that drops all of a recording, unless it is short on purpose", async () => {

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "bun:test";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { csvText, FIXTURES, folderWith, nmnistBytes } from "../events/recordings.ts";
 import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";
@@ -67,6 +67,16 @@ test("evaluate scores a named split with the best epoch, and predict labels a re
   expect((await tercet(["predict", run, join(root, "Test/2/0.bin")])).stdout).toMatch(
     /^2 \(\d+\.\d%\), then/,
   );
+});
+
+test("predict reads standard input in its dataset's format", async () => {
+  const stdin = readFileSync(join(root, "Test/2/0.bin"));
+  expect((await json(tercet(["predict", run, "-", "--json"], { stdin }))).label).toBe(2);
+});
+
+test("the command that is offered next can be pasted", async () => {
+  const out = join(scratchFolder(), "my run");
+  expect((await train(out, ...SMALL, "--epochs", "1")).stdout).toContain(`tercet evaluate '${out}' --root`);
 });
 
 test("2 + 2 resumed epochs equal 4, and a run's own recipe and contract repeat it", async () => {
@@ -162,6 +172,14 @@ describe("refusals", () => {
 
   test("an older run is not replaced", async () => {
     expectRefusal(await train(run, ...SMALL), /already holds a run/);
+  });
+
+  test.skipIf(process.getuid() === 0)("a folder that cannot be written costs no epoch", async () => {
+    const locked = scratchFolder();
+    chmodSync(locked, 0o500);
+    const refused = await train(join(locked, "runs/first"), ...SMALL);
+    expectRefusal(refused, /permission was denied/);
+    expect(refused.stderr).not.toContain("Epoch");
   });
 
   test("a changed recording is named on resuming and on scoring", async () => {

@@ -72,7 +72,7 @@ export function requireUnchanged(actual: ManifestFile, declared: ManifestFile): 
   if (actual.bytes < declared.bytes) {
     throw truncated(
       declared.path,
-      `it has ${countOf(actual.bytes, "byte")}, and the manifest says ${declared.bytes}`,
+      `it has ${countOf(actual.bytes, "byte")}, and the manifest says ${countOf(declared.bytes, "byte")}`,
     );
   }
   if (actual.bytes !== declared.bytes || actual.sha256 !== declared.sha256) {

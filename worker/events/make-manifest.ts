@@ -3,7 +3,8 @@ import { parseAs } from "../../core/common/parse.ts";
 import { type Extent, NO_EXTENT, widenExtent } from "../../core/events/choose-encoder.ts";
 import { DATASETS } from "../../core/events/datasets.ts";
 import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
-import { requireWholeNmnist } from "../../core/events/readers/nmnist.ts";
+import { requireInsideSensor } from "../../core/events/readers/events.ts";
+import { requireSoundNmnist } from "../../core/events/readers/nmnist.ts";
 import {
   type DatasetName,
   MANIFEST_SCHEMA,
@@ -27,7 +28,7 @@ export interface ManifestOptions extends Watch {
 
 /**
  * Lists a dataset's files by relative name and digest, and its recordings by split, label and group.
- * A recording that is not whole is refused.
+ * A camera's recording that is not whole, or that leaves its dataset's sensor, is refused.
  *
  * @example
  * const manifest = await makeManifest("data/n-mnist", { dataset: "nmnist", version: "1.0" });
@@ -49,6 +50,7 @@ export async function surveyRoot(
   );
   const { dataset, folder, files: paths, samples } = await scanRoot(root, chosen.dataset);
   const recordings = new Set(dataset === "shd" ? [] : samples.map((sample) => sample.file));
+  const { origin, sensor } = DATASETS[dataset];
   const disk = datasetFiles(folder);
   const pace = createPacer(options);
   const files: ManifestFile[] = [];
@@ -56,8 +58,12 @@ export async function surveyRoot(
   for (const path of paths) {
     if (recordings.has(path)) {
       const bytes = disk.read(path);
-      if (dataset === "nmnist") requireWholeNmnist(bytes, path);
-      else extent = widenExtent(extent, decodeRecording(bytes, path, DATASETS[dataset].origin), path);
+      if (dataset === "nmnist") requireSoundNmnist(bytes, path, sensor!);
+      else {
+        const events = decodeRecording(bytes, path, origin);
+        if (sensor) requireInsideSensor(events, path, sensor);
+        extent = widenExtent(extent, events, path);
+      }
       files.push(digestOf(path, bytes));
     } else files.push(await disk.digest(path, options.signal));
     await pace(files.length, paths.length);

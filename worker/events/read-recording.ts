@@ -48,9 +48,12 @@ export async function readEvents(
   if (!DATASETS.shd.extension.test(path)) {
     const bytes = await readBytes(path, LARGEST_RECORDING_BYTES);
     requireRow(name, index, 1);
-    const isNmnist = origin === DATASETS.nmnist.origin && DATASETS.nmnist.extension.test(path);
+    const isOnNmnistClock = origin === DATASETS.nmnist.origin;
+    // Standard input has no extension, so without a header it is in the format that the dataset would use.
+    const fileName = path !== "-" ? path : isOnNmnistClock ? "-.bin" : "-.csv";
+    const isNmnist = isOnNmnistClock && DATASETS.nmnist.extension.test(fileName);
     const native = isNmnist ? await chooseReader("nmnist") : undefined;
-    if (!native) return { events: decodeRecording(bytes, name, origin), name };
+    if (!native) return { events: decodeRecording(bytes, name, origin, fileName), name };
     return { events: await first(decodeNmnistNatively(native, [name], () => bytes)), name };
   }
   const row = requireRow(name, index, (await readShdFileIndex("", path)).labels.length);

@@ -1,7 +1,7 @@
 // A run's folder. Only the checkpoint is needed to resume or score the run; the rest is for people and for
 // other programs. No file names the dataset's path.
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { access, constants, readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { type Checkpoint, chosenWeights, planOf } from "../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
@@ -65,6 +65,15 @@ export async function requireNoRun(folder: string): Promise<void> {
     "output_exists",
     `${folder} already holds a run. Go on with it by --resume, choose another --out, or remove it.`,
     { kind: "conflict" },
+  );
+}
+
+/** Refuses, before an epoch is spent, a folder that could not be written. It need not exist yet. */
+export async function requireWritable(folder: string, nearest: string = folder): Promise<void> {
+  await access(nearest, constants.W_OK).catch((cause) =>
+    cause.code === "ENOENT" && dirname(nearest) !== nearest
+      ? requireWritable(folder, dirname(nearest))
+      : Promise.reject(fileError("write", folder, cause)),
   );
 }
 

@@ -12,7 +12,14 @@ import { chooseBackend } from "./choose-backend.ts";
 import { declareRun } from "./declare-run.ts";
 import { openData, requireRoot } from "./open-data.ts";
 import { type RunWatch, watchFiles } from "./run-events.ts";
-import { createRunWriter, readRun, requireNoRun, seedFolder, writeSummary } from "./run-folder.ts";
+import {
+  createRunWriter,
+  readRun,
+  requireNoRun,
+  requireWritable,
+  seedFolder,
+  writeSummary,
+} from "./run-folder.ts";
 import { supervise } from "./supervise.ts";
 
 export interface TrainRunOptions extends RecipeChoices, RunWatch {
@@ -44,6 +51,7 @@ export interface TrainRunOptions extends RecipeChoices, RunWatch {
 export async function trainRun(options: TrainRunOptions): Promise<RunSummary | SeedsSummary> {
   const { out, root, inputLimitBytes = inputLimitFrom(process.env) } = options;
   if (!options.resume || resolve(options.resume) !== resolve(out)) await requireNoRun(out);
+  await requireWritable(out);
   const resume = options.resume === undefined ? undefined : await readRun(options.resume);
   const warmStart = options.warmStart === undefined ? undefined : await readRun(options.warmStart);
   const { contract, recipe } = await declareRun({ ...options, resume, warmStart, inputLimitBytes });

@@ -29,7 +29,7 @@ interface Flags {
 export function defineConformance(command: Command): void {
   command
     .description(
-      "compare a native reader with the built-in one (default: each that the environment declares)",
+      "Compare a native reader with the built-in one (default: each that the environment declares)",
     )
     .requiredOption("--root <dir>", "a folder of N-MNIST or SHD")
     .addOption(pathOption("--library <file>", "a library with the functions of tercet-reader.h"))

@@ -10,6 +10,7 @@ import {
   type EncoderFlags,
   encoderChoices,
   fractionsOption,
+  rootOption,
   seedOption,
 } from "./options.ts";
 import { show, shownManifest, shownOutput, shownSplit, withProgress } from "./show.ts";
@@ -28,12 +29,12 @@ interface Flags extends EncoderFlags, SplitChoices {
 
 export function defineContract(command: Command): void {
   command
-    .description("bind a manifest, a split and an encoder into the declaration of a run's data")
+    .description("Bind a manifest, a split and an encoder into the declaration of a run's data")
     .requiredOption("--out <file>", "where to write the contract")
-    .option("--root <dir>", "make the manifest from this folder")
+    .addOption(rootOption("make the manifest from this folder"))
     .addOption(datasetOption())
     .option("--version <name>", "the publisher's name for this release (default: unversioned)")
-    .addOption(new Option("--manifest <file>", "use this manifest").conflicts(["root", "dataset", "version"]))
+    .addOption(new Option("--manifest <file>", "use this manifest").conflicts(["dataset", "version"]))
     .addOption(fractionsOption())
     .addOption(seedOption())
     .addOption(new Option("--split <file>", "use this split").conflicts(["fractions", "seed"]))
@@ -42,7 +43,13 @@ export function defineContract(command: Command): void {
   addEncoderOptions(command).option("--json", "print a summary as JSON").action(run);
 }
 
-async function run(flags: Flags): Promise<void> {
+async function run(flags: Flags, command: Command): Promise<void> {
+  // Commander's own check would also refuse a root that only the environment gives.
+  if (flags.manifest && command.getOptionValueSource("root") === "cli")
+    throw new TercetError(
+      "conflicting_options",
+      "A contract has one dataset. Give --root or --manifest, not both.",
+    );
   const { chooseEncoder } = await import("../../../core/events/choose-encoder.ts");
   const { bindContract } = await import("../../../core/events/contract.ts");
   const { makeSplit } = await import("../../../core/events/group-split.ts");

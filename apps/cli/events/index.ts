@@ -9,7 +9,7 @@ import { defineVerify, defineVerifyShd } from "./verify.ts";
 export function define(command: Command): void {
   // Otherwise the program would take `manifest --version V` for its own --version.
   command.parent?.enablePositionalOptions();
-  command.description("declare, verify and inspect a dataset of event recordings");
+  command.description("Declare, verify and inspect a dataset of event recordings");
   defineManifest(command.command("manifest"));
   defineSplit(command.command("split"));
   defineContract(command.command("contract"));

@@ -10,7 +10,13 @@ import type { DatasetName } from "../../../schemas/events/manifest.ts";
 import { writeAtomic } from "../../../worker/files/write-atomic.ts";
 import { integerFlag } from "../flag-parsers.ts";
 import { table } from "../terminal.ts";
-import { addEncoderOptions, datasetOption, type EncoderFlags, encoderChoices } from "./options.ts";
+import {
+  addEncoderOptions,
+  datasetOption,
+  type EncoderFlags,
+  encoderChoices,
+  rootOption,
+} from "./options.ts";
 import { show, shownOutput, withProgress } from "./show.ts";
 
 const MOST_CLASSES_SHOWN = 24;
@@ -27,9 +33,9 @@ interface Flags extends EncoderFlags {
 
 export function defineInspect(command: Command): void {
   command
-    .description("show counts, durations, what the window drops, and a raster of one recording")
+    .description("Show counts, durations, what the window drops, and a raster of one recording")
     .argument("[path]", "a dataset's folder, or one recording")
-    .option("--root <dir>", "the same as the path")
+    .addOption(rootOption("the same as the path"))
     .addOption(datasetOption())
     .addOption(new Option("--contract <file>", "use this contract's encoder").conflicts(SET_BY_CONTRACT));
   addEncoderOptions(command)

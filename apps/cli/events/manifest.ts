@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DatasetName } from "../../../schemas/events/manifest.ts";
-import { datasetOption } from "./options.ts";
+import { datasetOption, rootOption } from "./options.ts";
 import { show, shownManifest, shownOutput, withProgress } from "./show.ts";
 
 interface Flags {
@@ -13,8 +13,8 @@ interface Flags {
 
 export function defineManifest(command: Command): void {
   command
-    .description("list a dataset's files by digest, and its recordings by split, label and group")
-    .requiredOption("--root <dir>", "the dataset's folder")
+    .description("List a dataset's files by digest, and its recordings by split, label and group")
+    .addOption(rootOption().makeOptionMandatory())
     .requiredOption("--out <file>", "where to write the manifest")
     .addOption(datasetOption())
     .option("--version <name>", "the publisher's name for this release (default: unversioned)")

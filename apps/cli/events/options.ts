@@ -9,6 +9,10 @@ export interface EncoderFlags extends Omit<EncoderChoices, "nSteps"> {
   readonly timesteps?: number;
 }
 
+export function rootOption(help: string = "the dataset's folder"): Option {
+  return new Option("--root <dir>", help).env("SVC_STUDIO_DATASET_ROOT");
+}
+
 export function datasetOption(): Option {
   return new Option("--dataset <name>", "the kind of dataset (default: detected)").choices(DATASET_NAMES);
 }

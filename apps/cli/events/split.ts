@@ -11,7 +11,7 @@ interface Flags extends SplitChoices {
 
 export function defineSplit(command: Command): void {
   command
-    .description("divide a published split into parts that share no group")
+    .description("Divide a published split into parts that share no group")
     .requiredOption("--manifest <file>", "the dataset's manifest")
     .requiredOption("--out <file>", "where to write the split")
     .addOption(fractionsOption())

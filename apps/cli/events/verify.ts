@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
 import type { Manifest } from "../../../schemas/events/manifest.ts";
 import { EXIT, printable, printJson, printNote } from "../terminal.ts";
+import { rootOption } from "./options.ts";
 import { type Shown, show, shownManifest, shownOutput, withProgress } from "./show.ts";
 
 /** The failures that answer the question with a no; any other means that it could not be asked. */
@@ -14,8 +15,8 @@ interface Flags {
 
 export function defineVerify(command: Command): void {
   command
-    .description("check that a folder still has the bytes, labels and groups that were declared")
-    .requiredOption("--root <dir>", "the dataset's folder")
+    .description("Check that a folder still has the bytes, labels and groups that were declared")
+    .addOption(rootOption().makeOptionMandatory())
     .option("--contract <file>", "the contract to check against, such as a run's contract.json")
     .addOption(new Option("--manifest <file>", "the manifest to check against").conflicts("contract"))
     .option("--json", "print the result as JSON")
@@ -31,8 +32,8 @@ export function defineVerify(command: Command): void {
 
 export function defineVerifyShd(command: Command): void {
   command
-    .description("check SHD's two files against the publisher's digests, and write their manifest")
-    .requiredOption("--root <dir>", "the folder with shd_train.h5 and shd_test.h5")
+    .description("Check SHD's two files against the publisher's digests, and write their manifest")
+    .addOption(rootOption("the folder with shd_train.h5 and shd_test.h5").makeOptionMandatory())
     .option("--out <file>", "where to write the manifest; it must not exist yet")
     .option("--version <name>", "the name for this release", "publisher-snapshot")
     .option("--json", "print the result as JSON")

@@ -4,9 +4,10 @@ import { countOf } from "../../../core/common/format.ts";
 import { spreadOf } from "../../../core/spiking/checkpoint/summary.ts";
 import type { BackendName } from "../../../schemas/spiking/recipe.ts";
 import type { Evaluation } from "../../../worker/spiking/score-run.ts";
+import { rootOption } from "../events/options.ts";
 import { show, withProgress } from "../events/show.ts";
 import { table } from "../terminal.ts";
-import { backendOption, describeSpread, percent, rootOption } from "./options.ts";
+import { backendOption, describeSpread, percent } from "./options.ts";
 
 interface Flags {
   root?: string;
@@ -17,7 +18,7 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .description("score a trained spiking network on a named split, and say what the score means")
+    .description("Score a trained spiking network on a named split, and say what the score means")
     .argument("<run>", "the run's folder, or that of several seeds")
     .addOption(rootOption())
     .option("--split <name>", "a published split, or a part of the run's contract", "test")

@@ -6,7 +6,7 @@ import { print, printable, printJson } from "../terminal.ts";
 
 export function define(command: Command): void {
   command
-    .description("export a run's network of zero-reset LIF neurons to NIR")
+    .description("Export a run's network of zero-reset LIF neurons to NIR")
     .argument("<run>", "a folder that `tercet train` wrote")
     .requiredOption("--out <file>", "where to write the graph")
     .option("--dt-ms <ms>", "the step that your simulator takes (default: the encoder's)", numberFlag(1e-6))

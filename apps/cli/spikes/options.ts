@@ -1,10 +1,6 @@
 import { Option } from "commander";
 import { BACKEND_NAMES } from "../../../schemas/spiking/recipe.ts";
 
-export function rootOption(): Option {
-  return new Option("--root <dir>", "the folder of recordings").env("SVC_STUDIO_DATASET_ROOT");
-}
-
 export function backendOption(fallback: string): Option {
   return new Option("--backend <name>", `what computes (default: ${fallback})`).choices(BACKEND_NAMES);
 }

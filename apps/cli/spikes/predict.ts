@@ -12,7 +12,7 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .description("label one recording with a trained spiking network")
+    .description("Label one recording with a trained spiking network")
     .argument("<run>", "the run's folder")
     .argument("<recording>", "an event file, or - for standard input")
     .option("--index <n>", "the row of an SHD file, from 0", integerFlag(0))

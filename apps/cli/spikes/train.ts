@@ -17,9 +17,10 @@ import {
   type TrainingDataset,
 } from "../../../schemas/spiking/recipe.ts";
 import { inputName, readText } from "../../../worker/files/read-input.ts";
+import { rootOption } from "../events/options.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
 import { print, printJson } from "../terminal.ts";
-import { backendOption, rootOption } from "./options.ts";
+import { backendOption } from "./options.ts";
 import { createTrainingView } from "./training-view.ts";
 
 const LARGEST_RECIPE_BYTES = 2 ** 20;
@@ -49,7 +50,7 @@ interface Flags {
 
 export function define(command: Command): void {
   command
-    .description("train a spiking network on event recordings")
+    .description("Train a spiking network on event recordings")
     .addOption(rootOption())
     .option("--out <dir>", "the run's folder (with --resume, by default that run's)")
     .addOption(

@@ -1,4 +1,5 @@
 import { countOf } from "../../../core/common/format.ts";
+import { shellWord } from "../../../core/common/shell-word.ts";
 import type { Epoch, TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
 import type { Layer } from "../../../schemas/spiking/network.ts";
 import type { RunSummary, SeedsSummary } from "../../../schemas/spiking/summary.ts";
@@ -28,7 +29,7 @@ export interface TrainingView {
 export function createTrainingView(out: string, root: string | undefined): TrainingView {
   const progress = createProgress();
   const started = performance.now();
-  const rootFlag = root ? ` --root ${root}` : "";
+  const rootFlag = root ? ` --root ${shellWord(root)}` : "";
   let config: Config | undefined;
   let folder = out;
   let hasSaved = false;
@@ -61,7 +62,7 @@ export function createTrainingView(out: string, root: string | undefined): Train
     showStop() {
       note(
         hasSaved
-          ? `Stopped. Every finished epoch is saved. To go on:\n  tercet train --resume ${folder}${rootFlag}`
+          ? `Stopped. Every finished epoch is saved. To go on:\n  tercet train --resume ${shellWord(folder)}${rootFlag}`
           : "Stopped before another epoch was finished.",
       );
     },
@@ -79,7 +80,7 @@ export function createTrainingView(out: string, root: string | undefined): Train
       const refitted = summary.refit_epochs ? ", then refitted on both parts" : "";
       return printable(
         `Best on validation: ${percent(summary.best_val_accuracy)} at epoch ${summary.best_epoch}${refitted}. Saved in ${out}\n` +
-          `Next: tercet evaluate ${out}${rootFlag} --split test`,
+          `Next: tercet evaluate ${shellWord(out)}${rootFlag} --split test`,
       );
     },
   };

@@ -1,4 +1,5 @@
 import { TercetError } from "../../common/errors.ts";
+import { shellWord } from "../../common/shell-word.ts";
 import { DATASETS } from "../datasets.ts";
 import { hasMagic } from "../readers/events.ts";
 import { folderOf, nameOf, splitNamed } from "./listing.ts";
@@ -54,7 +55,8 @@ export function refusePendingArchives(paths: readonly string[], root: string): v
 /** Refuses a path that is named as an archive, with the command that unpacks it. */
 export function refuseArchive(path: string): void {
   const packing = PACKINGS.find(({ extension }) => extension.test(path));
-  if (packing) throw stillCompressed(path, packing.command(quote(path), quote(folderOf(path) || ".")));
+  if (packing)
+    throw stillCompressed(path, packing.command(shellWord(path), shellWord(folderOf(path) || ".")));
 }
 
 /** Refuses bytes that are an archive, whatever their file is called. */
@@ -62,10 +64,10 @@ export function refuseCompressed(bytes: Uint8Array, path: string): void {
   const packing = PACKINGS.find(({ signature }) => signature && hasMagic(bytes, signature[0]));
   if (!packing) return;
   refuseArchive(path);
-  const renamed = quote(`${path}.${packing.signature![1]}`);
+  const renamed = shellWord(`${path}.${packing.signature![1]}`);
   throw stillCompressed(
     path,
-    `mv ${quote(path)} ${renamed} && ${packing.command(renamed, quote(folderOf(path) || "."))}`,
+    `mv ${shellWord(path)} ${renamed} && ${packing.command(renamed, shellWord(folderOf(path) || "."))}`,
   );
 }
 
@@ -75,10 +77,4 @@ function isRecording(path: string): boolean {
 
 function stillCompressed(path: string, command: string): TercetError {
   return new TercetError("still_compressed", `${path} is still compressed. Unpack it with: ${command}`);
-}
-
-/** For a POSIX shell. */
-function quote(path: string): string {
-  const operand = path.startsWith("-") ? `./${path}` : path;
-  return /^[\w./+-]+$/.test(operand) ? operand : `'${operand.replaceAll("'", `'\\''`)}'`;
 }

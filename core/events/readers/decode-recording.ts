@@ -11,14 +11,23 @@ export const LARGEST_RECORDING_BYTES = 512 * 2 ** 20;
 /**
  * Decodes a camera's recording. A format that has a header is known by it, whatever the file is called;
  * N-MNIST's and CSV have none, and go by `.bin` and `.csv`.
+ *
+ * @param fileName Decides between those two, where `name` is no file's.
+ * @example
+ * const { x, y, polarity, timeMs } = decodeRecording(bytes, "wave.aedat4", "first_event");
  */
-export function decodeRecording(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
-  const events = decoderFor(bytes, name)(bytes, name, origin);
+export function decodeRecording(
+  bytes: Uint8Array,
+  name: string,
+  origin: TimeOrigin,
+  fileName: string = name,
+): Events {
+  const events = decoderFor(bytes, name, fileName)(bytes, name, origin);
   if (events.x.length === 0) throw unsupported(name, "holds no events. Record it again, or remove it.");
   return events;
 }
 
-function decoderFor(bytes: Uint8Array, name: string): typeof decodeRecording {
+function decoderFor(bytes: Uint8Array, name: string, fileName: string): typeof decodeRecording {
   if (bytes.length === 0) throw truncated(name, "it is empty");
   if (hasMagic(bytes, "\x93NUMPY")) return decodeNpy;
   if (hasMagic(bytes, "#!AER-DAT4.")) return decodeAedat4;
@@ -26,9 +35,9 @@ function decoderFor(bytes: Uint8Array, name: string): typeof decodeRecording {
   if (hasMagic(bytes, "#!AER-DAT")) {
     throw unsupported(name, "is a version of AEDAT that Tercet cannot read. Convert it to AEDAT 4 or 2.0.");
   }
-  if (/\.bin$/i.test(name)) return decodeNmnist;
+  if (/\.bin$/i.test(fileName)) return decodeNmnist;
   refuseCompressed(bytes, name);
-  if (/\.(csv|tsv)$/i.test(name)) return decodeCsvEvents;
+  if (/\.(csv|tsv)$/i.test(fileName)) return decodeCsvEvents;
   throw unsupported(
     name,
     "does not start as AEDAT 2.0, AEDAT 4 or .npy does, and is not named .bin or .csv. Check that it is a whole recording.",

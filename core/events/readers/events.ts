@@ -69,6 +69,26 @@ export function durationOf({ timeMs }: Events): number {
   return latest;
 }
 
+export function requireInsideSensor(events: Events, name: string, sensor: SensorSize): void {
+  const { x, y } = events;
+  for (let i = 0; i < x.length; i++) {
+    if (x[i]! < 0 || x[i]! >= sensor.width || y[i]! < 0 || y[i]! >= sensor.height)
+      throw outsideSensor(events, i, name, sensor);
+  }
+}
+
+export function outsideSensor(
+  events: Events,
+  index: number,
+  name: string,
+  { width, height }: SensorSize,
+): TercetError {
+  return new TercetError(
+    "event_outside_sensor",
+    `${name}: event ${index} is at x = ${events.x[index]}, y = ${events.y[index]}, outside the ${width} x ${height} sensor. Replace the file if it is damaged; a camera of another size needs the dataset "custom".`,
+  );
+}
+
 export function truncated(name: string, detail: string): TercetError {
   return new TercetError("truncated_recording", `${name} is truncated: ${detail}. Copy or unpack it again.`, {
     kind: "malformed",

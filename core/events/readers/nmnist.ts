@@ -1,16 +1,34 @@
 import { countOf } from "../../common/format.ts";
-import { allocateEvents, type Events, finishEvents, type TimeOrigin, truncated } from "./events.ts";
+import {
+  allocateEvents,
+  type Events,
+  finishEvents,
+  requireInsideSensor,
+  type SensorSize,
+  type TimeOrigin,
+  truncated,
+} from "./events.ts";
 
 const EVENT_BYTES = 5;
 /** A record with this `y` is no event: it says that the camera's 13-bit clock has run over. */
 const OVERFLOW_ROW = 240;
 const OVERFLOW_MICROSECONDS = 8192;
 
-/** The one check that the format allows without decoding it. */
-export function requireWholeNmnist(bytes: Uint8Array, name: string): void {
+function requireWholeNmnist(bytes: Uint8Array, name: string): void {
   if (bytes.length === 0) throw truncated(name, "it is empty");
   if (bytes.length % EVENT_BYTES !== 0) {
     throw truncated(name, `${countOf(bytes.length, "byte")} is not a whole number of five-byte events`);
+  }
+}
+
+/** Refuses a recording that is cut short or leaves the sensor, and decodes it only to say where. */
+export function requireSoundNmnist(bytes: Uint8Array, name: string, sensor: SensorSize): void {
+  requireWholeNmnist(bytes, name);
+  const { width, height } = sensor;
+  for (let at = 0; at < bytes.length; at += EVENT_BYTES) {
+    const row = bytes[at + 1]!;
+    if ((bytes[at]! >= width || row >= height) && row !== OVERFLOW_ROW)
+      requireInsideSensor(decodeNmnist(bytes, name, "zero"), name, sensor);
   }
 }
 
