@@ -6,8 +6,9 @@ import { appFromEnv, type EdgeParts } from "./app-from-env.ts";
 import type { AppEnv } from "./env.ts";
 import { problemResponse } from "./problem.ts";
 
-/** A source takes some twenty times its size to index, and the model leaves an isolate about 25 MB. */
-const MAX_BODY_BYTES_BESIDE_MODEL = 2 ** 19;
+/** A source takes some twenty times its size to index, and the model leaves an isolate about 20 MB. Two registers fit. */
+const MAX_BODY_BYTES_BESIDE_MODEL = 272 * 2 ** 10;
+const CACHE_SIZE_BESIDE_MODEL = 64;
 
 export interface EdgeWorker<Env> {
   fetch(request: Request, env: Env, context?: ExecutionContext): Response | Promise<Response>;
@@ -38,6 +39,9 @@ export function createWorker<Env extends object>(configure?: (env: Env) => EdgeP
 }
 
 function createApp(env: Environment, parts: EdgeParts = {}): Hono<AppEnv> {
-  const maxBodyBytes = parts.nli ? MAX_BODY_BYTES_BESIDE_MODEL : undefined;
-  return appFromEnv(env, { upgradeWebSocket, maxBodyBytes, ...parts });
+  if (!parts.nli) return appFromEnv(env, { upgradeWebSocket, ...parts });
+  return appFromEnv(
+    { SVC_GUARD_CACHE_SIZE: CACHE_SIZE_BESIDE_MODEL, ...env },
+    { upgradeWebSocket, maxBodyBytes: MAX_BODY_BYTES_BESIDE_MODEL, ...parts },
+  );
 }

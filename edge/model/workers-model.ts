@@ -9,6 +9,10 @@ export interface AssetsBinding {
   fetch(url: string): Promise<Response>;
 }
 
+/** The default model needs 50 to 52 MB. Left to itself, the memory grows a fifth at a time, to 60. */
+const MEMORY_BYTES = 53e6;
+const PAGE_BYTES = 2 ** 16;
+
 /** An isolate has room for one model, so every scorer in it shares this. */
 let loading: Promise<CalibratedNli> | undefined;
 
@@ -44,7 +48,7 @@ async function load(assets: AssetsBinding): Promise<CalibratedNli> {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = (async (source: BufferSource, imports?: WebAssembly.Imports) =>
     ArrayBuffer.isView(source) && source.byteLength === 0
-      ? { module: compiledRuntime, instance: await instantiate(compiledRuntime, imports) }
+      ? { module: compiledRuntime, instance: await instantiate(compiledRuntime, withRoom(imports)) }
       : instantiate(source, imports)) as typeof instantiate;
   Object.assign(ort.env.wasm, { wasmBinary: new Uint8Array(), numThreads: 1 });
   try {
@@ -56,4 +60,12 @@ async function load(assets: AssetsBinding): Promise<CalibratedNli> {
   } finally {
     WebAssembly.instantiate = instantiate;
   }
+}
+
+function withRoom(imports: WebAssembly.Imports = {}): WebAssembly.Imports {
+  const memory = Object.values(imports)
+    .flatMap((module) => Object.values(module))
+    .find((value) => value instanceof WebAssembly.Memory);
+  memory?.grow(Math.max(0, Math.ceil((MEMORY_BYTES - memory.buffer.byteLength) / PAGE_BYTES)));
+  return imports;
 }

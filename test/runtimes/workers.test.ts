@@ -25,7 +25,7 @@ describe("with the model", () => {
 
     const stop = (at) =>
       `Stop ${at} of the line, ${"which serves the harbour and the market, ".repeat(9)}opened in ${1900 + (at % 99)}.`;
-    const source = Array.from({ length: 1200 }, (_, at) => stop(at)).join(" ");
+    const source = Array.from({ length: 640 }, (_, at) => stop(at)).join(" ");
     const response = `Stop 7 of the line ${"beside the old harbour market ".repeat(28)}closed in 1950.`;
     await using isolate = await startMeasured(upload);
     const peak = await isolate.peakDuring(async () => {

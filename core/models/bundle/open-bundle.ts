@@ -29,6 +29,8 @@ export async function openBundle(
     executionProviders: [runtime === "native-cpu" ? "cpu" : runtime],
     externalData: [{ path: BUNDLE_WEIGHTS, data: await readParts(assets, files.weights, room) }],
     intraOpNumThreads: 1,
+    // On WebAssembly, repacked weights are no faster, and leave holes in its memory.
+    extra: runtime === "wasm" ? { session: { disable_prepacking: "1" } } : {},
   });
   try {
     return createClassifier({

@@ -9,7 +9,7 @@ import { dryRun, startWorkerd } from "../../runtimes/workerd.ts";
 import { ROOT, removeScratchFolders } from "../../support/cli.ts";
 import { readSets } from "./rows.ts";
 
-const LARGEST_SOURCE = 500_000;
+const LARGEST_SOURCE = 260_000;
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 const upload = await dryRun();
 const assets = readdirSync(upload.assets.directory).map(
@@ -64,7 +64,7 @@ for (const [name, work] of [
   [`${sample.length} reviews`, inTurn(sample.length, (at) => review(sample[at]))],
   ["8 reviews at once", () => Promise.all(pages.slice(10, 18).map(review))],
   ["5 register checks", inTurn(5, () => post("register/validate", register))],
-  ["5 sources of 500 kB", inTurn(5, (at) => review({ ...pages[at], source: longSource.slice(at) }))],
+  ["5 sources of 260 kB", inTurn(5, (at) => review({ ...pages[at], source: longSource.slice(at) }))],
 ]) {
   const before = workerdSeconds();
   const { wasm, buffers, heap, total } = await isolate.peakDuring(work);
