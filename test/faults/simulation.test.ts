@@ -43,6 +43,8 @@ describe(`simulation from seed ${SEED}`, () => {
     HOUR_MS,
   );
 
+  test("a job that ends as its worker begins gives it no input", () => expectSound(101_001_306));
+
   test("a seed replays exactly", async () => {
     expect(await simulate(subject, SEED, 9)).toEqual(await simulate(subject, SEED, 9));
   });

@@ -5,7 +5,7 @@ import type { Assignment, ReplyBody, RequestBody } from "../../../schemas/jobs/o
 import { canonicalJson, sha256HexSync } from "../../common/digest.ts";
 import { type Content, referenceTo } from "../content.ts";
 import { isSameProcess } from "../liveness.ts";
-import { hasEnded } from "../state-machine.ts";
+import { hasEnded, transition } from "../state-machine.ts";
 import type { Answer } from "./authority.ts";
 import { type Custody, DISPATCH } from "./custody.ts";
 
@@ -47,9 +47,11 @@ export async function begin(
   custody: Custody,
   { job_id, token, worker }: RequestBody<"begin">,
 ): Promise<Answer<"begin">> {
-  await custody.apply(job_id, () => ({ type: "begin", token, worker }));
+  const trigger = { type: "begin", token, worker } as const;
+  await custody.apply(job_id, () => trigger);
   return custody.inTurn(job_id, async () => {
-    const job = await custody.find(job_id);
+    // Tried once more, as the job may have ended in between, and lost its seeds.
+    const { job } = transition(await custody.find(job_id), trigger, custody.environment.now());
     const declaration = await custody.declarationOf(job);
     const seeds = await custody.files.load(job_id, job.seeds);
     const { kind, size_class, config } = job;
