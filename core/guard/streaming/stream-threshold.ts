@@ -9,7 +9,7 @@ import type { Tier } from "../checking/checker.ts";
 const LIMITS: Readonly<Record<Tier, { coherence: number; contradiction: number }>> = {
   lite: { coherence: 0.15, contradiction: 0.5 },
   edge: { coherence: 0.15, contradiction: 0.7 },
-  full: { coherence: 0.12, contradiction: 0.7 },
+  full: { coherence: 0.15, contradiction: 0.7 },
 };
 
 /** The least coherence that a sentence of a stream needs, given the probability that it is contradicted. */
