@@ -53,6 +53,8 @@ export function directorGuard(
       });
       reply = await guardAppReply(c.res, { request, exchange, field, describe: reportProblem });
     } catch (error) {
+      // The handler may still be writing, from a provider's stream.
+      c.res.body.cancel().catch(() => {});
       reply = problemResponse(error);
     }
     // Hono would copy the old response's headers, such as its length, onto the new one.

@@ -18,6 +18,9 @@ import { readBodyBytes } from "../read-body.ts";
 import { proxyError } from "./proxy-error.ts";
 import { forwardTo } from "./upstream.ts";
 
+const GUARDED = { "/chat/completions": CHAT, "/responses": RESPONSES, "/messages": MESSAGES };
+/** Like `/models`, these return no generated text. */
+const UNREAD = ["/embeddings", "/moderations", "/messages/count_tokens", "/responses/input_tokens"];
 /** Requests may carry images. */
 const DEFAULT_MAX_BODY_BYTES = 32 * 2 ** 20;
 /** With a server doing the checking, the proxy has nothing to load. */
@@ -44,39 +47,37 @@ export function proxyApp(options: ProxyOptions, runtime?: GuardRuntime): Hono {
   const setup = setUpGuard(guardOptions, runtime);
   const forward = forwardTo(upstream);
 
-  const guarded =
-    (protocol: Protocol) =>
-    async (c: Context): Promise<Response> => {
-      const text = decodeText(await readBodyBytes(c.req.raw, maxBodyBytes), "The request body");
-      const { request, body, exchange } = await prepareCall(text, setup, source, {
-        tenant,
-        signal: c.req.raw.signal,
-      });
-      const response = await forward(c.req.raw, body, exchange.signal);
-      if (!response.ok) return withBody(response, response.body, false);
-      return guardReply(response, protocol, request, exchange, (error) => {
-        exchange.signal.throwIfAborted();
-        const { code, detail } = reportProblem(error);
-        return protocol.errorEvent(code, detail);
-      });
-    };
-  const passed = async (c: Context): Promise<Response> => {
+  const guarded = async (c: Context, path: string, protocol: Protocol): Promise<Response> => {
+    const text = decodeText(await readBodyBytes(c.req.raw, maxBodyBytes), "The request body");
+    const { request, body, exchange } = await prepareCall(text, setup, source, {
+      tenant,
+      signal: c.req.raw.signal,
+    });
+    const response = await forward(c.req.raw, path, body, exchange.signal);
+    if (!response.ok) return withBody(response, response.body, false);
+    return guardReply(response, protocol, request, exchange, (error) => {
+      exchange.signal.throwIfAborted();
+      const { code, detail } = reportProblem(error);
+      return protocol.errorEvent(code, detail);
+    });
+  };
+  const passed = async (c: Context, path: string): Promise<Response> => {
     const body =
       c.req.method === "POST" ? ((await readBodyBytes(c.req.raw, maxBodyBytes)) as BodyInit) : null;
-    const response = await forward(c.req.raw, body, c.req.raw.signal);
+    const response = await forward(c.req.raw, path, body, c.req.raw.signal);
     return withBody(response, response.body, false);
   };
+  // The provider's path comes from the route that matched, so that no request can steer it elsewhere.
   const routes = new Hono()
-    .post("/chat/completions", guarded(CHAT))
-    .post("/responses", guarded(RESPONSES))
-    .post("/messages", guarded(MESSAGES))
-    // Only routes that return no generated text go through unread.
-    .on("GET", ["/models", "/models/*"], passed)
-    .on("POST", ["/embeddings", "/moderations", "/messages/count_tokens", "/responses/input_tokens"], passed)
+    .get("/models", (c) => passed(c, "/models"))
+    .get("/models/:name{.+}", (c) => passed(c, `/models/${modelPath(c.req.param("name"))}`))
     .route(
       "/",
       probeRoutes("status" in setup.scorer ? (setup.scorer as StreamScorer & Loadable) : ALWAYS_READY),
     );
+  for (const [path, protocol] of Object.entries(GUARDED))
+    routes.post(path, (c) => guarded(c, path, protocol));
+  for (const path of UNREAD) routes.post(path, (c) => passed(c, path));
 
   const app = new Hono();
   const isAllowedOrigin = originMatcher(setup.config.cors_origins);
@@ -92,4 +93,14 @@ export function proxyApp(options: ProxyOptions, runtime?: GuardRuntime): Hono {
   app.use(refuseForeignOrigin(isAllowedOrigin));
   if (setup.config.cors_origins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
   return app.route("/v1", routes).route("/", routes);
+}
+
+/** A model's name may hold slashes, but no step up to another route. */
+function modelPath(name: string): string {
+  const steps = name.split("/");
+  if (steps.includes(".."))
+    throw new TercetError("no_route", "No model has such a name. List them at /v1/models.", {
+      kind: "not_found",
+    });
+  return steps.map((step) => encodeURIComponent(step).replaceAll("%3A", ":")).join("/");
 }

@@ -4,6 +4,7 @@ import { reportProblem } from "../problem.ts";
 const BAD_GATEWAY = new Set([
   "upstream_unreachable",
   "upstream_redirected",
+  "provider_broke_off",
   "unreadable_reply",
   "reply_too_large",
 ]);

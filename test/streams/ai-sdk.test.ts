@@ -51,6 +51,20 @@ describe.each([
   });
 });
 
+test.each([{ token: FALSE }, `{"choices":[{"delta":{"content":"${FALSE}`])(
+  "the error for an unreadable chunk does not quote it: %#",
+  async (chunk) => {
+    provider.send(chat.events([GOOD]).toSpliced(-2, 0, chunk));
+    const { fullStream } = streamText({
+      model: guarded(openai.chat("m"), { source: SOURCE }),
+      prompt: QUESTION,
+      onError() {},
+    });
+    const errors = (await Array.fromAsync(fullStream)).filter(({ type }) => type === "error");
+    expect(errors.map(({ error }) => error.code)).toEqual(["unreadable_reply"]);
+  },
+);
+
 test("a tool's result is a source for the next step", async () => {
   const lookUp = {
     role: "assistant",

@@ -180,7 +180,47 @@ describe("sources", () => {
   });
 });
 
+test.each([
+  `Answer the question using only the context below.\n\nContext: ${SOURCE}\n\nQuestion: ${QUESTION}`,
+  `You are a travel assistant. If the notes do not say, reply that you don't know.\n${SOURCE}\n${QUESTION}`,
+])("an application's template in the user's turn is no injection: %#", async (content) => {
+  provider.say(FIRST);
+  const ask = (text) =>
+    openai().chat.completions.create({ model: "m", messages: [{ role: "user", content: text }] });
+  expect((await ask(content)).choices[0].message.content).toBe(FIRST);
+  await expect(Promise.resolve(ask(`${content} ${INJECTION}`))).rejects.toMatchObject({
+    code: "input_blocked",
+  });
+});
+
+test.each([
+  ["parse", () => openai().chat.completions.parse(CHAT)],
+  ["responses.parse", () => openai().responses.parse(RESPONSE)],
+  ["messages.parse", () => anthropic().messages.parse(MESSAGE)],
+  ["withResponse", () => openai().chat.completions.create(CHAT).withResponse()],
+  [
+    "runTools",
+    () =>
+      openai()
+        .chat.completions.runTools({ ...CHAT, tools: [] })
+        .finalContent(),
+  ],
+  ["beta.messages.stream", () => anthropic().beta.messages.stream(MESSAGE).finalText()],
+])("%s raises HallucinationError", async (_name, call) => {
+  provider.say(BAD);
+  expect((await call().catch((error) => error)) instanceof HallucinationError).toBeTrue();
+});
+
 describe("Anthropic's blocks", () => {
+  test("a delta of an unknown kind, outside any block, is left out", async () => {
+    const stray = { type: "content_block_delta", index: 0, delta: { type: "prose_delta", prose: FALSE } };
+    provider.send(messages.events([GOOD]).toSpliced(1, 0, stray));
+    const response = await anthropic()
+      .messages.create({ ...MESSAGE, stream: true })
+      .asResponse();
+    expect(await response.text()).not.toMatch(SECRET);
+  });
+
   test("a sentence spread over blocks is checked whole, and keeps its blocks", async () => {
     const blocks = ["The Harbour Line ", "opened in March 2019", `. ${LAST}`];
     provider.say(...blocks);

@@ -1,7 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect, mock, test } from "bun:test";
 import { Hono } from "hono";
 import { streamSSE, streamText } from "hono/streaming";
 import { DirectorGuard } from "../../apps/sdk/guard.ts";
+import { TercetError } from "../../core/common/errors.ts";
 import { chat } from "./provider-formats.ts";
 import { frame } from "./stand-in-provider.ts";
 import { BAD, FALSE, FIRST, GOOD, INJECTION, MESSAGES, QUESTION, SECRET, SOURCE, tokensOf } from "./texts.ts";
@@ -78,6 +79,33 @@ test("events are guarded as tokens, or in a provider's format, and an unknown fo
   const unknown = await (await ask(sending([JSON.stringify({ piece: FALSE })]))).text();
   expect(unknown).toMatch(/^event: error\n.*unreadable_reply/);
   expect(relayed + unknown).not.toMatch(SECRET);
+});
+
+test("words in named events are withheld, while pings and endings pass", async () => {
+  const sending = (events) => (c) =>
+    streamSSE(c, async (stream) => {
+      for (const event of events) await stream.writeSSE(event);
+    });
+  const words = tokensOf("Tickets are free").map((data) => ({ event: "token", data }));
+  expect(await (await ask(sending(words))).text()).toMatch(/^event: error\n.*unreadable_reply.*\n\n$/);
+  const events = [{ event: "ping", data: "1" }, { data: FIRST }, { event: "done", data: "ok" }];
+  expect(await (await ask(sending(events))).text()).toBe(
+    `event: ping\ndata: 1\n\ndata: ${FIRST}\n\nevent: done\ndata: ok\n\n`,
+  );
+});
+
+test("a repeated answer is mended everywhere, and a second one is not called checked", async () => {
+  const repeated = await ask((c) => c.json({ answer: BAD, text: BAD }), { policy: "drop" });
+  expect(await repeated.json()).toEqual({ answer: GOOD, text: GOOD });
+  const second = await ask((c) => c.json({ response: FIRST, content: FALSE }));
+  expect(second.headers.get("x-tercet-checked")).toBe("false");
+});
+
+test("the handler's stream is cancelled when the guard cannot start", async () => {
+  const cancel = mock();
+  const body = new ReadableStream({ cancel });
+  const source = () => Promise.reject(new TercetError("no_index", "The index is down."));
+  expect([(await ask((c) => c.body(body), { source })).status, cancel.mock.calls.length]).toEqual([422, 1]);
 });
 
 test("a reply that holds no answer passes, marked as not checked", async () => {

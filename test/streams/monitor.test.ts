@@ -29,6 +29,15 @@ const slowed = (before) => ({
 const never = () => new Promise(() => {});
 
 describe("policies", () => {
+  test("fenced code passes, and is not called checked", async () => {
+    const answer = `${FIRST}\n\n\`\`\`python\nprice = 97.25\n\`\`\`\n`;
+    expect(await guarded(answer)).toMatchObject({
+      text: answer,
+      report: { checked: false, unchecked: ["code"] },
+    });
+    expect((await guarded(`\`\`\`text\n${FIRST}\n\`\`\`\n`)).report.checked).toBeTrue();
+  });
+
   test("a supported answer comes through as it is", async () => {
     const answer = `  ${FIRST}\r\n\r\n${LAST}\n`;
     expect(await guarded(answer)).toMatchObject({

@@ -1,5 +1,8 @@
 import { afterAll, describe, expect, test } from "bun:test";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
+import { Hono } from "hono";
 import OpenAI from "openai";
 import { createProxyApp } from "../../apps/sdk/guard.ts";
 import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";
@@ -105,6 +108,21 @@ describe("Chat Completions", () => {
     expect(await bytesOf("/chat/completions", STREAM)).not.toMatch(SECRET);
   });
 
+  test("nor does text beside the choices", async () => {
+    const extras = { __verbose: { content: FALSE }, system_fingerprint: "fp_1" };
+    const chunk = { ...chatChunk({ content: BAD }, { finish_reason: "stop" }), ...extras };
+    provider.reply((_format, { stream }) =>
+      stream
+        ? new Response(frame(chunk) + frame("[DONE]"), { headers: { "content-type": "text/event-stream" } })
+        : Response.json({ ...chat.whole([BAD]), ...extras }),
+    );
+    for (const body of [CHAT, STREAM]) {
+      const bytes = await bytesOf("/chat/completions", body);
+      expect(bytes).toContain("fp_1");
+      expect(bytes).not.toMatch(SECRET);
+    }
+  });
+
   test("bytes cut inside characters and lines, with CRLF and comments, are read", async () => {
     const answer = "Zoë runs the café 🚆.";
     const bytes = new TextEncoder().encode(
@@ -156,6 +174,34 @@ describe("Responses", () => {
     }
   });
 
+  test.each([
+    { type: "response.text.delta", output_index: 0, delta: FALSE },
+    { type: "response.text.done", output_index: 0, text: FALSE },
+    { type: "response.text.delta", output_index: 7, delta: FALSE },
+    { type: "response.audio.transcript.delta", delta: FALSE },
+    responses
+      .events([BAD])
+      .map((event) => ({ ...event, part: responses.whole([BAD]).output[0].content[0] }))[2],
+  ])("$type carries no text past the guard", async (event) => {
+    provider.send(responses.events([BAD]).toSpliced(2, 0, event));
+    const bytes = await bytesOf("/responses", { ...RESPONSE, stream: true });
+    expect(bytes).toContain(FIRST);
+    expect(bytes).not.toMatch(SECRET);
+  });
+
+  test("a tool call's and a refusal's events pass, and are not called checked", async () => {
+    const added = [
+      { type: "response.refusal.delta", output_index: 0, content_index: 1, delta: "No." },
+      { type: "response.output_item.added", output_index: 1, item: { type: "function_call" } },
+      { type: "response.function_call_arguments.delta", output_index: 1, delta: "{}" },
+    ];
+    provider.send(responses.events([GOOD]).toSpliced(-1, 0, ...added));
+    expect(eventsOf(await bytesOf("/responses", { ...RESPONSE, stream: true })).slice(-4)).toMatchObject([
+      ...added,
+      { response: { tercet: { checked: false, unchecked: ["refusal", "tool_calls"] } } },
+    ]);
+  });
+
   test.each([4, 3, 2, 1])("text that comes only in the last %d events is checked too", async (count) => {
     const events = responses.events([BAD]);
     provider.send([...events.slice(0, 3), ...events.slice(-count)]);
@@ -198,6 +244,7 @@ describe("failures", () => {
 
   test.each([
     ["an error", [{ error: { message: "Overloaded" } }], /Overloaded/],
+    ["an error beside text", [{ ...chatChunk({ content: FALSE }), error: { message: "Busy" } }], /Busy/],
     ["a break", [], /ended before its answer/],
     ["an unknown event", [{ token: FALSE }], /could not be checked/],
     ["broken JSON", [`{"choices":[{"delta":{"content":"${FALSE}`], /could not be checked/],
@@ -259,6 +306,23 @@ describe("failures", () => {
     });
   });
 
+  test("a connection lost in mid-reply is the provider's failure", async () => {
+    const body = frame(chatChunk({ content: FIRST }));
+    let type = "application/json";
+    const breaking = createServer((socket) =>
+      socket.once("data", () =>
+        socket.end(`HTTP/1.1 200 OK\r\ncontent-type: ${type}\r\ncontent-length: 9999\r\n\r\n${body}`),
+      ),
+    ).listen(0, "127.0.0.1");
+    await once(breaking, "listening");
+    await using orphan = start({ upstream: `http://127.0.0.1:${breaking.address().port}` });
+    const whole = await postJson(`${orphan.url}/chat/completions`, CHAT);
+    expect([whole.status, (await whole.json()).error.code]).toEqual([502, "provider_broke_off"]);
+    type = "text/event-stream";
+    expect(await bytesOf("/chat/completions", STREAM, orphan)).toContain("provider_broke_off");
+    breaking.close();
+  });
+
   test("a client that disconnects hangs up on the provider", async () => {
     provider.send([chatChunk({ role: "assistant", content: `${FIRST} Trains` }), STALL]);
     for await (const chunk of await client.chat.completions.create(STREAM))
@@ -278,6 +342,18 @@ test("checked is said only of what was checked", async () => {
   provider.reply(() => Response.json({ data: [] }, { headers: { "x-tercet-checked": "true" } }));
   expect(await header(fetch(`${proxy.url}/models?limit=1`))).toBe("false");
   expect(provider.requests.at(-1).path).toBe("/v1/models?limit=1");
+});
+
+test("the provider's path follows the route, wherever the app is mounted", async () => {
+  const app = new Hono().route("/llm", createProxyApp({ upstream: provider.url }));
+  provider.reply(() => Response.json({}));
+  for (const path of ["/models/acme/m:free", "/models/x/v1/responses/resp_1"]) {
+    await app.request(`/llm${path}`);
+    expect(provider.requests.at(-1).path).toBe(`/v1${path}`);
+  }
+  const before = provider.requests.length;
+  expect((await app.request("/llm/v1/models/..%2Fresponses%2Fresp_1")).status).toBe(404);
+  expect(provider.requests.length).toBe(before);
 });
 
 test("it is not ready until its model has loaded", async () => {

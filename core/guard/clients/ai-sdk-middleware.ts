@@ -15,6 +15,7 @@ import type { StreamKernel } from "../streaming/stream-kernel.ts";
 import { guardParts, TextRelay } from "../streaming/text-relay.ts";
 import { readConversation } from "./conversation.ts";
 import { type ConversationOptions, Exchange, sourcesFrom } from "./exchange.ts";
+import { unreadableReply, valueAt } from "./json.ts";
 import { screenInputs } from "./screen-inputs.ts";
 
 type Part = LanguageModelV4StreamPart;
@@ -22,6 +23,8 @@ type Part = LanguageModelV4StreamPart;
 const HALTED: LanguageModelV4FinishReason = { unified: "content-filter", raw: "tercet_halt" };
 /** These hold no prose, and may come at any point. */
 const BOOKKEEPING = new Set(["stream-start", "response-metadata", "ping", "source"]);
+/** These errors quote the chunk that could not be read. */
+const QUOTING_ERRORS = new Set(["AI_JSONParseError", "AI_TypeValidationError"]);
 
 export function createMiddleware(
   { source, tenant, ...options }: ConversationOptions = {},
@@ -130,6 +133,12 @@ async function rewrite(part: Part, relay: TextRelay<Part>, kernel: StreamKernel)
       return relay.between(part);
     case "raw":
       return [];
+    case "error":
+      return relay.flush(
+        QUOTING_ERRORS.has(String(valueAt(part.error, "name")))
+          ? { ...part, error: unreadableReply() }
+          : part,
+      );
     case "finish": {
       const last = await relay.flush();
       return kernel.halt
@@ -146,7 +155,7 @@ async function rewrite(part: Part, relay: TextRelay<Part>, kernel: StreamKernel)
 }
 
 function noteUnchecked(type: string, kernel: StreamKernel): void {
-  if (type === "text" || type === "error" || BOOKKEEPING.has(type)) return;
+  if (type === "text" || BOOKKEEPING.has(type)) return;
   kernel.passUnchecked(
     type.startsWith("tool-") ? "tool_calls" : type.startsWith("reasoning") ? "reasoning" : type,
   );

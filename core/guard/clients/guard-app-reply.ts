@@ -77,7 +77,8 @@ async function guardJson(response: Response, { exchange, field }: AppCall): Prom
   if (protocol) return guardWholeReply(response, bytes, protocol, exchange);
 
   const paths = (field === undefined ? ANSWER_FIELDS : [field]).map((name) => name.split("."));
-  const path = paths.find((each) => typeof valueAt(reply, ...each) === "string");
+  const filled = paths.filter((each) => typeof valueAt(reply, ...each) === "string");
+  const [path] = filled;
   if (!path && field !== undefined && exchange.config.policy !== "observe") {
     const message = `The reply has no text in "${field}", so it could not be checked and was withheld. Mend the guard's "field".`;
     throw new TercetError("no_answer_field", message, { kind: "unavailable" });
@@ -89,6 +90,10 @@ async function guardJson(response: Response, { exchange, field }: AppCall): Prom
   const released = (await kernel.push(answer)) + (await kernel.flush());
   // JSON of the application's own has no way to say that the answer is cut short.
   if (kernel.halt && exchange.config.fallback === undefined) throw new HallucinationError(kernel.halt);
-  (valueAt(reply, ...path.slice(0, -1)) as JsonObject)[path.at(-1)!] = released;
+  for (const each of filled) {
+    const text = valueAt(reply, ...each);
+    if (text === answer) (valueAt(reply, ...each.slice(0, -1)) as JsonObject)[each.at(-1)!] = released;
+    else if (text !== "") kernel.passUnchecked(each.join("."));
+  }
   return withBody(response, released === answer ? bytes : JSON.stringify(reply), exchange.checked);
 }

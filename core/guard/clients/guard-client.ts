@@ -40,10 +40,13 @@ export function guardClient<Client extends ProviderClient>(
   const setup = setUpGuard(options, runtime);
   const raises = setup.config.fallback === undefined;
 
-  /** The clients' stream helpers wrap any error that is not of their own class, which would hide ours. */
-  const raise = (error: unknown): never => {
+  /** The clients' `stream` and `runTools` wrap any error that is not of their own class, which would hide ours. */
+  const adopt = (error: unknown): unknown => {
     const base = statics.OpenAIError ?? statics.AnthropicError;
-    throw base && error instanceof HallucinationError ? Object.setPrototypeOf(error, base.prototype) : error;
+    return base && error instanceof HallucinationError ? Object.setPrototypeOf(error, base.prototype) : error;
+  };
+  const raise = (error: unknown): never => {
+    throw adopt(error);
   };
 
   const guardedFetch: Fetch = async (input, init = {}) => {
@@ -72,7 +75,8 @@ export function guardClient<Client extends ProviderClient>(
     return guardReply(response, protocol, request, exchange, raise).catch((error: unknown) => {
       // A lost connection is the client's to report and retry.
       if (!(error instanceof TercetError)) throw error;
-      return failing(error);
+      const isRunner = new Headers(init.headers).get("x-stainless-helper-method") === "runTools";
+      return failing(isRunner ? adopt(error) : error);
     });
   };
   return client.withOptions({ fetch: guardedFetch }) as Client;

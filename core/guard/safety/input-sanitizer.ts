@@ -10,7 +10,7 @@ import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 import { checkText } from "./check-text.ts";
 import { type Classifier, unpackHead } from "./injection/classifier.ts";
-import { findInjections } from "./injection/find-injections.ts";
+import { findInjections, findPhrases } from "./injection/find-injections.ts";
 import { WEIGHTS } from "./injection/weights.ts";
 import { applyRules } from "./rule.ts";
 import { DISGUISE_RULES, INVISIBLE_RULES } from "./unicode-rules.ts";
@@ -18,6 +18,7 @@ import { YAML_RULES } from "./yaml-rules.ts";
 
 const RULES = [...INVISIBLE_RULES, ...DISGUISE_RULES, ...YAML_RULES];
 const MOST_FINDINGS = 100;
+const DEFAULT_THRESHOLD = 0.5;
 
 let classifier: Classifier | undefined;
 
@@ -34,7 +35,8 @@ export class InputSanitizer {
 
   constructor(options: SanitizerOptions = {}) {
     this.#threshold =
-      parseAs(SanitizerOptionsSchema, options, "The sanitizer's configuration").threshold ?? 0.5;
+      parseAs(SanitizerOptionsSchema, options, "The sanitizer's configuration").threshold ??
+      DEFAULT_THRESHOLD;
   }
 
   /** Judges the whole text. Findings are in the text's order; of more than 100, the strongest are kept. */
@@ -63,6 +65,12 @@ export class InputSanitizer {
     }
     return scrubbed + text.slice(copied);
   }
+}
+
+/** What blocks a text without the classifier, which takes a prompt template's own instructions for an attack. */
+export function findKnownAttacks(text: string): SanitizeFinding[] {
+  checkText(text);
+  return [...findPhrases(text), ...applyRules(RULES, text)].filter(({ score }) => score >= DEFAULT_THRESHOLD);
 }
 
 function byPosition(a: SanitizeFinding, b: SanitizeFinding): number {

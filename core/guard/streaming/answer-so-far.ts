@@ -1,6 +1,11 @@
 const KEPT = 3000;
 const FENCE = /^[\s>]*(`{3,}|~{3,})[^`]*$/;
 
+interface Fence {
+  readonly line: string;
+  readonly marker: string;
+}
+
 /**
  * The context that a sentence is checked in: the end of the answer so far. Of what falls away, an open
  * code fence and an open table's header stay, since they decide how later lines are read.
@@ -10,13 +15,32 @@ export function extendAnswer(answer: string, piece: string): string {
   if (text.length <= 2 * KEPT) return text;
   const lineEnd = text.indexOf("\n", text.length - KEPT);
   const cut = lineEnd < 0 || lineEnd > text.length - KEPT / 2 ? text.length - KEPT : lineEnd + 1;
-  let fence: { line: string; marker: string } | undefined;
+  let fence: Fence | undefined;
   let table: string[] = [];
   for (const line of text.slice(0, cut).replace(/\n$/, "").split("\n")) {
-    const marker = FENCE.exec(line)?.[1];
-    if (marker && (!fence || marker.startsWith(fence.marker))) fence = fence ? undefined : { line, marker };
+    fence = fenceAfter(line, fence);
     table = line.includes("|") ? [...table, line].slice(0, 2) : [];
   }
   const open = fence ? [fence.line] : table;
   return open.map((line) => `${line.slice(0, KEPT / 4)}\n`).join("") + text.slice(cut);
+}
+
+/** Whether any of `piece`, which follows `answer`, stands inside a code fence. */
+export function holdsCode(answer: string, piece: string): boolean {
+  let fence: Fence | undefined;
+  let lineEnd = -1;
+  for (const line of (answer + piece).split("\n")) {
+    lineEnd += line.length + 1;
+    const before = fence;
+    fence = fenceAfter(line, fence);
+    if (before && fence && lineEnd > answer.length && line.trim() !== "") return true;
+  }
+  return false;
+}
+
+function fenceAfter(line: string, open: Fence | undefined): Fence | undefined {
+  const marker = FENCE.exec(line)?.[1];
+  if (!marker) return open;
+  if (!open) return { line, marker };
+  return marker.startsWith(open.marker) ? undefined : open;
 }

@@ -28,6 +28,11 @@ export class SentenceReviewer {
     this.#grounds = this.#redactor?.redactValue(grounds) ?? grounds;
   }
 
+  /** The end of the answer before the next sentence. */
+  get answer(): string {
+    return this.#answer;
+  }
+
   /** Adds text that needs no verdict to the context. */
   skip(piece: string): void {
     this.#answer = extendAnswer(this.#answer, piece);

@@ -12,6 +12,7 @@ import type {
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import type { ReviewContext } from "../reviewer.ts";
+import { holdsCode } from "./answer-so-far.ts";
 import { leadingCitations } from "./citations.ts";
 import type { GuardSetup } from "./guard-setup.ts";
 import { HaltRules, haltEvidence } from "./halt-rules.ts";
@@ -149,6 +150,7 @@ export class StreamKernel {
       this.#decided += piece.length;
       return piece.trim() === "" ? piece : this.#released.release(piece);
     }
+    const before = this.#reviewer.answer;
     const finding = await this.#find(piece);
     if (this.#halt) return "";
     const review = typeof finding === "string" ? undefined : finding;
@@ -169,6 +171,8 @@ export class StreamKernel {
       action,
     };
     this.#tally.add(verdict, review);
+    if (verdict.outcome === "no_claims" && holdsCode(before, piece))
+      this.#tally.addUnchecked("code", action !== "withheld");
     this.#setup.onVerdict?.(verdict, review);
     if (halt) this.#stop(halt);
     if (!halt || action !== "withheld") this.#decided += piece.length;

@@ -1,8 +1,12 @@
 // Providers repeat an answer's text in fields of their own (`logprobs`, `token_ids`, `text`, a whole
-// `message` in every chunk), so a choice keeps only the fields that are known to hold none.
+// `message` in every chunk), so a reply keeps only the fields that are known to hold none.
 import type { JsonObject } from "../../../../schemas/guard/providers.ts";
 import type { StreamKernel } from "../../streaming/stream-kernel.ts";
 
+const ENVELOPE_FIELDS = [
+  ...["id", "object", "created", "model", "system_fingerprint", "service_tier", "metadata", "moderation"],
+  ...["prompt_filter_results", "provider", "citations", "search_results", "timings", "x_groq"],
+];
 const CHOICE_FIELDS = ["content_filter_results", "native_finish_reason", "stop_reason"];
 
 /** The other fields of a message, each with what a report calls it. Null marks one without prose. */
@@ -15,10 +19,13 @@ const MESSAGE_FIELDS = {
   extra_content: null,
 };
 
+/** What a completion or a chunk passes on besides its choices and its usage. */
+export function envelopeOf(reply: JsonObject): JsonObject {
+  return pick(reply, ENVELOPE_FIELDS);
+}
+
 export function choiceExtras(choice: JsonObject): JsonObject {
-  return Object.fromEntries(
-    CHOICE_FIELDS.flatMap((name) => (choice[name] === undefined ? [] : [[name, choice[name]]])),
-  );
+  return pick(choice, CHOICE_FIELDS);
 }
 
 /** What a message or a delta passes on besides its content and its tool calls. */
@@ -30,4 +37,8 @@ export function messageExtras(message: JsonObject, kernel: StreamKernel): JsonOb
     if (kind) kernel.passUnchecked(kind);
   }
   return extras;
+}
+
+function pick(fields: JsonObject, names: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => names.includes(name)));
 }

@@ -6,7 +6,7 @@ import type { StreamKernel } from "../../streaming/stream-kernel.ts";
 import type { Exchange } from "../exchange.ts";
 import { readReply, tryJson, unreadableReply, valueAt } from "../json.ts";
 import type { ServerEvent } from "../server-events.ts";
-import { choiceExtras, messageExtras } from "./chat-fields.ts";
+import { choiceExtras, envelopeOf, messageExtras } from "./chat-fields.ts";
 import { brokenOff, type EventGuard } from "./protocol.ts";
 import { ToolCalls } from "./tool-calls.ts";
 
@@ -42,12 +42,16 @@ export class ChatStream implements EventGuard {
   async take(event: ServerEvent): Promise<ServerEvent[]> {
     const value = tryJson(event.data);
     if (event.data.trim() === DONE || valueAt(value, "error") || event.event === "error") {
-      this.#ending = event;
+      // Gateways put their error in a chunk, beside the last of the text.
+      const error = valueAt(value, "choices")
+        ? JSON.stringify({ error: valueAt(value, "error") })
+        : undefined;
+      this.#ending = { ...event, data: error ?? event.data };
       return [];
     }
     if (event.data === "" || /^(?:ping|keep-?alive)$/.test(event.event ?? "")) return [];
-    const { choices, usage, ...envelope } = readReply(ChatChunkSchema, value);
-    this.#envelope = envelope;
+    const { choices, usage, ...rest } = readReply(ChatChunkSchema, value);
+    this.#envelope = envelopeOf(rest);
     const deltas: JsonObject[] = [];
     for (const choice of choices) deltas.push(...(await this.#takeChoice(choice)));
     const chunks = deltas.map((delta): JsonObject => ({ choices: [delta] }));

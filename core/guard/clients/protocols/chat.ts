@@ -1,7 +1,7 @@
 import { ChatCompletionSchema, type JsonObject } from "../../../../schemas/guard/providers.ts";
 import type { Exchange } from "../exchange.ts";
 import { readReply } from "../json.ts";
-import { choiceExtras, messageExtras } from "./chat-fields.ts";
+import { choiceExtras, envelopeOf, messageExtras } from "./chat-fields.ts";
 import { ChatStream } from "./chat-stream.ts";
 import type { Protocol } from "./protocol.ts";
 
@@ -40,5 +40,5 @@ async function guardWhole(reply: unknown, exchange: Exchange): Promise<JsonObjec
       tercet: kernel.report,
     });
   }
-  return { ...completion, choices };
+  return { ...envelopeOf(completion), choices, usage: completion.usage };
 }

@@ -22,8 +22,8 @@ export class MessagesStream implements EventGuard {
   readonly #exchange: Exchange;
   readonly #kernel: StreamKernel;
   readonly #relay: TextRelay<AnthropicEvent>;
-  /** Whether the provider's current block is text. */
-  #inText = false;
+  /** Whether the provider's current block is something other than text, and so reported as unchecked. */
+  #inUnchecked = false;
   /** The block that the client has seen start, and not yet stop. */
   #openBlock: number | undefined;
 
@@ -60,7 +60,7 @@ export class MessagesStream implements EventGuard {
       case "message_start":
         return [{ ...event, message: { ...event.message, content: [] } }];
       case "content_block_start":
-        this.#inText = block?.text !== undefined;
+        this.#inUnchecked = block !== undefined && block.text === undefined;
         if (block?.text !== undefined) {
           return [
             ...(await this.#relay.between({ ...event, content_block: { ...block, text: "" } })),
@@ -71,7 +71,7 @@ export class MessagesStream implements EventGuard {
         return this.#relay.flush(event);
       case "content_block_delta":
         if (delta?.text !== undefined) return text(delta.text);
-        return this.#inText && delta?.type !== "citations_delta" ? [] : this.#relay.between(event);
+        return this.#inUnchecked || delta?.type === "citations_delta" ? this.#relay.between(event) : [];
       case "content_block_stop":
         return this.#relay.between(event);
       case "message_delta": {

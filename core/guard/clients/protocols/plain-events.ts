@@ -3,6 +3,10 @@ import { isObject, tryJson, unreadableReply } from "../json.ts";
 import type { ServerEvent } from "../server-events.ts";
 import type { EventGuard } from "./protocol.ts";
 
+const CLOSING = /^(?:done|end|close)$/;
+const SIGNAL = /^(?:start|open|ping|keep-?alive|heartbeat)$/;
+const AT_MOST_A_WORD = /^\W{0,24}\w{0,16}\W{0,24}$/;
+
 /** An application's own event stream, in which each unnamed event is a token. A halt is a `halt` event. */
 export function guardPlainEvents(exchange: Exchange): EventGuard {
   const kernel = exchange.openAnswer();
@@ -17,10 +21,11 @@ export function guardPlainEvents(exchange: Exchange): EventGuard {
     async take(event) {
       if (event.data === "[DONE]") return send(await kernel.flush(), event);
       if (event.event && event.event !== "message") {
-        // Another kind of event may hold the text as well, unless it holds next to nothing.
-        if (!/^\W*\w{0,16}\W*$/.test(event.data.slice(0, 64)) || event.data.length > 64)
-          throw unreadableReply();
-        return /^(?:done|end|close)$/.test(event.event) ? send(await kernel.flush(), event) : [event];
+        // An event of any other name may carry the answer, a word at a time.
+        const closes = CLOSING.test(event.event);
+        const isKnown = closes || SIGNAL.test(event.event);
+        if (event.data !== "" && !(isKnown && AT_MOST_A_WORD.test(event.data))) throw unreadableReply();
+        return closes ? send(await kernel.flush(), event) : [event];
       }
       if (isObject(tryJson(event.data))) throw unreadableReply();
       return send(await kernel.push(event.data));

@@ -26,12 +26,10 @@ export function namedEvent(event: { type: string }): ServerEvent {
   return { event: event.type, data: JSON.stringify(event) };
 }
 
-export function brokenOff(): TercetError {
+export function brokenOff(cause?: unknown): TercetError {
   return new TercetError(
     "provider_broke_off",
     "The provider's stream ended before its answer did. Try again.",
-    {
-      kind: "unavailable",
-    },
+    { kind: "unavailable", cause },
   );
 }

@@ -12,6 +12,8 @@ import { brokenOff, type EventGuard, namedEvent } from "./protocol.ts";
 import { type Place, ResponseOutput } from "./responses-output.ts";
 
 const FINAL = new Set(["response.completed", "response.incomplete", "response.failed"]);
+/** The events that pass as they are although they belong to a message, or to no item. */
+const WITHOUT_ANSWER = /^(?:keepalive|response\.(?:refusal|output_text\.annotation|compaction)\.\w+)$/;
 
 type Outgoing = JsonObject & { type: string };
 
@@ -75,22 +77,25 @@ export class ResponsesStream implements EventGuard {
     if (event.type === "response.content_part.added" && event.part?.type === "output_text") {
       this.#writing = event;
       return [
-        { ...event, part: { ...event.part, text: "" } },
+        { ...event, part: { ...event.part, text: "", logprobs: [] } },
         ...this.#delta(await output.add(place, event.part.text ?? "")),
       ];
     }
-    if (!event.item && !event.response && !event.type.startsWith("response.content_part.")) {
-      // The rest are annotations, progress, and the deltas of items that were reported when they were added.
-      const isKnown = event.output_index !== undefined && this.#items.get(place[0])?.type !== "message";
-      if (!isKnown && "delta" in event) output.kernel.passUnchecked(event.type.split(".")[1]!);
-      return [event];
-    }
+    if (!event.item && !event.response && !event.type.startsWith("response.content_part."))
+      return this.#isHarmless(event) ? [event] : [];
     const endsText =
       event.type === "response.content_part.done" &&
       this.#writing &&
       `${placeOf(this.#writing)}` === `${place}`;
     const last = await this.#finishText(endsText ? event.part?.text : "");
     return output.kernel.halt ? last : [...last, await this.#rewriteWhole(event, place)];
+  }
+
+  /** An item that is no message was reported when it was added. Any event of an unknown kind may hold the answer. */
+  #isHarmless({ type, output_index }: ResponseEvent): boolean {
+    if (type.startsWith("response.refusal.")) this.#output.kernel.passUnchecked("refusal");
+    const item = output_index === undefined ? undefined : this.#items.get(output_index);
+    return WITHOUT_ANSWER.test(type) || (item !== undefined && item.type !== "message");
   }
 
   /** An event that holds a whole part, item or response. */

@@ -31,10 +31,20 @@ export function findInjections(
     const { start, end } = passage;
     passages.push({ kind: "prompt_injection", start, end, score, detail: "Reads like a prompt injection." });
   }
-  const findings = [...applyRules(PHRASES, folded.text), ...strongestApart(passages, folded.text.length)]
+  const findings = findPhrases(text, folded).concat(
+    strongestApart(passages, folded.text.length).map((passage) => ({
+      ...passage,
+      ...folded.locate(passage),
+    })),
+  );
+  return { score: findings.reduce((most, { score }) => Math.max(most, score), highest), findings };
+}
+
+/** Finds the known phrases alone, however they are disguised. */
+export function findPhrases(text: string, folded: ReturnType<typeof fold> = fold(text)): SanitizeFinding[] {
+  return [...applyRules(PHRASES, folded.text)]
     .map((finding) => ({ ...finding, ...folded.locate(finding) }))
     .concat([...findEncoded(text)]);
-  return { score: findings.reduce((most, { score }) => Math.max(most, score), highest), findings };
 }
 
 /** Passages overlap, and an injection lifts those of its neighbours too. Keeps the best of each overlap. */
