@@ -55,9 +55,16 @@ export async function startMeasured(upload, bindings = {}) {
     return { wasm, buffers, heap, total: wasm + buffers + heap };
   }
 
+  /** The heap and buffers that are still in use, in bytes. Taking a snapshot collects the garbage. */
+  async function inUse() {
+    await ask("HeapProfiler.takeHeapSnapshot");
+    const usage = await ask("Runtime.getHeapUsage");
+    return usage.usedSize + usage.embedderHeapUsedSize + usage.backingStorageSize;
+  }
+
   function stop() {
     socket.close();
     return server.stop();
   }
-  return { url: server.url, peakDuring, stop, [Symbol.asyncDispose]: stop };
+  return { url: server.url, peakDuring, inUse, stop, [Symbol.asyncDispose]: stop };
 }

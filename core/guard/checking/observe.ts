@@ -51,8 +51,10 @@ export function createObserver(
   const indexOf = (sources: readonly string[]): SourceIndex => {
     const isSame =
       last?.sources.length === sources.length && last.sources.every((text, at) => text === sources[at]);
-    if (!isSame) last = { sources: [...sources], index: new SourceIndex(sources) };
-    return last!.index;
+    // Dropped first, so that two indexes are never alive at once.
+    if (!isSame) last = undefined;
+    last ??= { sources: [...sources], index: new SourceIndex(sources) };
+    return last.index;
   };
   return async (requests, signal) => {
     const readings = requests.map((request) => read(request, indexOf));

@@ -19,7 +19,8 @@ export type WordForm = Omit<Word, "text" | "start">;
 const WORD = /[\p{L}\p{M}]+(?:['’]\p{L}{1,2}(?!\p{L}))?|\d+(?:[.,]\d+)*/gu;
 
 const LONGEST_STEMMED = 40;
-const MOST_FORMS_KEPT = 50_000;
+/** About 2.5 MB, which a Workers isolate can spare. */
+const MOST_FORMS_KEPT = 12_000;
 
 const BASE_FORMS = new Map(IRREGULAR_VERBS.flatMap(([base, ...forms]) => forms.map((form) => [form, base!])));
 const knownForms = new Map<string, WordForm>();

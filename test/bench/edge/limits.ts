@@ -71,4 +71,6 @@ for (const [name, work] of [
   lines.push([name, ...[wasm, buffers, heap, total].map(megabytes), (workerdSeconds() - before).toFixed(1)]);
 }
 console.log(table(lines));
+const { wasm } = await isolate.peakDuring(async () => {});
+console.log(`In use at the end, without garbage: ${megabytes(wasm + (await isolate.inUse()))} MB`);
 removeScratchFolders();
