@@ -6,6 +6,7 @@ import { readRun } from "../../worker/spiking/run-folder.ts";
 import { trainRun } from "../../worker/spiking/train-run.ts";
 import { aedat2Bytes, csvText, folderWith } from "../events/recordings.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { barDigits } from "./digits.ts";
 
 /** Ten sparse recordings of each half of a sensor. */
 function halves(width, height) {
@@ -40,6 +41,11 @@ test("the defaults learn from a few sparse recordings, and resume exactly", asyn
   expect(summary.epochs.at(-1).train_loss).toBeLessThan(0.2);
   const resumed = await trained(root, 6, { resume: (await trained(root, 3)).out });
   expect(resumed.summary.weights_sha256).toBe(summary.weights_sha256);
+});
+
+test("every layer fires from the first epoch on a small N-MNIST", async () => {
+  const { summary } = await trained(barDigits(), 1);
+  expect(Math.min(...Object.values(summary.epochs[0].spike_rates))).toBeGreaterThan(0.005);
 });
 
 test("the default window and batch give way to a megapixel sensor, and a chosen window does not", async () => {

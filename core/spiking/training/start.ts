@@ -1,6 +1,5 @@
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { RunConfig } from "../../../schemas/spiking/checkpoint.ts";
-import type { TrainingDataset } from "../../../schemas/spiking/recipe.ts";
 import { canonicalJson } from "../../common/digest.ts";
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
@@ -17,10 +16,7 @@ import {
 import { initialWeights } from "../network/initial-weights.ts";
 import { type DataShape, type Plan, valuesOf } from "../network/plan.ts";
 import type { Session } from "./sweep.ts";
-import { wakeLayers } from "./wake-layers.ts";
-
-/** The datasets for which no recipe's gains were tuned. */
-const UNTUNED: readonly TrainingDataset[] = ["custom", "dvs_cifar10"];
+import { needsWaking, wakeLayers } from "./wake-layers.ts";
 
 /** The fields of a configuration that come from the data. */
 export function describeData({
@@ -52,7 +48,7 @@ export async function beginOptimisation(
   const { plan } = session;
   const random = createRandom(seed);
   let weights = source ? borrowWeights(plan, source) : initialWeights(plan, random);
-  if (!source && UNTUNED.includes(dataset)) weights = await wakeLayers(session, weights, set);
+  if (!source && needsWaking(dataset, set)) weights = await wakeLayers(session, weights, set);
   return {
     weights,
     averaged: averaging > 0 ? weights : undefined,

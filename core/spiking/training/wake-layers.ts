@@ -1,6 +1,7 @@
 // A layer that never fires passes nothing on, so the layers after it have no gradient and the loss stays at
 // chance. No fixed gain prevents that for recordings of unknown density, so the first weights are tried on a
 // few samples, and each silent layer's are scaled up in turn.
+import type { TrainingDataset } from "../../../schemas/spiking/recipe.ts";
 import type { SpikeSet } from "../../events/spike-sample.ts";
 import { layersOf, valuesOf } from "../network/plan.ts";
 import { type Session, scoreSet } from "./sweep.ts";
@@ -11,6 +12,14 @@ const LEAST_SPIKE_RATE = 0.02;
 const GROWTH = 1.5;
 /** About 25 times in all. Very sparse input leaves a layer under the rate at any gain. */
 const MOST_GROWTHS = 8;
+/** With fewer, whole epochs pass in the dozen optimiser steps that wake a tuned network. */
+const FEW_SAMPLES = 500;
+
+/** Whether a recipe's gains cannot be relied on: they were not tuned for this data, or there is little of it. */
+export function needsWaking(dataset: TrainingDataset, set: SpikeSet): boolean {
+  if (dataset === "nmnist" || dataset === "shd") return set.size < FEW_SAMPLES;
+  return dataset !== "synthetic";
+}
 
 /** Returns `first`, with the input weights of each hidden layer raised until it fires on `set`. */
 export async function wakeLayers(
