@@ -45,7 +45,7 @@ function withoutSpeeds(checkpoint) {
 
 test.each(["lif", "rlif", "adlif", "adlif2", "conv"])("the built-in model %s learns", async (model) => {
   const checkpoint = await train({
-    recipe: makeRecipe("synthetic", { model, epochs: 5 }),
+    recipe: makeRecipe("synthetic", { model, epochs: 5, schedule: { warmup_epochs: 0 } }),
     data: syntheticData(25),
   });
   const held = syntheticSet("test", 25);
