@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { CoherenceScorer, HaltMonitor, MemoryRetriever, SafetyKernel } from "../../apps/sdk/guard.ts";
-import { BAD, FALSE, FIRST, GOOD, LAST, SOURCE, textOf, tokensOf } from "./texts.ts";
+import { BAD, drain, FALSE, FIRST, GOOD, LAST, SOURCE, textOf, tokensOf } from "./texts.ts";
 
 const lite = new CoherenceScorer();
 
@@ -284,4 +284,36 @@ test("privacy mode redacts across cuts, for the reader, the scorer and the liste
     "Write to [EMAIL] for a refund. Card [CARD] was charged.",
   );
   expect(JSON.stringify(seen)).not.toMatch(/lovelace|4111 /);
+});
+
+describe.each([
+  ["stream", (monitor, tokens) => monitor.stream(tokens)],
+  ["transform", (monitor, tokens) => tokens.pipeThrough(monitor.transform())],
+])("%s over a source that has gone silent", (_name, read) => {
+  async function interrupt(options, stop) {
+    const cancelled = Promise.withResolvers();
+    const tokens = new ReadableStream({
+      start: (output) => output.enqueue(`${FIRST} Trains`),
+      cancel: cancelled.resolve,
+    });
+    const monitor = new HaltMonitor({ source: SOURCE, ...options });
+    const result = await drain(read(monitor, tokens), (text) => {
+      if (text === FIRST) setTimeout(() => stop(monitor));
+      return text;
+    });
+    await cancelled.promise;
+    return result;
+  }
+
+  test("a halt by the caller's own score says the fallback, and closes it", async () => {
+    expect(await interrupt({ fallback: "Ask us." }, (monitor) => monitor.checkHalt(0))).toEqual({
+      text: `${FIRST} Ask us.`,
+    });
+  });
+
+  test("an abort is thrown, and closes it", async () => {
+    const controller = new AbortController();
+    const { text, error } = await interrupt({ signal: controller.signal }, () => controller.abort());
+    expect([text, error.name]).toEqual([FIRST, "AbortError"]);
+  });
 });

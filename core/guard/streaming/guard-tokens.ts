@@ -9,15 +9,15 @@ export async function* guardTokens(
   tokens: Source<Token>,
   signal?: AbortSignal,
 ): AsyncGenerator<string> {
-  let last = "";
-  for await (const token of readAhead(tokens, (each) => each?.length ?? 0, signal)) {
-    const text = await kernel.push(token);
-    if (kernel.halt) {
-      last = text;
-      break;
+  const stop = signal ? AbortSignal.any([signal, kernel.halted]) : kernel.halted;
+  try {
+    for await (const token of readAhead(tokens, (each) => each?.length ?? 0, stop)) {
+      const text = await kernel.push(token);
+      if (text !== "") yield text;
     }
-    if (text !== "") yield text;
+  } catch (error) {
+    if (!kernel.halt || error !== kernel.halted.reason) throw error;
   }
-  last += await kernel.flush();
+  const last = await kernel.flush();
   if (last !== "") yield last;
 }

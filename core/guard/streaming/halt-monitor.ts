@@ -86,16 +86,36 @@ export class HaltMonitor {
 
   /** The same for `pipeThrough`. A halt closes the readable side and cancels what is piped in. */
   transform(): TransformStream<Token, string> {
-    const send = (text: string, output: TransformStreamDefaultController<string>): void => {
+    let output: TransformStreamDefaultController<string>;
+    let isBusy = false;
+    const send = (text: string): void => {
       if (text !== "") output.enqueue(text);
+    };
+    const relay = async (released: Promise<string>): Promise<void> => {
+      isBusy = true;
+      send(await released);
+      isBusy = false;
+      if (this.#kernel.halt) output.terminate();
+    };
+    const onAbort = (): void => output.error(this.#signal?.reason);
+    // Between tokens, only `checkHalt(score)` can halt. A reader that has left needs no telling.
+    const onHalt = (): void => {
+      if (!isBusy) relay(this.finish()).catch(() => {});
     };
     return new TransformStream<Token, string>(
       {
-        transform: async (token, output) => {
-          send(await this.ingestToken(token), output);
-          if (this.#kernel.halt) output.terminate();
+        start: (controller) => {
+          output = controller;
+          if (this.#signal?.aborted) onAbort();
+          this.#signal?.addEventListener("abort", onAbort, { signal: this.#kernel.halted });
+          this.#kernel.halted.addEventListener("abort", onHalt);
         },
-        flush: async (output) => send(await this.finish(), output),
+        transform: (token) => relay(this.ingestToken(token)),
+        flush: async () => {
+          isBusy = true;
+          send(await this.finish());
+          this.#signal?.removeEventListener("abort", onAbort);
+        },
       },
       { highWaterMark: QUEUED_TOKENS },
     );

@@ -36,6 +36,7 @@ export class StreamKernel {
   readonly #signal: AbortSignal | undefined;
   readonly #released = new ReleasedText();
   readonly #tally = new Tally();
+  readonly #halted = new AbortController();
   #queue: Promise<unknown> = Promise.resolve();
   #waiting = 0;
   #decided = 0;
@@ -58,6 +59,11 @@ export class StreamKernel {
 
   get halt(): HaltEvidence | null {
     return this.#halt;
+  }
+
+  /** Aborts at a halt, which a caller's own score can bring about while the source is silent. */
+  get halted(): AbortSignal {
+    return this.#halted.signal;
   }
 
   get report(): StreamReport {
@@ -217,6 +223,7 @@ export class StreamKernel {
   #stop(evidence: HaltEvidence): void {
     this.#halt = evidence;
     this.#owesFallback = Boolean(this.config.fallback);
+    this.#halted.abort();
     this.#setup.onHalt?.(evidence);
   }
 
