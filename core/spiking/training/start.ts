@@ -86,7 +86,7 @@ export function requireResumable(
 }
 
 /** With another number of classes, the hidden layers carry over and the readout starts afresh. */
-function borrowWeights(plan: Plan, source: Checkpoint): Float32Array {
+export function borrowWeights(plan: Plan, source: Checkpoint): Float32Array {
   const from = planOf(source.config);
   const hasOtherClasses = from.data.classNames.length !== plan.data.classNames.length;
   const describe = ({ parameters }: Plan): string[] =>

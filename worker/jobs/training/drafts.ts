@@ -5,7 +5,7 @@ import { geometryOf } from "../../../core/events/encoder.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
 import { type Checkpoint, planOf } from "../../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
-import { beginOptimisation } from "../../../core/spiking/training/start.ts";
+import { borrowWeights } from "../../../core/spiking/training/start.ts";
 import { syntheticShape } from "../../../core/spiking/training/synthetic.ts";
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
@@ -90,7 +90,7 @@ function requireRoot(root: string | undefined): string {
 /** Tries the saved weights in the new network. The classes may differ, so the source's stand in. */
 function requireWeightsFit(source: Checkpoint, { contract, recipe }: Declaration): void {
   const geometry = contract ? geometryOf(contract.encoder) : syntheticShape(recipe.timesteps).geometry;
-  beginOptimisation(planOf({ ...source.config, ...geometry, recipe }), recipe, source);
+  borrowWeights(planOf({ ...source.config, ...geometry, recipe }), source);
 }
 
 /** What a request leaves to its source job. */
