@@ -5,7 +5,10 @@ import { formatBytes } from "../core/common/format.ts";
 import { parseAs, parseJson } from "../core/common/parse.ts";
 
 /** Reads a request's body, and stops as soon as it passes `maxBytes`. */
-export async function readBodyBytes(request: Request, maxBytes: number): Promise<Uint8Array> {
+export async function readBodyBytes(
+  request: Pick<Request, "headers" | "body">,
+  maxBytes: number,
+): Promise<Uint8Array> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -9,6 +9,8 @@ import type { DESK_TASKS } from "./desk-tasks.ts";
 type Tasks = typeof DESK_TASKS;
 export type DeskCall = { id: number; task: keyof Tasks; args: unknown[] };
 export type DeskReply = { id: number; value?: unknown; refusal?: Refusal };
+/** Says how many bytes some work holds by now, and throws if the desk has no room for them. */
+export type Hold = (bytes: number) => void;
 
 const MOST_BYTES_IN_HAND = 512 * 2 ** 20;
 /** What even a small request counts as, so that their number is bounded too. */
@@ -27,19 +29,27 @@ export class Desk {
   #bytesInHand = 0;
 
   /** Runs work that holds about `bytes` in memory, or refuses it at once. */
-  async take<Result>(bytes: number, work: () => Promise<Result>): Promise<Result> {
-    const weight = Math.max(bytes, LEAST_WEIGHT);
-    if (this.#bytesInHand > 0 && this.#bytesInHand + weight > MOST_BYTES_IN_HAND) {
-      throw new TercetError(
-        "server_busy",
-        "The server is reading too many job requests. Try again shortly.",
-        { kind: "unavailable" },
-      );
-    }
-    this.#bytesInHand += weight;
+  async take<Result>(bytes: number, work: (hold: Hold) => Promise<Result>): Promise<Result> {
+    let weight = 0;
+    let isOver = false;
+    const hold: Hold = (total) => {
+      if (isOver || total <= weight) return;
+      const others = this.#bytesInHand - weight;
+      if (others > 0 && others + total > MOST_BYTES_IN_HAND) {
+        throw new TercetError(
+          "server_busy",
+          "The server is reading too many job requests. Try again shortly.",
+          { kind: "unavailable" },
+        );
+      }
+      this.#bytesInHand = others + total;
+      weight = total;
+    };
+    hold(Math.max(bytes, LEAST_WEIGHT));
     try {
-      return await work();
+      return await work(hold);
     } finally {
+      isOver = true;
       this.#bytesInHand -= weight;
     }
   }

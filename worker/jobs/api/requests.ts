@@ -4,11 +4,11 @@ import { parseAs } from "../../../core/common/parse.ts";
 import { noSuchJob } from "../../../core/jobs/authority/custody.ts";
 import { requireJobsScope } from "../../../core/jobs/authority/storage-authority.ts";
 import type { AppEnv } from "../../../edge/env.ts";
-import { readBodyBytes } from "../../../edge/read-body.ts";
 import { JobIdSchema } from "../../../schemas/jobs/fields.ts";
 import type { Accepted } from "../../../schemas/jobs/job.ts";
 import { type Mutation, MutationKeySchema } from "../../../schemas/jobs/operations.ts";
 import type { JobSystem } from "../job-system.ts";
+import { receiveBody } from "./receive-body.ts";
 
 export type RouteContext = Context<AppEnv>;
 
@@ -42,9 +42,8 @@ export async function takeSubmission(
     "invalid_request",
   );
   const identify = (digest: string): Mutation | null => (key === undefined ? null : { key, digest });
-  const declared = Number(c.req.header("content-length")) || maxBytes;
-  const accepted = await desk.take(Math.min(declared, maxBytes), async () =>
-    admit(await readBodyBytes(c.req.raw, maxBytes), identify),
+  const accepted = await desk.take(0, async (hold) =>
+    admit(await receiveBody(c.req.raw, maxBytes, hold), identify),
   );
   return c.json(accepted, accepted.label === "imported" ? 201 : 202, {
     location: `/api/jobs/${accepted.job_id}`,

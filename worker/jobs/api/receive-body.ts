@@ -1,0 +1,43 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import { readBodyBytes } from "../../../edge/read-body.ts";
+import type { Hold } from "./desk.ts";
+
+const LONGEST_SILENCE_MS = 30_000;
+
+/**
+ * Reads a body at the desk. It counts for the bytes that have come, not those that were promised, and is
+ * dropped once it stalls, so that a stuck upload keeps nobody else out.
+ */
+export async function receiveBody(
+  { headers, body }: Request,
+  maxBytes: number,
+  hold: Hold,
+  silenceMs = LONGEST_SILENCE_MS,
+): Promise<Uint8Array> {
+  let received = 0;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const meter = new TransformStream<Uint8Array, Uint8Array>({
+    start(controller) {
+      timer = setTimeout(() => controller.error(stalled(silenceMs)), silenceMs);
+    },
+    transform(chunk, controller) {
+      timer?.refresh();
+      received += chunk.length;
+      hold(received);
+      controller.enqueue(chunk);
+    },
+  });
+  try {
+    return await readBodyBytes({ headers, body: body?.pipeThrough(meter) ?? null }, maxBytes);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function stalled(silenceMs: number): TercetError {
+  return new TercetError(
+    "body_stalled",
+    `No more of the request's body came for ${silenceMs / 1000} s. Send the request again.`,
+    { kind: "malformed" },
+  );
+}
