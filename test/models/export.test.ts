@@ -140,11 +140,11 @@ describe("tercet export", () => {
 
 describe("tercet export --format tensorrt", () => {
   /** Runs the export with a script in place of NVIDIA's program, or with none. */
-  async function exportWith(script) {
-    const [trtexec, out] = [freshPath("trtexec"), freshPath()];
+  async function exportWith(script, out = freshPath(), ...flags) {
+    const trtexec = freshPath("trtexec");
     if (script) writeFileSync(trtexec, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     const result = await cli(
-      ["--format", "tensorrt", "--model", tiny("deberta-v3"), "--max-batch", "8", "--out", out],
+      ["--format", "tensorrt", "--model", tiny("deberta-v3"), "--max-batch", "8", "--out", out, ...flags],
       { TERCET_TRTEXEC: trtexec },
     );
     return { result, out, files: readdirSync(out).sort() };
@@ -164,6 +164,16 @@ describe("tercet export --format tensorrt", () => {
     const { result, files } = await exportWith(undefined);
     expectRefusal(result, /trtexec was not found[\s\S]*trtexec --onnx=model.onnx/);
     expect(files).toEqual(WITHOUT_ENGINE);
+  });
+
+  test("replaces an engine only when forced, and then leaves no old engine beside the new graph", async () => {
+    const { out } = await exportWith(WRITE_ENGINE);
+    expectRefusal((await exportWith(WRITE_ENGINE, out)).result, /shape-profile.json already exists/);
+    expect((await exportWith("exit 1", out, "--force")).files).toEqual(WITHOUT_ENGINE);
+  });
+
+  test("is the only format with a largest batch", async () => {
+    expectRefusal(await cli(["--model", tiny("bert"), "--max-batch", "8"]), /--format tensorrt/);
   });
 
   test("passes on trtexec's error, and keeps no part of an engine", async () => {

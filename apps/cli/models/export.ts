@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
 import type { Precision } from "../../../core/models/pair-classifier.ts";
 import { PRECISIONS } from "../../../schemas/model-config.ts";
@@ -34,6 +35,12 @@ export function define(command: Command): void {
     .option("--force", "replace an earlier export")
     .option("--json", "print the result as JSON")
     .action(async ({ format, model, json, ...flags }: ExportFlags) => {
+      if (format === "onnx" && flags.maxBatch !== undefined) {
+        throw new TercetError(
+          "invalid_arguments",
+          "An ONNX graph takes any batch. Leave --max-batch out, or choose --format tensorrt.",
+        );
+      }
       const result = await withModelProgress((onProgress) =>
         run(format, { ...flags, model: modelNamed(model), onProgress }),
       );

@@ -47,9 +47,9 @@ export interface ExportOptions extends CacheOptions {
  * const { path } = await exportOnnx({ model: "cross-encoder/nli-deberta-v3-xsmall", precision: "int8", out: "nli" });
  */
 export async function exportOnnx(options: ExportOptions): Promise<OnnxExport> {
-  const { model, precision = "float32", force = false } = options;
+  const { precision = "float32", force = false } = options;
   checkPrecision(precision);
-  const out = resolve(options.out ?? `${basename(resolve(model))}-${precision}`);
+  const out = exportPath({ ...options, precision });
   const graphAlone = out.endsWith(".onnx");
   const path = graphAlone ? out : join(out, EXPORTED_GRAPH);
   const paths = graphAlone ? [path] : [path, join(out, CONFIG), join(out, TOKENIZER)];
@@ -95,6 +95,10 @@ export async function exportOnnx(options: ExportOptions): Promise<OnnxExport> {
   } finally {
     close();
   }
+}
+
+export function exportPath({ model, precision, out }: ExportOptions & { precision: Precision }): string {
+  return resolve(out ?? `${basename(resolve(model))}-${precision}`);
 }
 
 function chooseMaxTokens({ architecture, name }: Checkpoint, asked: number | undefined): number {

@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { TercetError } from "../../../core/common/errors.ts";
 import type { OnnxExport, ShapeProfile, TensorrtExport } from "../../../schemas/model-export.ts";
 import { writeAtomic } from "../../files/write-atomic.ts";
-import { type ExportOptions, exportOnnx } from "./export-onnx.ts";
+import { type ExportOptions, exportOnnx, exportPath } from "./export-onnx.ts";
+import { refuseToReplace } from "./write-together.ts";
 
 const DEFAULT_MAX_BATCH = 16;
 const LARGEST_BATCH = 1024;
@@ -53,10 +54,13 @@ export async function exportTensorrt(options: TensorrtOptions): Promise<Tensorrt
       `The largest batch is ${maxBatch}. Choose from 1 to ${LARGEST_BATCH}.`,
     );
   }
+  const out = exportPath({ ...options, precision });
+  const [profile, engine] = [join(out, "shape-profile.json"), join(out, "model.engine")];
+  if (!options.force) refuseToReplace([profile, engine]);
   const graph = await exportOnnx({ ...options, precision });
   const shapes = shapeProfile(graph, maxBatch);
-  const profile = join(dirname(graph.path), "shape-profile.json");
-  const engine = join(dirname(graph.path), "model.engine");
+  // An earlier engine belongs to the graph that was just replaced, and must not outlive a failed build.
+  await rm(engine, { force: true });
   await writeAtomic(profile, `${JSON.stringify(shapes, null, 2)}\n`);
 
   const draft = `${engine}.${randomUUID()}.tmp`;
