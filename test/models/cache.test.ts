@@ -2,6 +2,7 @@ import { afterEach, beforeEach, describe, expect, test } from "bun:test";
 import {
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -160,14 +161,42 @@ test("removing a folder's model leaves the folder", async () => {
   expect(statSync(join(folder, "model.safetensors")).size).toBeGreaterThan(0);
 });
 
+test("a folder that does not load is not listed as ready, and can be removed once it is gone", async () => {
+  const folder = copyOfTiny("bert");
+  truncateSync(join(folder, "model.safetensors"), 999);
+  expectRefusal(await cli(["models", "pull", folder]), /cut short/);
+  expect(await listed()).toMatchObject([{ state: "incomplete" }]);
+  rmSync(folder, { recursive: true });
+  expect((await cli(["models", "remove", folder])).code).toBe(0);
+});
+
+test.each([
+  ["pytorch_model.bin", /Pickles are not read/],
+  ["model.safetensors.index.json", /as one file/],
+])("weights in %s are refused for what they are", async (name, message) => {
+  const folder = copyOfTiny("bert");
+  renameSync(join(folder, "model.safetensors"), join(folder, name));
+  expectRefusal(await cli(["models", "pull", folder]), message);
+});
+
+test("the lite tier is not sought on the hub", async () => {
+  expectRefusal(await cli(["models", "pull", "lite"]), /lite tier has no model/);
+});
+
 test("doctor tries each runtime, and says how to mend what is missing", async () => {
+  await pull();
+  flipByte(cached("model.safetensors"));
   await hub.stop();
-  const { stdout, code } = await cli(["doctor", "--json"], { TERCET_TRTEXEC: join(cache, "none") });
+  const env = { TERCET_TRTEXEC: join(cache, "none"), TERCET_THREADS: "many" };
+  const { stdout, code } = await cli(["doctor", "--json"], env);
   const checks = Object.fromEntries(JSON.parse(stdout).checks.map((check) => [check.name, check]));
   expect(checks).toMatchObject({
     wasm: { status: "ok" },
     "native-cpu": { status: "ok" },
     "edge model": { status: "absent", detail: expect.stringContaining("tercet models pull edge") },
+    "other model": { detail: expect.stringContaining("acme/tiny is damaged") },
+    settings: { status: "broken", detail: expect.stringContaining("TERCET_THREADS") },
+    "training gpu": { detail: expect.stringContaining("train and finetune") },
     hub: { status: "broken" },
     trtexec: { status: "absent" },
   });

@@ -6,16 +6,17 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../core/common/errors.ts";
 import { formatBytes } from "../../core/common/format.ts";
-import { DEFAULT_MODELS, type PinnedModel } from "../../core/models/default-models.ts";
+import { DEFAULT_MODELS, type PinnedModel, pinnedModel } from "../../core/models/default-models.ts";
 import { Graph } from "../../core/models/graph/graph.ts";
 import { joinChunks } from "../../core/models/graph/protobuf.ts";
 import { writeOnnx } from "../../core/models/graph/write-onnx.ts";
 import { cacheFolder } from "../files/cache-folder.ts";
+import { probeAdapter } from "../webgpu/probe.ts";
 import { type CachedModel, listModels } from "./cache/inventory.ts";
 import { trtexecCommand } from "./export/export-tensorrt.ts";
 import { streamFromHub } from "./hub/request.ts";
 import { hasFastGpu } from "./runtime/native.ts";
-import { askedRuntime, REMEDIES, RUNTIMES, type Runtime } from "./runtime/runtimes.ts";
+import { askedRuntime, chooseThreads, REMEDIES, RUNTIMES, type Runtime } from "./runtime/runtimes.ts";
 import { openThreadedSession } from "./runtime/threaded-session.ts";
 
 /** Both default models, their graphs, and room to build them. */
@@ -39,10 +40,13 @@ export async function diagnose(): Promise<Check[]> {
   const wanted = Object.values(DEFAULT_MODELS).find((_, index) => models[index]!.status !== "ok");
   return [
     ...runtimes,
+    ...checkSettings(runtimes),
+    await checkTrainingGpu(),
     await checkCache(wanted !== undefined),
     ...models,
+    ...checkOtherModels(cached),
     ...(wanted ? [await checkHub(wanted)] : []),
-    checkPackage("bun", "bun/package.json", "serve and proxy"),
+    checkPackage("bun", "bun/package.json", "serve, proxy and keys"),
     await checkTrtexec(),
   ];
 }
@@ -76,6 +80,33 @@ async function checkRuntime(runtime: Runtime): Promise<Check> {
   } catch (error) {
     return { name: runtime, status: runtime === "wasm" ? "broken" : "absent", detail: messageOf(error) };
   }
+}
+
+/** Nothing, unless a variable would stop every model from loading. */
+function checkSettings(runtimes: readonly Check[]): Check[] {
+  const broken = (detail: string): Check[] => [{ name: "settings", status: "broken", detail }];
+  try {
+    chooseThreads(undefined);
+    const asked = askedRuntime(undefined);
+    return runtimes.some(({ name, status }) => name === asked && status !== "ok")
+      ? broken(`TERCET_RUNTIME asks for ${asked}, which does not run here. Unset it.`)
+      : [];
+  } catch (error) {
+    return broken(messageOf(error));
+  }
+}
+
+/** Training has a WebGPU of its own, apart from ONNX Runtime's. */
+async function checkTrainingGpu(): Promise<Check> {
+  const name = "training gpu";
+  const probe = await probeAdapter();
+  if (probe.found === "adapter" && !probe.adapter.software)
+    return { name, status: "ok", detail: `train and finetune can use ${probe.adapter.name}.` };
+  const remedy =
+    probe.found === "no_dawn"
+      ? "For a GPU, run `npm install webgpu`."
+      : `No GPU was found. ${REMEDIES.webgpu}`;
+  return { name, status: "absent", detail: `train and finetune run on the CPU. ${remedy}` };
 }
 
 async function checkCache(mustDownload: boolean): Promise<Check> {
@@ -117,6 +148,17 @@ function checkModel(tier: string, model: PinnedModel, cached: readonly CachedMod
     status: "absent",
     detail: `${model.name} (${formatBytes(bytes)}) comes on first use, or with ${pull}.`,
   };
+}
+
+/** No default needs these, so only damage is reported. */
+function checkOtherModels(cached: readonly CachedModel[]): Check[] {
+  return cached
+    .filter(({ name, state }) => state === "damaged" && !pinnedModel(name))
+    .map(({ name }) => ({
+      name: "other model",
+      status: "absent",
+      detail: `${name} is damaged. After \`tercet models remove ${name}\`, its next use fetches or builds it again.`,
+    }));
 }
 
 async function checkHub({ name, revision }: PinnedModel): Promise<Check> {

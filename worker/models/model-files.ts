@@ -18,6 +18,11 @@ import { listRemote } from "./hub/list-files.ts";
 export const CONFIG = "config.json";
 export const TOKENIZER = "tokenizer.json";
 const WEIGHTS = { safetensors: ["model.safetensors"], onnx: ["model.onnx", "onnx/model.onnx"] };
+const UNREAD_WEIGHTS = {
+  "model.safetensors.index.json": "Save it as one file, with a larger max_shard_size in save_pretrained.",
+  "pytorch_model.bin":
+    "Pickles are not read: save it again with transformers' save_pretrained, or name a commit that has safetensors, as in owner/name@commit.",
+};
 const HUB_NAME = /^(\w[\w.-]{0,95}(?:\/\w[\w.-]{0,95})?)(?:@(\w[\w.-]{0,63}))?$/;
 const LARGEST_JSON = 64 * 1024 ** 2;
 
@@ -159,8 +164,22 @@ async function chooseFiles(
       weights = finishedGraph;
     }
   }
-  if (!weights) throw incompleteModel(model, candidates.join(" or "));
+  if (!weights) throw noWeights(model, candidates, exists);
   return [CONFIG, ...[TOKENIZER].filter(exists), weights];
+}
+
+function noWeights(
+  model: string,
+  candidates: readonly string[],
+  exists: (name: string) => boolean,
+): TercetError {
+  const [file, remedy] = Object.entries(UNREAD_WEIGHTS).find(([name]) => exists(name)) ?? [];
+  if (!file) return incompleteModel(model, candidates.join(" or "));
+  return new TercetError(
+    "incomplete_model",
+    `The model ${model} has its weights in ${file}, not in ${candidates.join(" or ")}. ${remedy}`,
+    { kind: "not_found" },
+  );
 }
 
 function describe(name: string, folder: string, stamps: Stamps, entry: string): ModelFiles {

@@ -1,3 +1,4 @@
+import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
 import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
 import type { ModelProgress } from "../../../worker/models/cache/options.ts";
@@ -6,6 +7,11 @@ import { printable } from "../terminal.ts";
 
 /** A tier's name stands for its model. */
 export function modelNamed(name: string): string {
+  if (name === "lite")
+    throw new TercetError(
+      "no_model",
+      "The lite tier has no model. Name edge, full, a hub model or a folder.",
+    );
   return name === "edge" || name === "full" ? DEFAULT_MODELS[name].name : name;
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
@@ -7,12 +6,12 @@ import { PRECISIONS } from "../../../schemas/model-config.ts";
 import { cacheFolder } from "../../files/cache-folder.ts";
 import { fileError } from "../../files/file-error.ts";
 import { readContents, soundContents } from "./contents.ts";
-import { entryName, hubEntry, LOCAL_RECORD, localEntry } from "./layout.ts";
+import { entryName, LOCAL_RECORD, localEntry } from "./layout.ts";
 
 export interface CachedModel {
   /** The hub name, or `local@...` for what was built from a folder. */
   readonly name: string;
-  /** Anything but `ready` is mended by the next load. */
+  /** A hub model that is not `ready` is mended by the next load. A folder's is `incomplete` until it has loaded. */
   readonly state: "ready" | "incomplete" | "damaged";
   /** The precisions that have a graph built. */
   readonly graphs: readonly string[];
@@ -33,7 +32,10 @@ export async function listModels({
   for (const entry of await foldersIn(root)) {
     const path = join(root, entry);
     const { sound, damaged } = await inspectEntry(path, rehash);
-    const whole = sound.some((part) => part.startsWith("checkpoint-"));
+    // A folder is recorded before it is read, so only what was built from it shows that it is a model.
+    const whole = sound.includes(LOCAL_RECORD)
+      ? sound.length > 1
+      : sound.some((part) => part.startsWith("checkpoint-"));
     models.push({
       name: entryName(entry),
       state: damaged.length > 0 ? "damaged" : whole ? "ready" : "incomplete",
@@ -64,8 +66,10 @@ export async function inspectEntry(
 export async function removeModels(names: readonly string[], cacheDir?: string): Promise<CachedModel[]> {
   const cached = await listModels({ cacheDir });
   const chosen = names.map((name) => {
-    const entry = existsSync(name) ? localEntry(resolve(name)) : hubEntry(name);
-    const model = cached.find((candidate) => candidate.name === entryName(entry));
+    // The folder itself may be gone by now.
+    const model =
+      cached.find((candidate) => candidate.name === name) ??
+      cached.find((candidate) => candidate.name === localEntry(resolve(name)));
     if (model) return model;
     const hint = didYouMean(
       name,

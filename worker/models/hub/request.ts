@@ -18,7 +18,7 @@ export async function* streamFromHub(
   if (/^(1|true|yes|on)$/i.test(HF_HUB_OFFLINE ?? "")) {
     throw new TercetError(
       "model_not_cached",
-      `The model ${model} is not in the cache, and HF_HUB_OFFLINE forbids a download. Unset it and run \`tercet models pull ${model}\`.`,
+      `The model ${model} is missing from the cache or damaged, and HF_HUB_OFFLINE forbids a download. Unset it and run \`tercet models pull ${model}\`.`,
       { kind: "unavailable" },
     );
   }
