@@ -259,3 +259,35 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
     expectProblem(await api.get("status/no%20such%20job"), 404, "job_not_found");
   });
 });
+
+describe("a server that runs one job at a time, with a large artifact budget", () => {
+  let [api, first] = [];
+  beforeAll(async () => {
+    api = await startEmbedded({
+      env: { SVC_STUDIO_MAX_RUNNING_JOBS: "1", SVC_STUDIO_MAX_JOB_ARTIFACT_BYTES: String(2 ** 30) },
+    });
+    first = await api.run(QUICK);
+  });
+  afterAll(() => api.stop());
+
+  test("an export counts for its own size, not for the budget", async () => {
+    const exports = await Promise.all([1, 2, 3, 4].map(() => api.get(`checkpoint/${first.job_id}`)));
+    expect(exports.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+  });
+
+  test("a resume that ended before its first epoch goes on from its source's last, to its own total", async () => {
+    const ahead = await api.start(ENDLESS);
+    const once = await api.start({ job_id: first.job_id, epochs: 4 }, "resume");
+    await api.cancel(once);
+    const twice = await api.start({ job_id: once }, "resume");
+    expect((await api.cancel(twice)).body).toMatchObject({ status: "cancelled", artifacts: [] });
+    const fresh = await api.start(QUICK);
+    await api.cancel(fresh);
+    expectProblem(await api.post("resume", { job_id: fresh }), 409, "nothing_sealed");
+    await api.cancel(ahead);
+
+    const { job_id, source_job_id } = await api.run({ job_id: twice }, "resume");
+    expect(source_job_id).toBe(twice);
+    expect((await api.events(job_id)).flatMap(({ epoch }) => epoch ?? [])).toEqual([3, 4]);
+  });
+});

@@ -1,17 +1,15 @@
 import { Hono } from "hono";
 import { sha256Hex } from "../../../core/common/digest.ts";
-import { TercetError } from "../../../core/common/errors.ts";
-import type { Content } from "../../../core/jobs/content.ts";
-import { artifactBudget } from "../../../core/jobs/limits.ts";
+import { totalBytes } from "../../../core/jobs/content.ts";
 import { replayDigest } from "../../../core/jobs/replay-digest.ts";
-import { hasEnded } from "../../../core/jobs/state-machine.ts";
 import type { AppEnv } from "../../../edge/env.ts";
 import { readJsonBody } from "../../../edge/read-body.ts";
 import { EVENT_CUSTODY_BYTES } from "../../../schemas/jobs/authority-config.ts";
-import { CHECKPOINT_FILE, StopRequestSchema } from "../../../schemas/jobs/training.ts";
+import { StopRequestSchema } from "../../../schemas/jobs/training.ts";
 import type { JobSystem } from "../job-system.ts";
 import { streamEvents } from "./event-stream.ts";
 import { listJobs, purgeJob, readSummary, showJob, stopJob } from "./job-handlers.ts";
+import { readCheckpoint, readResumePoint } from "./read-checkpoint.ts";
 import { jobIdOf, jsonBytes, type RouteContext, takeSubmission } from "./requests.ts";
 import { submit } from "./submit.ts";
 
@@ -23,36 +21,23 @@ const MAX_REQUEST_BYTES = 2 * EVENT_CUSTODY_BYTES;
 export function trainingRoutes(system: JobSystem): Hono<AppEnv> {
   const { authority, desk, limits, dataset } = system;
 
-  async function readCheckpoint(c: RouteContext, jobId: string, mustHaveEnded: boolean): Promise<Content> {
-    const ofJob = { principal: c.var.principal, job_id: jobId };
-    const { status } = await readSummary(authority, ofJob, "training");
-    if (mustHaveEnded && !hasEnded(status)) {
-      throw new TercetError("job_active", `Job ${jobId} is ${status}. Stop it, or wait for its end.`, {
-        kind: "conflict",
-      });
-    }
-    const budget = artifactBudget(limits, "standard");
-    return (await authority.ask("artifacts", { ...ofJob, names: [CHECKPOINT_FILE] }, { budget }))
-      .contents[0]!;
-  }
-
   const start =
     (action: "training" | "exact_resume" | "warm_start") =>
     (c: RouteContext): Promise<Response> =>
       takeSubmission(c, system, MAX_REQUEST_BYTES, async (body, identify) => {
         const message = await desk.run("readTraining", action, body);
         const { job_id, ...fields } = message.fields;
-        return submit(system, c.var.principal, identify(message.digest), async () => {
-          const jobId = String(job_id);
-          const source =
-            action === "training"
-              ? undefined
-              : {
-                  jobId,
-                  label: action,
-                  checkpoint: await readCheckpoint(c, jobId, action === "exact_resume"),
-                };
-          return desk.run("draftTraining", { fields, declaration: message.declaration, source, ...dataset });
+        const { principal } = c.var;
+        return submit(system, principal, identify(message.digest), async () => {
+          const wish = { fields, declaration: message.declaration, ...dataset };
+          if (action === "training") return desk.run("draftTraining", wish);
+          const ofJob = { principal, job_id: String(job_id) };
+          const { checkpoint, settings } =
+            action === "exact_resume"
+              ? await readResumePoint(system, ofJob)
+              : { checkpoint: await readCheckpoint(system, ofJob), settings: {} };
+          const source = { jobId: ofJob.job_id, label: action, checkpoint };
+          return desk.run("draftTraining", { ...wish, fields: { ...settings, ...fields }, source });
         });
       });
 
@@ -67,11 +52,14 @@ export function trainingRoutes(system: JobSystem): Hono<AppEnv> {
       },
     );
 
-  const exportCheckpoint = (c: RouteContext): Promise<Response> =>
-    desk.take(limits.max_job_artifact_bytes, async () => {
-      const { data } = await readCheckpoint(c, jobIdOf(c), false);
-      return jsonBytes(c, await desk.run("exportCheckpoint", jobIdOf(c), data));
+  async function exportCheckpoint(c: RouteContext): Promise<Response> {
+    const ofJob = { principal: c.var.principal, job_id: jobIdOf(c) };
+    const { artifacts } = await readSummary(authority, ofJob);
+    return desk.take(totalBytes(artifacts), async () => {
+      const { data } = await readCheckpoint(system, ofJob);
+      return jsonBytes(c, await desk.run("exportCheckpoint", ofJob.job_id, data));
     });
+  }
 
   return new Hono<AppEnv>()
     .post("/start", start("training"))
