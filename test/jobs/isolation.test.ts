@@ -45,6 +45,7 @@ describe("a worker's environment", () => {
     SVC_SHD_RUST_LIBRARY: "/inherited.so",
     CUDA_VISIBLE_DEVICES: "7",
     SVC_GUARD_LLM_JUDGE_API_KEY: "secret",
+    TERCET_API_KEY: "secret",
   };
 
   test("is what the launcher declares, whatever it inherits", async () => {
@@ -97,7 +98,7 @@ describe("a worker's environment", () => {
 
   test("embedded, has the readers and the GPU of the server, and none of its secrets", async () => {
     await using api = await startEmbedded({ env: inherited });
-    const { SVC_GUARD_LLM_JUDGE_API_KEY, ...passed } = inherited;
+    const { SVC_GUARD_LLM_JUDGE_API_KEY, TERCET_API_KEY, ...passed } = inherited;
     const env = await workerEnvironment(api, api);
     expect(env).toMatchObject(passed);
     expect(Object.values(env)).not.toContain("secret");

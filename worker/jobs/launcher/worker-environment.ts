@@ -27,7 +27,7 @@ const EVENT_VARIABLES: Record<Field, [variable: string, need?: Need]> = {
 
 /** What an embedded server's workers need of its environment: caches, the hub, certificates and the GPU. */
 const PASSED_ON =
-  /^((TERCET|HF|XDG|VK|CUDA|NVIDIA|MESA|HDF5|SSL_CERT)_\w+|(HTTPS?|NO)_PROXY|HOME|PATH|JULIA_DEPOT_PATH|(DY)?LD_LIBRARY_PATH|NODE_EXTRA_CA_CERTS)$/i;
+  /^(?!TERCET_API_KEY$)((TERCET|HF|XDG|VK|CUDA|NVIDIA|MESA|HDF5|SSL_CERT)_\w+|(HTTPS?|NO)_PROXY|HOME|PATH|JULIA_DEPOT_PATH|(DY)?LD_LIBRARY_PATH|NODE_EXTRA_CA_CERTS)$/i;
 
 /** An isolated worker's whole environment. Each declared path is checked, which proves only that it is there now. */
 export async function declaredEnvironment({ environment, event_input }: LauncherConfig): Promise<Variables> {
