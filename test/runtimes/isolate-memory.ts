@@ -42,7 +42,8 @@ export async function startMeasured(upload, bindings = {}) {
   /** The most that the isolate held during `work`, in bytes. WebAssembly's memory only ever grows. */
   async function peakDuring(work) {
     let [heap, buffers, isDone] = [0, 0, false];
-    const done = work().finally(() => (isDone = true));
+    const done = work();
+    Promise.allSettled([done]).then(() => (isDone = true));
     for (let isLast = false; !isLast; await Bun.sleep(SAMPLE_MS)) {
       isLast = isDone;
       const usage = await ask("Runtime.getHeapUsage");
