@@ -1,6 +1,6 @@
 // The guard's accuracy on faithfulness/check, through the same scorer as `tercet score`.
 //   TERCET_DATA=DIR bun test/bench/guard/accuracy.ts REPORT TIER [every nth row]
-// REPORT is one of: sets, profiles, padding, precision, baseline, ablation.
+// REPORT is one of: sets, thresholds, profiles, summarization, padding, precision, baseline, ablation.
 import { fitExamples, observeForFit } from "../../../core/guard/calibration/fit-calibration.ts";
 import { toFitRow } from "../../../core/guard/calibration/fit-row.ts";
 import { computeMetrics, meanMetrics } from "../../../core/guard/evaluation/metrics.ts";
@@ -56,9 +56,22 @@ const REPORTS = {
   },
   async profiles() {
     const rows = [["default", meanOf(await measure())]];
-    for (const profile of ["medical", "finance", "legal", "customer_support", "creative", "summarization"]) {
+    for (const profile of ["medical", "finance", "legal", "customer_support", "creative"]) {
       rows.push([profile, meanOf(await measure({ profile }))]);
     }
+    return rows;
+  },
+  /** Apart from the other profiles, since it asks the model about other pairs. */
+  async summarization() {
+    return [["summarization", meanOf(await measure({ profile: "summarization" }))]];
+  },
+  async thresholds() {
+    const rows = [
+      ["default", meanOf(await measure())],
+      ["adaptive", meanOf(await measure({ adaptive_threshold: true }))],
+    ];
+    for (const threshold of [0.3, 0.4, 0.5, 0.6])
+      rows.push([`at ${threshold}`, meanOf(await measure({ coherence_threshold: threshold }))]);
     return rows;
   },
   async padding() {

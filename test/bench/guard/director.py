@@ -12,8 +12,9 @@ torch.set_num_threads(1)
 
 def review(row):
     store = GroundTruthStore()
-    # Its store finds a fact by the words of its key, so the key repeats the prompt.
-    prompt = row["prompt"] or "Summarize the source."
+    # Its store finds a fact by the words of its key, so the key repeats the prompt. A prompt that asks for
+    # a summary would make it check against the prompt, and never read the source.
+    prompt = row["prompt"] or "What does the source say?"
     store.add(prompt, row["source"])
     scorer = CoherenceScorer(
         use_nli=True,

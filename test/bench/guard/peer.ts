@@ -1,5 +1,5 @@
 // The full tier beside director-ai, in CPU time on one thread, with the same model.
-//   TERCET_DATA=DIR bun test/bench/guard/peer.ts [rows per set]
+//   TERCET_DATA=DIR bun test/bench/guard/peer.ts [rows per set] [sets]
 import { join } from "node:path";
 import { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
 import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
@@ -12,7 +12,7 @@ const scorer = new CoherenceScorer({ tier: "full", nli: await tierNli("full"), c
 await scorer.review({ source: "The model loads.", response: "It loads." });
 
 for (const { name, rows: all } of faithfulnessSets("check")) {
-  if (!["qags", "summedits", "ragtruth-qa"].includes(name)) continue;
+  if (!(process.argv[3] ?? "qags,summedits,ragtruth-qa").split(",").includes(name)) continue;
   const rows = all
     .slice(0, Number(process.argv[2] ?? 10))
     .map(({ prompt, source, response }) => ({ prompt, source, response }));
