@@ -27,7 +27,10 @@ const env = { TERCET_CACHE: scratchFolder() };
 describe("finetuneNli", () => {
   test("learns, and writes a calibrated model with the record of how it was made", async () => {
     const stages = new Set();
-    const onProgress = ({ stage }) => stages.add(stage);
+    const onProgress = ({ stage, total, runs }) => {
+      stages.add(stage);
+      if (stage === "train") expect([runs, total / runs]).toEqual([3, 6]);
+    };
     const config = {
       ...quick,
       layers: 2,
@@ -92,6 +95,17 @@ describe("finetuneNli", () => {
     await expect(finetuneNli(few, { ...quick, out, force: true })).rejects.toThrow(
       "not just a fine-tuned model",
     );
+  });
+
+  test("a new scorer takes the weights that have replaced those in its folder", async () => {
+    const out = newOut();
+    const doubtAfter = async (learning_rate) => {
+      await finetuneNli(few, { ...quick, learning_rate, out, force: true });
+      const { premise: source, hypothesis: response } = nliRows(1)[0];
+      return (await new CoherenceScorer({ model: out }).verify({ source, response })).claims[0]
+        .nli_divergence;
+    };
+    expect(await doubtAfter(0.001)).not.toBe(await doubtAfter(0.05));
   });
 
   test.each(["encode", "train", "score"])("aborted during %s, leaves nothing behind", async (during) => {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { parseAs, parseJson } from "../../core/common/parse.ts";
 import { backendNamed } from "../../core/guard/backends/create-nli.ts";
@@ -9,6 +9,7 @@ import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
 import { type Calibration, CalibrationSchema } from "../../schemas/calibration.ts";
 import { readText } from "../files/read-input.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
+import { findModel, type ModelChoice } from "../models/model-files.ts";
 import { askedRuntime } from "../models/runtime/runtimes.ts";
 import { sharedClassifier } from "./loaded-models.ts";
 
@@ -36,11 +37,17 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
     format: backend.format,
   };
   const classifier = await sharedClassifier(
-    JSON.stringify([choice, existsSync(named) && resolve(named)]),
+    JSON.stringify([choice, existsSync(named) && (await contentsOf(choice))]),
     () => loadClassifier({ ...choice, onProgress }),
   );
   const nli = backend.create(classifier);
   return { checker: createChecker({ tier, nli, calibration }), nli };
+}
+
+/** What tells one state of a user's folder from the next, as after `tercet finetune --force`. */
+async function contentsOf(choice: ModelChoice): Promise<string[]> {
+  const { folder, stamps } = await findModel(choice);
+  return [folder, ...Object.values(stamps).map(({ sha256 }) => sha256)];
 }
 
 export function calibrationIn(folder: string): string | undefined {

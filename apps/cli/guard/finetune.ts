@@ -90,10 +90,8 @@ async function run(file: string, flags: FinetuneFlags): Promise<void> {
       learning_rate: learningRate,
       held_out: heldOut,
       signal: stop.signal,
-      onProgress({ stage, done, total, loss }) {
-        const detail = loss === undefined ? "" : `epoch ${Math.ceil(done)}/${total}, loss ${loss.toFixed(3)}`;
-        bar.update(STAGES[stage], done, total, detail);
-      },
+      onProgress: (progress) =>
+        bar.update(STAGES[progress.stage], progress.done, progress.total, detailOf(progress)),
     }).finally(bar.clear);
     for (const note of result.notes) printNote(printable(note));
     if (json) printJson(result);
@@ -103,6 +101,13 @@ async function run(file: string, flags: FinetuneFlags): Promise<void> {
     printNote("Stopped. Nothing was written.");
     process.exitCode = 128 + constants.signals[stop.signal.reason as "SIGINT" | "SIGTERM"];
   }
+}
+
+function detailOf({ done, total, loss, runs = 1 }: FinetuneProgress): string {
+  if (loss === undefined) return "";
+  const epochs = total / runs;
+  const run = runs > 1 ? `run ${Math.floor(done / epochs) + 1}/${runs}, ` : "";
+  return `${run}epoch ${Math.floor(done % epochs) + 1}/${epochs}, loss ${loss.toFixed(3)}`;
 }
 
 function describe(result: FinetuneResult): string {

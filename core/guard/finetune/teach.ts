@@ -59,6 +59,7 @@ export async function teach(
         done: (runs.length + share) * epochs,
         total: courses.length * epochs,
         loss,
+        runs: courses.length,
       });
     // Runs that start alike stay near each other, so that their mean is a good model too.
     const random = createRandom(settings.seed);

@@ -12,6 +12,8 @@ export interface FinetuneProgress {
   readonly total: number;
   /** While training, the mean loss of the epoch so far. */
   readonly loss?: number;
+  /** While training, how many runs share `total`, which counts the epochs of them all. */
+  readonly runs?: number;
 }
 
 /** What fine-tuning needs from the machine that it runs on. */
