@@ -16,7 +16,7 @@ export async function receiveBody(
 ): Promise<Uint8Array> {
   let received = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  const meter = new TransformStream<Uint8Array, Uint8Array>({
+  const meter = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
     start(controller) {
       timer = setTimeout(() => controller.error(stalled(silenceMs)), silenceMs);
     },
