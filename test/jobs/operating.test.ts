@@ -80,8 +80,13 @@ describe("backup and restore", () => {
     expect(await restored.record(done.job_id)).toEqual(done);
     expect(await restored.record(running)).toMatchObject({
       status: "interrupted",
+      artifacts: [{ name: "checkpoint.safetensors" }],
       config: { event_data: request.event_data },
     });
+    const { body: kept } = await restored.get(`checkpoint/${running}`);
+    expect((await restored.events(running)).filter(({ event }) => event === "epoch")).toHaveLength(
+      kept.summary.epochs.length,
+    );
     expect(await restored.start(QUICK, "start", "purged")).toBe(purged.job_id);
     expectProblem(await restored.get(`status/${purged.job_id}`), 404, "job_not_found");
     expect((await restored.run({ job_id: done.job_id, epochs: 3 }, "resume")).status).toBe("completed");

@@ -10,6 +10,13 @@ import type { Halt, JobWorker, Output, StartWorker, WorkerSink } from "./worker-
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 1000;
+const TOO_LONG_TO_TELL: Halt = {
+  status: "failed",
+  error: {
+    code: "metadata_too_large",
+    detail: "The cause is too long to record. Have the operator raise max_metadata_bytes.",
+  },
+};
 
 export interface SupervisionParts {
   readonly authority: Authority;
@@ -58,7 +65,12 @@ export class Supervision {
     // Even a full disk is waited out: nobody else can say how the job ended.
     const isPassing = (error: unknown): boolean =>
       error instanceof TercetError && error.kind === "unavailable";
-    if (failure) await this.#finish({ ...failure, result: null, reaped }, [], isPassing).catch(() => {});
+    const end = (halt: Halt): Promise<unknown> =>
+      this.#finish({ ...halt, result: null, reaped }, [], isPassing);
+    if (failure)
+      await end(failure).catch(
+        (error) => error.code === "metadata_too_large" && end(TOO_LONG_TO_TELL).catch(() => {}),
+      );
   }
 
   async #work(): Promise<Output> {

@@ -2,12 +2,13 @@ import { Database as Sqlite } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { desc, eq } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/bun-sqlite";
 import { TercetError } from "../../../core/common/errors.ts";
 import { totalBytes } from "../../../core/jobs/content.ts";
 import { hasEnded, transition } from "../../../core/jobs/state-machine.ts";
+import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
 import { BACKUP_SCHEMA, type Backup } from "../../../schemas/jobs/backup.ts";
+import type { Job } from "../../../schemas/jobs/job.ts";
 import { databaseError } from "../../storage/database-error.ts";
 import { DATABASE_FILE, type Database } from "../../storage/open-database.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
@@ -15,6 +16,8 @@ import { sqliteLedger } from "../storage/sqlite-ledger.ts";
 import { jobs } from "../storage/tables.ts";
 import { SYSTEM } from "../system-environment.ts";
 import { buildFolder, copySealed, damaged, digestOfFile, MANIFEST_FILE, settleLike } from "./copies.ts";
+
+const MOST_CATCH_UPS = 100;
 
 type Tally = Pick<Backup, "jobs" | "unfinished_jobs" | "files" | "bytes">;
 
@@ -58,41 +61,44 @@ async function takeSnapshot(dataDir: string, draft: string): Promise<Tally> {
   live.run("VACUUM INTO ?", [join(draft, DATABASE_FILE)]);
   using snapshot = new Sqlite(join(draft, DATABASE_FILE));
   snapshot.run("PRAGMA foreign_keys = ON");
-  return await copyJobs(drizzle(live), drizzle(snapshot), dataDir, draft);
+  return await copyJobs(sqliteLedger(drizzle(live)), drizzle(snapshot), dataDir, draft);
 }
 
-async function copyJobs(live: Database, snapshot: Database, dataDir: string, draft: string): Promise<Tally> {
+async function copyJobs(live: Ledger, snapshot: Database, dataDir: string, draft: string): Promise<Tally> {
   const ledger = sqliteLedger(snapshot);
-  const { job_id, status, artifacts, holds_slot } = jobs;
-  const tally = { jobs: 0, unfinished_jobs: 0, files: 0, bytes: 0 };
-  // Running jobs first, as their next seal deletes the files of this one.
-  for (const job of snapshot
-    .select({ job_id, status, artifacts })
-    .from(jobs)
-    .orderBy(desc(holds_slot))
-    .all()) {
-    const isUnfinished = !hasEnded(job.status);
-    if (await copySealed(job, dataDir, draft)) {
-      tally.files += job.artifacts.length;
-      tally.bytes += totalBytes(job.artifacts);
-    } else if (isUnfinished) {
-      snapshot.update(jobs).set({ artifacts: [], result: null }).where(eq(job_id, job.job_id)).run();
-    } else if (await sqliteLedger(live).read(job.job_id)) {
-      throw damaged(`A sealed file of job ${job.job_id} is missing`);
-    } else {
-      await ledger.remove(job.job_id, () => {});
-      continue;
+  const { job_id, status, artifacts } = jobs;
+  const rows = (): Pick<Job, "job_id" | "status" | "artifacts">[] =>
+    snapshot.select({ job_id, status, artifacts }).from(jobs).all();
+
+  /** A job that has sealed again since the snapshot, or been purged, is taken as it is now. */
+  async function catchUp(id: string): Promise<void> {
+    for (let tries = 0; tries < MOST_CATCH_UPS; tries++) {
+      const job = await live.read(id);
+      if (!job) return void (await ledger.remove(id, () => {}));
+      if (!(await copySealed(job, dataDir, draft))) continue;
+      const { last_event_id: seen } = (await ledger.read(id))!;
+      const events = await live.events(id, seen, job.last_event_id - seen);
+      return void (await ledger.update(id, () => ({ job, events })));
     }
-    tally.jobs++;
-    tally.unfinished_jobs += Number(isUnfinished);
+    throw damaged(`A sealed file of job ${id} is missing`);
   }
+
+  for (const job of rows()) if (!(await copySealed(job, dataDir, draft))) await catchUp(job.job_id);
+  const kept = rows();
   // A backup holds no process, so a restored server has none to wait for.
   for (const { job_id: id } of await ledger.active()) {
     await ledger.update(id, (job) =>
       transition(job, { type: "reconcile", supervisors: "gone", worker: "gone" }, SYSTEM.now()),
     );
   }
-  return tally;
+  const files = kept.flatMap((job) => job.artifacts);
+  const unfinished = kept.filter((job) => !hasEnded(job.status));
+  return {
+    jobs: kept.length,
+    unfinished_jobs: unfinished.length,
+    files: files.length,
+    bytes: totalBytes(files),
+  };
 }
 
 function lockOrAdvise(dataDir: string): () => void {

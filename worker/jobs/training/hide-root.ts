@@ -6,5 +6,8 @@ export async function rethrowWithoutRoot(error: unknown, root: string | undefine
   if (!root || !(error instanceof TercetError)) throw error;
   const paths = [await realpath(root).catch(() => root), root];
   const message = paths.reduce((text, path) => text.replaceAll(path, "<dataset root>"), error.message);
-  throw new TercetError(error.code, message, { kind: error.kind });
+  // A folder that has gone is the server's fault, and no answer to the request.
+  throw new TercetError(error.code, message, {
+    kind: error.kind === "not_found" ? "unavailable" : error.kind,
+  });
 }
