@@ -64,7 +64,7 @@ test("the released text is the same for any cuts, and holds no rejected sentence
       expect(whole.text).toBe(answer);
   });
   await fc.assert(property, { numRuns: 200 });
-}, 60_000);
+});
 
 const piecesOf = (tokens) => {
   const cutter = new SentenceCutter();
