@@ -96,7 +96,8 @@ test(
         expect((await api.get(`checkpoint/${job_id}`)).body.summary.epochs).toHaveLength(result.epoch);
       if (sealed.length === 0) continue;
       const { job_id, result } = sealed.at(-1);
-      const undisturbed = await api.run({ ...QUICK, epochs: result.epoch });
+      // By its stream, which has no deadline: after many rounds this is hundreds of epochs.
+      const undisturbed = (await api.events(await api.start({ ...QUICK, epochs: result.epoch }))).at(-1);
       expect((await api.get(`checkpoint/${job_id}`)).body.summary.weights_sha256).toBe(
         undisturbed.result.weights_sha256,
       );
