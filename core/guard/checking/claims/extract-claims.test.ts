@@ -195,3 +195,8 @@ test("claims are never empty, and never overlap", () => {
     { numRuns: 1000 },
   );
 });
+
+test("a lead-in that gives a price is a claim", () => {
+  expect(statements("Here is the $97.25 fare:")).toEqual(["Here is the $97.25 fare:"]);
+  expect(statements("Here are 5 fares:")).toEqual([]);
+});

@@ -77,7 +77,8 @@ export function assertsNothing(statement: string): boolean {
     return /^here(?:'s| is| are) (?:a|an|the|my|your|some) (?:\w+ ){0,2}(?:summary|overview|answer|steps)\b[^:]*$/i.test(
       bare,
     );
-  if (LEAD_IN.test(bare)) return true;
+  // "Here are 5 steps:" only counts what follows, but a price or a percentage is a fact.
+  if (LEAD_IN.test(bare)) return !/[$€£]\d|\d%/.test(bare);
   return (
     !/[\d,]/.test(bare) &&
     (contentTerms(bare).length <= SHORT_LEAD_IN_TERMS || /\b(?:includes?|are|is)$/.test(bare))
