@@ -90,6 +90,15 @@ test("2 + 2 resumed epochs equal 4, and a run's own recipe and contract repeat i
     expect(other.weights_sha256).toBe(summary.weights_sha256);
 });
 
+test("a recipe and a contract may lie in the run's folder if the run leaves them as they are", async () => {
+  const given = ["recipe.json", "contract.json"].map((name) => [name, readFileSync(join(run, name), "utf8")]);
+  const out = folderWith(Object.fromEntries(given));
+  await json(
+    train(out, "--recipe", join(out, "recipe.json"), "--contract", join(out, "contract.json"), "--json"),
+  );
+  for (const [name, text] of given) expect(readFileSync(join(out, name), "utf8")).toBe(text);
+});
+
 test("Ctrl-C keeps every finished epoch, and the run goes on exactly", async () => {
   const out = fresh();
   const child = Bun.spawn([...TERCET, "train", "--root", root, "--out", out, ...SMALL, "--epochs", "10000"], {
@@ -172,6 +181,19 @@ describe("refusals", () => {
 
   test("an older run is not replaced", async () => {
     expectRefusal(await train(run, ...SMALL), /already holds a run/);
+  });
+
+  test.each([
+    ["recipe.json", (path) => ["--recipe", path]],
+    ["contract.json", () => []],
+    ["report.html", () => []],
+  ])("a user's own %s is not replaced", async (name, flags) => {
+    const own = '{"epochs": 1}';
+    const out = folderWith({ [name]: own });
+    const refused = await train(out, ...SMALL, ...flags(join(out, name)));
+    expectRefusal(refused, new RegExp(`${name} would be replaced.*another --out`));
+    expect(readdirSync(out)).toEqual([name]);
+    expect(readFileSync(join(out, name), "utf8")).toBe(own);
   });
 
   test.skipIf(process.getuid() === 0)("a folder that cannot be written costs no epoch", async () => {

@@ -38,5 +38,9 @@ export function writeDocument(
   document: Manifest | Split | EventContract,
   options?: { overwrite?: boolean },
 ): Promise<void> {
-  return writeAtomic(path, `${JSON.stringify(document)}\n`, options);
+  return writeAtomic(path, documentText(document), options);
+}
+
+export function documentText(document: Manifest | Split | EventContract): string {
+  return `${JSON.stringify(document)}\n`;
 }

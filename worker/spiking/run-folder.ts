@@ -1,21 +1,27 @@
 // A run's folder. Only the checkpoint is needed to resume or score the run; the rest is for people and for
 // other programs. No file names the dataset's path.
-import { access, constants, readdir } from "node:fs/promises";
+import { access, constants, readdir, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
+import { parseAs } from "../../core/common/parse.ts";
 import { type Checkpoint, chosenWeights, planOf } from "../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
 import { summarise } from "../../core/spiking/checkpoint/summary.ts";
 import { encodeWeights } from "../../core/spiking/checkpoint/weights.ts";
 import { renderReport } from "../../core/spiking/report/render-report.ts";
-import type { ContractDigests } from "../../schemas/events/contract.ts";
-import { readContract, writeDocument } from "../events/documents.ts";
+import type { ContractDigests, EventContract } from "../../schemas/events/contract.ts";
+import { type Recipe, RecipeSchema } from "../../schemas/spiking/recipe.ts";
+import { documentText, readContract, writeDocument } from "../events/documents.ts";
 import { fileError } from "../files/file-error.ts";
 import { readBytes } from "../files/read-input.ts";
 import { writeAtomic } from "../files/write-atomic.ts";
 
 const CHECKPOINT = "checkpoint.safetensors";
 const CONTRACT = "contract.json";
+const RECIPE = "recipe.json";
+const LAST = "last.safetensors";
+const BEST = "best.safetensors";
+const REPORT = "report.html";
 const SUMMARY = "summary.json";
 const SEED_FOLDER = /^seed-\d+$/;
 /** Above the checkpoint of the largest network that can be planned. */
@@ -68,6 +74,38 @@ export async function requireNoRun(folder: string): Promise<void> {
   );
 }
 
+/** Refuses a folder where a new run would replace someone's own file with other content. */
+export async function requireNothingLost(
+  folder: string,
+  recipe: Recipe,
+  contract: EventContract | undefined,
+): Promise<void> {
+  const texts: Record<string, string | undefined> = {
+    // Parsing puts the fields in the order in which a run keeps them.
+    [RECIPE]: readable(parseAs(RecipeSchema, recipe, "The recipe", "invalid_recipe")),
+    [CONTRACT]: contract && documentText(contract),
+  };
+  const ofOneRun = [RECIPE, ...(contract ? [CONTRACT] : []), LAST, BEST, REPORT];
+  for (const name of [...(recipe.seeds === 1 ? ofOneRun : []), SUMMARY]) {
+    const path = join(folder, name);
+    if (await isSafeToWrite(path, texts[name])) continue;
+    throw new TercetError(
+      "output_exists",
+      `${path} would be replaced by the run's own ${name}. Choose another --out, or move the file.`,
+      { kind: "conflict" },
+    );
+  }
+}
+
+async function isSafeToWrite(path: string, text: string | undefined): Promise<boolean> {
+  const found = await stat(path).catch((cause) =>
+    cause.code === "ENOENT" ? undefined : Promise.reject(fileError("write", path, cause)),
+  );
+  if (!found) return true;
+  if (text === undefined || found.size !== Buffer.byteLength(text)) return false;
+  return Buffer.from(text).equals(await readBytes(path, found.size));
+}
+
 /** Refuses, before an epoch is spent, a folder that could not be written. It need not exist yet. */
 export async function requireWritable(folder: string, nearest: string = folder): Promise<void> {
   await access(nearest, constants.W_OK).catch((cause) =>
@@ -107,10 +145,10 @@ export function createRunWriter(folder: string): RunWriter {
       if (!saved) return;
       const plan = planOf(saved.config);
       await Promise.all([
-        writeAtomic(join(folder, "last.safetensors"), encodeWeights(plan, saved.last.weights)),
-        writeAtomic(join(folder, "best.safetensors"), encodeWeights(plan, chosenWeights(saved))),
-        writeAtomic(join(folder, "recipe.json"), readable(saved.config.recipe)),
-        writeAtomic(join(folder, "report.html"), await renderReport(saved)),
+        writeAtomic(join(folder, LAST), encodeWeights(plan, saved.last.weights)),
+        writeAtomic(join(folder, BEST), encodeWeights(plan, chosenWeights(saved))),
+        writeAtomic(join(folder, RECIPE), readable(saved.config.recipe)),
+        writeAtomic(join(folder, REPORT), await renderReport(saved)),
         writeSummary(folder, await summarise(saved)),
       ]);
     },

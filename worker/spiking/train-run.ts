@@ -16,6 +16,7 @@ import {
   createRunWriter,
   readRun,
   requireNoRun,
+  requireNothingLost,
   requireWritable,
   seedFolder,
   writeSummary,
@@ -25,7 +26,7 @@ import { supervise } from "./supervise.ts";
 export interface TrainRunOptions extends RecipeChoices, RunWatch {
   /** The folder of recordings. The synthetic dataset needs none. */
   readonly root?: string | undefined;
-  /** The run's folder, which must not hold another run. */
+  /** The run's folder, which must hold no other run, and no file that this one would change. */
   readonly out: string;
   /** Detected if left out. */
   readonly dataset?: TrainingDataset | undefined;
@@ -50,7 +51,8 @@ export interface TrainRunOptions extends RecipeChoices, RunWatch {
  */
 export async function trainRun(options: TrainRunOptions): Promise<RunSummary | SeedsSummary> {
   const { out, root, inputLimitBytes = inputLimitFrom(process.env) } = options;
-  if (!options.resume || resolve(options.resume) !== resolve(out)) await requireNoRun(out);
+  const isInPlace = options.resume !== undefined && resolve(options.resume) === resolve(out);
+  if (!isInPlace) await requireNoRun(out);
   await requireWritable(out);
   const resume = options.resume === undefined ? undefined : await readRun(options.resume);
   const warmStart = options.warmStart === undefined ? undefined : await readRun(options.warmStart);
@@ -61,6 +63,7 @@ export async function trainRun(options: TrainRunOptions): Promise<RunSummary | S
       "A resumed run has one seed. Resume each seed's folder in turn.",
     );
   }
+  if (!isInPlace) await requireNothingLost(out, recipe, contract);
   const admission = contract ? admitInput(contract, recipe.batch_size, inputLimitBytes) : null;
   const backend = options.backend ?? (await chooseBackend(recipe.backend));
   // A contract that was made just now has had every file hashed.
