@@ -47,7 +47,7 @@ export function weightGradient(
   };
 }
 
-/** Room for the transpose of a matrix, as `packTransposed` lays it out. */
+/** Room for the transpose of a matrix, as `packTransposed` or `packRounded` lays it out. */
 export function allocatePacked(machine: Machine, rows: number, columns: number): Address {
   return machine.allocate(Math.ceil(rows / 8) * 8 * columns);
 }

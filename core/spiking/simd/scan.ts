@@ -21,6 +21,7 @@ export function scan(machine: Machine, layer: Scan<Address>): SpikingStep<SpikeL
   const packed = recurrent ? allocatePacked(machine, units, units) : 0;
   const addGradient = recurrent && weightGradient(machine, recurrent.gradient, units, units);
   const layout = { width, spikes, zeros: machine.allocate(units), recurrent: recurrent?.values ?? 0, packed };
+  const pack = neuron.kind === "lif" ? kernels.packTransposed : kernels.packRounded;
   const neurons =
     neuron.kind === "lif" ? lif(machine, layer, neuron, layout) : adlif(machine, layer, neuron, layout);
   return {
@@ -34,7 +35,7 @@ export function scan(machine: Machine, layer: Scan<Address>): SpikingStep<SpikeL
       );
     },
     backward(pass) {
-      if (recurrent && pass.isFirst) kernels.packTransposed(packed, recurrent.values, units, width);
+      if (recurrent && pass.isFirst) pack(packed, recurrent.values, units, width);
       neurons.backward(pass);
       // A spike acts on the step after it, within its own sample.
       for (let row = 0; addGradient && row < pass.samples * steps; row += steps) {
@@ -77,6 +78,7 @@ function adlif(machine: Machine, layer: Scan<Address>, neuron: Adlif, layout: La
   const traits = layer.traits!;
   const adaptation = allocate(extent.samples * steps * layer.units);
   const carried = allocate(2 * extent.samples * layer.units);
+  const pairs = allocate(2 * layer.units);
   const blocks = allocate(8 * layer.units);
   const [spanU, spanW] = [tau_u[1] - tau_u[0], tau_w[1] - tau_w[0]];
   return {
@@ -106,6 +108,7 @@ function adlif(machine: Machine, layer: Scan<Address>, neuron: Adlif, layout: La
         steps,
         width,
         packed,
+        pairs,
         carried,
         blocks,
         ...learning,

@@ -1,6 +1,6 @@
 // Training samples a second of CPU time, against Python: one thread, the same network and the same samples.
 // Each side's figure is its median epoch.
-//   npm run build && TERCET_DATA=DIR bun test/bench/spikes/speed.ts
+//   npm run build && TERCET_DATA=DIR bun test/bench/spikes/speed.ts [START_OF_A_ROW'S_NAME]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -39,6 +39,7 @@ const rateOf = async (command) => median((await timed(command)).result);
 const rows = [["Work", "Peer", "Peer's rate", "Node", "Ratio", "Bun", "Ratio"]];
 try {
   for (const [name, { peers, recipe, ...work }] of Object.entries(WORK)) {
+    if (!name.startsWith(process.argv[2] ?? "")) continue;
     const job = JSON.stringify({ ...work, folder, size: 640, recipe: { ...recipe, epochs: 5 } });
     const ours = [];
     for (const runtime of [process.execPath, "node"])

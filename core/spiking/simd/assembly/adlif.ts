@@ -3,8 +3,8 @@
 //     p = α u + (1 - α)(I - w)      w = β w + A u + B z      where A = (1 - β) q a and B = (1 - β) q b
 //
 // Each four units share a block of eight vectors: α, β, A, B, and then the loss's gradient for each.
-import { multiply } from "./dense";
 import { add, appendSpikes, exp2, lanes, mul, sub, word } from "./lanes";
+import { addRoundedProduct } from "./rounded";
 import { gather } from "./sparse";
 
 /** Where the unit at byte `at` of a row has its α. */
@@ -120,6 +120,7 @@ export function adlifBackward(
   steps: usize,
   width: usize,
   packedRecurrent: usize,
+  pairs: usize,
   carried: usize,
   blocks: usize,
   traitGradient: usize,
@@ -132,7 +133,7 @@ export function adlifBackward(
   for (let left = steps; left > 0; left--) {
     const first = gradient + (left - 1) * width;
     if (packedRecurrent && left < steps) {
-      multiply(first, stride, first + width, stride, packedRecurrent, samples, width, width, true);
+      addRoundedProduct(first, first + width, stride, packedRecurrent, samples, width, pairs);
     }
     for (let sample: usize = 0; sample < samples; sample++) {
       const at = (left - 1) * width + sample * stride;

@@ -12,6 +12,7 @@ export { lifBackward, lifForward } from "./lif";
 export { countSpikes, crossEntropyGradient, leakyBackward, leakyForward } from "./loss";
 export { adam, clampToUnit, norm } from "./optimiser";
 export { dropSpikes, maskRows, poolSpikes, unpool } from "./reshape";
+export { addRoundedProduct, packRounded } from "./rounded";
 export { gather, invert } from "./sparse";
 
 export function heapBase(): usize {
