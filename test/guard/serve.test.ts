@@ -20,7 +20,8 @@ test("serves on loopback, under its own names only", async () => {
 
   const tooLarge = await postJson(`${server.url}/v1/review`, { source: "a".repeat(2 ** 25), response: TRUE });
   expect(await tooLarge.json()).toMatchObject({ status: 413, code: "body_too_large" });
-  expectRefusal(await tercet([...SERVE, "--port", new URL(server.url).port]), /Cannot listen/);
+  const samePort = ["--port", new URL(server.url).port, "--data-dir", scratchFolder()];
+  expectRefusal(await tercet([...SERVE, ...samePort]), /Cannot listen/);
 });
 
 test("refuses to listen beyond this machine without keys", async () => {

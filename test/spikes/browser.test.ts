@@ -7,15 +7,15 @@ import { needsProgram } from "../support/needs.ts";
 
 const executablePath = needsProgram("chromium");
 
-/** Trains for two epochs, and resumes from the checkpoint's bytes for two more. It runs on both sides. */
+/** Trains for three epochs, and resumes from the checkpoint's bytes for three more. It runs on both sides. */
 async function trainAndResume(library) {
   const { train, makeRecipe, syntheticData, encodeCheckpoint, decodeCheckpoint } =
     library ?? (await import(`${location.origin}/spikes.js`));
-  const recipe = makeRecipe("synthetic", { model: "adlif", hidden: [32], epochs: 4 });
+  const recipe = makeRecipe("synthetic", { model: "adlif", hidden: [32], epochs: 6 });
   const data = syntheticData(25);
-  const bytes = await encodeCheckpoint(await train({ recipe: { ...recipe, epochs: 2 }, data }));
+  const bytes = await encodeCheckpoint(await train({ recipe: { ...recipe, epochs: 3 }, data }));
   const { last } = await train({ recipe, data, resume: await decodeCheckpoint(bytes) });
-  return { accuracy: last.epochs[3].val_accuracy, weights: [...last.weights] };
+  return { accuracy: last.epochs[5].val_accuracy, weights: [...last.weights] };
 }
 
 test.skipIf(!executablePath)("Chromium trains to the very weights that this runtime does", async () => {
