@@ -64,7 +64,7 @@ test("onnx runs a finished graph, under the calibration in its folder", async ()
 
   writeFileSync(
     join(model, "calibration.json"),
-    JSON.stringify({ ...lite, unsupported: { bias: -9, weights: {} } }),
+    JSON.stringify({ ...lite, claim: { bias: -9, weights: {} }, answer: { bias: -9, weights: {} } }),
   );
   expect(JSON.parse((await verify(...flags)).stdout).approved).toBe(true);
 }, 600_000);

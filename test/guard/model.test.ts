@@ -15,7 +15,7 @@ import { tercet } from "../support/cli.ts";
 import { SOURCE, WRONG_NUMBER } from "./texts.ts";
 
 const PARAPHRASE = "The trip from the airport to the old town takes 24 minutes.";
-const REQUESTS = [PARAPHRASE, WRONG_NUMBER, "Trains run all through the night."].map((response) => ({
+const REQUESTS = [PARAPHRASE, WRONG_NUMBER, "Children pay half the fare."].map((response) => ({
   source: SOURCE,
   response,
 }));
@@ -133,8 +133,6 @@ test("the app is not ready until its model is loaded", async () => {
 
 test("the demo passes the true answer and catches the false one", async () => {
   const { stdout, code } = await tercet(["demo"]);
-  expect(stdout).toMatch(
-    /✓ Approved[\s\S]+⟦Trains run all through the night\.⟧[\s\S]+✗ Rejected[\s\S]+Try next/,
-  );
+  expect(stdout).toMatch(/✓ Approved[\s\S]+⟦Children pay half the fare\.⟧[\s\S]+✗ Rejected[\s\S]+Try next/);
   expect(code).toBe(0);
 });

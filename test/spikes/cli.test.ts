@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { csvText, FIXTURES, folderWith, nmnistBytes } from "../events/recordings.ts";
-import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { expectRefusal, run as runProgram, scratchFolder, TERCET, tercet } from "../support/cli.ts";
 import { barDigits } from "./digits.ts";
 
 const SMALL = [
@@ -196,10 +196,13 @@ describe("refusals", () => {
     expect(readFileSync(join(out, name), "utf8")).toBe(own);
   });
 
-  test.skipIf(process.getuid() === 0)("a folder that cannot be written costs no epoch", async () => {
+  test("a folder that cannot be written costs no epoch", async () => {
     const locked = scratchFolder();
     chmodSync(locked, 0o500);
-    const refused = await train(join(locked, "runs/first"), ...SMALL);
+    // Root may write anywhere, unless it gives that up.
+    const unprivileged = process.getuid() === 0 ? ["setpriv", "--bounding-set", "-dac_override"] : [];
+    const command = [...TERCET, "train", "--root", root, "--out", join(locked, "runs/first"), ...SMALL];
+    const refused = await runProgram([...unprivileged, ...command]);
     expectRefusal(refused, /permission was denied/);
     expect(refused.stderr).not.toContain("Epoch");
   });

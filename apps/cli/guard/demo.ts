@@ -16,7 +16,7 @@ const ANSWERS = [
   },
   {
     title: "A false one",
-    response: "A single ticket costs $4.50. Trains run all through the night.",
+    response: "A single ticket costs $4.50. Children pay half the fare.",
     isTrue: false,
   },
 ];
