@@ -144,6 +144,8 @@ const OUTLINES: Record<
     // Unpadded windows are cheaper, and need a sensor that is some windows wide.
     const padding = Math.min(...pooledSides(sensor)) < LEAST_UNPADDED_SIDE ? 2 : 0;
     const isImage = dataset === "nmnist" || dataset === "dvs_cifar10";
+    // A long run pays for a wider layer, which is held back harder.
+    const isLong = dataset === "nmnist" && samples >= TRIAL_SAMPLES;
     return {
       ...(dataset === "nmnist" ? { timesteps: 6, dt_ms: 52 } : { timesteps: 10, batch_size: 16 }),
       network: {
@@ -151,17 +153,23 @@ const OUTLINES: Record<
           ...pooling(sensor),
           { kind: "conv", filters: 16, size: 5, stride: 2, padding, ...spiking },
           { kind: "conv", filters: 32, size: 4, stride: 2, padding, ...spiking },
-          { kind: "dense", units: 128, ...spiking },
+          { kind: "dense", units: 128, ...spiking, ...(isLong && { units: 256, gain: 4, dropout: 0.25 }) },
         ],
         readout: { kind: "leaky", tau: 1, over_time: "mean", gain: 8 },
       },
       epochs: dataset === "nmnist" && samples < TRIAL_SAMPLES ? 12 : 30,
-      averaging: 0.5,
-      learning_rate: 0.003,
-      weight_decay: 0.05,
+      ...(isLong
+        ? { averaging: 0.85, warmup_epochs: 2, learning_rate: 0.006, weight_decay: 0.1 }
+        : { averaging: 0.5, learning_rate: 0.003, weight_decay: 0.05 }),
       // In other data, the class may be a place or a direction.
       augmentation: isImage
-        ? { shift: sensor.width / 16, zoom: 0.1, rotate: 10, flip: dataset === "dvs_cifar10" }
+        ? {
+            shift: sensor.width / 16,
+            zoom: 0.1,
+            rotate: 10,
+            flip: dataset === "dvs_cifar10",
+            erase: isLong ? 0.2 : 0,
+          }
         : { drop: 0.2 },
     };
   },

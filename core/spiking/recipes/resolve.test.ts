@@ -104,3 +104,9 @@ test.each([
     message,
   );
 });
+
+test("a first try at N-MNIST gets a smaller and shorter recipe than the dataset does", () => {
+  const [trial, whole] = [1999, 2000].map((samples) => resolveRecipe("nmnist", {}, { samples }));
+  expect([trial.epochs, trial.network.layers.at(-1).units]).toEqual([12, 128]);
+  expect([whole.epochs, whole.network.layers.at(-1).units]).toEqual([30, 256]);
+});
