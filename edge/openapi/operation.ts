@@ -1,0 +1,44 @@
+// What the OpenAPI document says about a route. Descriptions live apart from the handlers, and load
+// with the first request for the document, so they cost other requests and start-up nothing.
+import type * as v from "valibot";
+
+/** The body of a request or of a response. */
+export interface Content {
+  /** Defaults to `application/json`. */
+  readonly type?: string;
+  /** Absent where the body is not JSON or a form. */
+  readonly schema?: v.GenericSchema;
+  readonly example?: unknown;
+}
+
+export interface Reply extends Content {
+  readonly description: string;
+  /** The meaning of each header. */
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface Parameter {
+  readonly in: "path" | "query" | "header";
+  /** The parameter is required unless this is optional. */
+  readonly schema: v.GenericSchema;
+  readonly description: string;
+  readonly example?: unknown;
+}
+
+export interface Operation {
+  /** The method's name in a generated client. */
+  readonly id: string;
+  readonly tag: string;
+  readonly summary: string;
+  /** Markdown. */
+  readonly description?: string;
+  readonly parameters?: Readonly<Record<string, Parameter>>;
+  readonly body?: Content;
+  /** By status. A reply with neither a schema nor a type has no body. */
+  readonly replies: Readonly<Record<number, Reply>>;
+  /** When each problem is given, by status, beyond those that any route with keys, parameters or a body has. */
+  readonly problems?: Readonly<Record<number, string>>;
+}
+
+/** By method and path as the router has them, such as `GET /api/jobs/:id`. */
+export type Operations = Readonly<Record<`${"GET" | "POST" | "PUT" | "DELETE"} /${string}`, Operation>>;
