@@ -40,6 +40,9 @@ const AttributionSchema = v.object({
   source_index: v.number(),
   /** The retrieved document that holds the sentence. */
   doc_id: v.optional(v.string()),
+  /** That document's source, and the sentence's page if it has pages. */
+  source: v.optional(v.string()),
+  page: v.optional(Count),
   /** The probability that the sources do not support the claim. */
   divergence: Probability,
   supported: v.boolean(),
@@ -47,7 +50,15 @@ const AttributionSchema = v.object({
 export type ClaimAttribution = v.InferOutput<typeof AttributionSchema>;
 
 /** A piece of a knowledge base that a search found. */
-const PassageSchema = v.object({ doc_id: v.string(), text: v.string(), score: v.number() });
+export const PassageSchema = v.object({
+  doc_id: v.string(),
+  text: v.string(),
+  score: v.number(),
+  /** Where the document came from, such as its file's name. */
+  source: v.optional(v.string()),
+  /** From 1, in a document that has pages. */
+  page: v.optional(Count),
+});
 export type Passage = v.InferOutput<typeof PassageSchema>;
 
 const EvidenceSchema = v.object({

@@ -4,7 +4,7 @@ import { JobIdSchema, whole } from "./fields.ts";
 import { JobKindSchema } from "./job.ts";
 import { MOST_PAGE_RECORDS } from "./operations.ts";
 
-const number = (min: number, max?: number) =>
+export const wholeInQuery = (min: number, max?: number) =>
   v.pipe(v.string(), v.digits("must be a whole number"), v.transform(Number), whole(min, max));
 
 /** `summary` leaves `config.event_data` out. */
@@ -18,8 +18,8 @@ export const ListQuerySchema = v.object({
   view,
   kind: v.optional(JobKindSchema),
   cursor: v.optional(JobIdSchema),
-  limit: v.optional(number(1, MOST_PAGE_RECORDS), "50"),
+  limit: v.optional(wholeInQuery(1, MOST_PAGE_RECORDS), "50"),
 });
 
 /** The id of the last event seen, from `Last-Event-ID` or `after`. */
-export const EventIdSchema = v.optional(number(0), "0");
+export const EventIdSchema = v.optional(wholeInQuery(0), "0");

@@ -1,0 +1,110 @@
+// What the routes under `/v1/knowledge` take and give.
+import * as v from "valibot";
+import { Count, PassageSchema, Probability } from "../guard/review.ts";
+import { Sha256Schema } from "../jobs/fields.ts";
+import { wholeInQuery } from "../jobs/queries.ts";
+
+export const MOST_LISTED_DOCUMENTS = 1000;
+export const MOST_SEARCH_RESULTS = 100;
+export const LONGEST_QUERY = 10_000;
+export const LONGEST_NAME = 512;
+
+const Name = v.pipe(
+  v.string(),
+  v.nonEmpty("must not be empty"),
+  v.maxLength(LONGEST_NAME, `must have at most ${LONGEST_NAME} characters`),
+  v.check((name) => !/[\p{Cc}\p{Cs}]/u.test(name), "must hold no control character or broken Unicode"),
+);
+
+/** Any text that survives a URL's path, slashes and all. Letter case counts. */
+export const DocIdSchema = v.pipe(
+  Name,
+  v.check((id) => id === id.trim(), "must not start or end with white space"),
+  v.check((id) => id !== "." && id !== "..", "must be more than one or two dots"),
+);
+
+export const DOCUMENT_FORMATS = ["pdf", "docx", "html", "markdown", "text", "csv"] as const;
+export type DocumentFormat = (typeof DOCUMENT_FORMATS)[number];
+
+/** PUT `/documents/{id}`. Without `source`, the document keeps its own. */
+export const UpdateRequestSchema = v.strictObject({
+  text: v.string(),
+  /** Where the text came from, such as a title or an address. */
+  source: v.nullish(Name),
+  /** If given, it must be the one in the path. */
+  doc_id: v.nullish(DocIdSchema),
+});
+
+/** POST `/ingest`. Without `doc_id`, one is made. */
+export const IngestRequestSchema = UpdateRequestSchema;
+export type IngestRequest = v.InferOutput<typeof IngestRequestSchema>;
+
+/** The fields beside `file` in POST `/upload`, and in a multipart PUT. `source` defaults to the file's name. */
+export const UploadFieldsSchema = v.omit(IngestRequestSchema, ["text"]);
+
+/** A document without its text: the answer to ingest, upload and update, and an item of the list. */
+export const DocumentSummarySchema = v.object({
+  doc_id: v.string(),
+  source: v.string(),
+  format: v.picklist(DOCUMENT_FORMATS),
+  chunk_count: Count,
+  /** Null for a format without pages. */
+  page_count: v.nullable(Count),
+  /** The length of the extracted text. */
+  characters: Count,
+  /** Of the bytes that were given: the file, or the text as UTF-8. */
+  sha256: Sha256Schema,
+  created_at: v.string(),
+  updated_at: v.string(),
+});
+export type DocumentSummary = v.InferOutput<typeof DocumentSummarySchema>;
+
+/** The answer to ingest, upload and update. `notes` says what a person should know, such as a page without text. */
+export const IngestResultSchema = v.object({
+  ...DocumentSummarySchema.entries,
+  status: v.picklist(["created", "updated", "unchanged"]),
+  notes: v.array(v.string()),
+});
+export type IngestResult = v.InferOutput<typeof IngestResultSchema>;
+
+/** The unit of search. It never crosses a page; pages count from 1. */
+const ChunkSchema = v.object({ text: v.string(), page: v.nullable(Count) });
+export type Chunk = v.InferOutput<typeof ChunkSchema>;
+
+/** GET `/documents/{id}`. In `text`, a form feed separates pages. */
+export const DocumentSchema = v.object({
+  ...DocumentSummarySchema.entries,
+  text: v.string(),
+  chunks: v.array(ChunkSchema),
+});
+export type KnowledgeDocument = v.InferOutput<typeof DocumentSchema>;
+
+export const DocumentsQuerySchema = v.object({
+  cursor: v.optional(DocIdSchema),
+  limit: v.optional(wholeInQuery(1, MOST_LISTED_DOCUMENTS), String(MOST_LISTED_DOCUMENTS)),
+});
+
+/** GET `/documents`, in the order of the ids' UTF-8 bytes. The totals are the tenant's, not the page's. */
+export const DocumentListSchema = v.object({
+  documents: v.array(DocumentSummarySchema),
+  next_cursor: v.nullable(v.string()),
+  total: Count,
+  total_chunks: Count,
+});
+export type DocumentList = v.InferOutput<typeof DocumentListSchema>;
+
+/** DELETE `/documents/{id}`. */
+export const DeleteResultSchema = v.object({ doc_id: v.string(), deleted: v.literal(true) });
+
+export const SearchQuerySchema = v.object({
+  query: v.string(),
+  top_k: v.optional(wholeInQuery(1, MOST_SEARCH_RESULTS), "5"),
+});
+
+/** GET `/search`, best first. */
+export const SearchResultSchema = v.object({
+  results: v.array(PassageSchema),
+  /** How sure the search is that the results bear on the query. */
+  confidence: Probability,
+});
+export type SearchResult = v.InferOutput<typeof SearchResultSchema>;
