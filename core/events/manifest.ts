@@ -32,7 +32,7 @@ export function requireSoundManifest({ files, samples }: Manifest): void {
 }
 
 /** The names of the splits that the dataset comes in. */
-export function publishedSplits({ samples }: Pick<Manifest, "samples">): string[] {
+export function publishedSplits({ samples }: Pick<Listing, "samples">): string[] {
   return [...new Set(samples.map((sample) => sample.split))];
 }
 

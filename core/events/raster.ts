@@ -57,7 +57,7 @@ export function rasterSvg(events: Events, encoder: Encoder): string {
   ].join("");
 }
 
-function rasterOf(events: Events, encoder: Encoder, columns: number, mostRows: number): Raster {
+export function rasterOf(events: Events, encoder: Encoder, columns: number, mostRows: number): Raster {
   const pixels = encoder.width * encoder.height;
   const rows = Math.min(mostRows, pixels);
   const windowMs = encoder.dt_ms * encoder.n_steps;
@@ -67,10 +67,26 @@ function rasterOf(events: Events, encoder: Encoder, columns: number, mostRows: n
     const row = rows - 1 - Math.floor(((events.y[i]! * encoder.width + events.x[i]!) / pixels) * rows);
     counts[row * columns + Math.min(columns - 1, Math.floor((events.timeMs[i]! / spanMs) * columns))]!++;
   }
+  return { shades: shadesOf(counts, columns), spanMs, windowMs };
+}
+
+/** What a camera saw inside the window, as shades like a raster's, pooled until no side is over `longestSide`. */
+export function frameOf(events: Events, encoder: Encoder, longestSide: number): Uint8Array[] {
+  const pool = Math.ceil(Math.max(encoder.width, encoder.height) / longestSide);
+  const columns = Math.ceil(encoder.width / pool);
+  const counts = new Uint32Array(columns * Math.ceil(encoder.height / pool));
+  for (let i = 0; i < events.x.length; i++) {
+    if (events.timeMs[i]! >= encoder.dt_ms * encoder.n_steps) continue;
+    counts[Math.floor(events.y[i]! / pool) * columns + Math.floor(events.x[i]! / pool)]!++;
+  }
+  return shadesOf(counts, columns);
+}
+
+function shadesOf(counts: Uint32Array, columns: number): Uint8Array[] {
   // Scaled to a busy cell rather than the busiest, so that one hot pixel does not fade the rest.
   const lit = counts.filter((count) => count > 0).sort();
   const busy = lit[Math.floor(lit.length * 0.98)] ?? 1;
   const all = Uint8Array.from(counts, (count) => Math.ceil(Math.min(1, count / busy) * (SHADES.length - 1)));
-  const shades = Array.from({ length: rows }, (_, row) => all.subarray(row * columns, (row + 1) * columns));
-  return { shades, spanMs, windowMs };
+  const length = counts.length / columns;
+  return Array.from({ length }, (_, row) => all.subarray(row * columns, (row + 1) * columns));
 }

@@ -112,16 +112,22 @@ export async function decodeCheckpoint(file: Uint8Array, name = "The checkpoint"
   }
 }
 
-async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
-  let at = 8 + Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));
-  const saved = JSON.parse(JSON.parse(new TextDecoder().decode(file.subarray(8, at))).__metadata__.tercet);
+/** A checkpoint's header, and where its tensors start. It checks no digest: the bytes must be known to be whole. */
+export function readHeader(file: Uint8Array, name: string): { header: CheckpointHeader; end: number } {
+  const end = 8 + Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));
+  const saved = JSON.parse(JSON.parse(new TextDecoder().decode(file.subarray(8, end))).__metadata__.tercet);
   if (saved.schema !== CHECKPOINT_SCHEMA) {
     throw new TercetError(
       "unsupported_checkpoint",
       `${name} is not in the format ${CHECKPOINT_SCHEMA}. Read it with the version of Tercet that wrote it.`,
     );
   }
-  const header = parseAs(CheckpointHeaderSchema, saved, name, "damaged_checkpoint");
+  return { header: parseAs(CheckpointHeaderSchema, saved, name, "damaged_checkpoint"), end };
+}
+
+async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
+  const { header, end } = readHeader(file, name);
+  let at = end;
   const { config } = header;
   if (header.config_sha256 !== (await contentDigest(config))) {
     throw new Error("the digest of its configuration does not match");

@@ -11,6 +11,8 @@ import type { Fields } from "../../../schemas/jobs/fields.ts";
 import { ContinueRequestSchema } from "../../../schemas/jobs/training.ts";
 import { TrainingRequestSchema } from "../../../schemas/spiking/training-request.ts";
 import { readModelRequest } from "../models/read-request.ts";
+import { describeDataset, draftContract, drawSample } from "../monitor/operator-dataset.ts";
+import { runHistory } from "../monitor/run-history.ts";
 import { toDocument } from "../training/checkpoint-document.ts";
 import { declarationOf } from "../training/declarations.ts";
 import { draftImport, draftTraining } from "../training/drafts.ts";
@@ -35,6 +37,10 @@ export const DESK_TASKS = {
     requireWithin(CUSTODY_BUDGET, declaration?.bytes ?? 0, "The event declaration");
     return { fields, declaration, digest: replayDigest(action, fields, declaration) };
   },
+  describeDataset,
+  draftContract,
+  drawSample,
+  runHistory,
   draftTraining,
   draftImport: (body: Uint8Array) => draftImport(readObject(body)),
   exportCheckpoint: async (jobId: string, file: Uint8Array) => toJsonBytes(await toDocument(jobId, file)),

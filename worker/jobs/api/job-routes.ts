@@ -4,6 +4,7 @@ import type { AppEnv } from "../../../edge/env.ts";
 import type { ModelJobKind } from "../../../schemas/jobs/model-jobs.ts";
 import type { JobSystem } from "../job-system.ts";
 import { draftModelJob } from "../models/draft-model-job.ts";
+import { monitorRoutes } from "../monitor/monitor-routes.ts";
 import { streamEvents } from "./event-stream.ts";
 import { listJobs, purgeJob, sendArtifact, showJob, stopJob } from "./job-handlers.ts";
 import { jobIdOf, type RouteContext, takeSubmission } from "./requests.ts";
@@ -29,6 +30,7 @@ export function jobRoutes(system: JobSystem, settingsOf: (c: RouteContext) => Sc
 
   return new Hono<AppEnv>()
     .route("/training", trainingRoutes(system))
+    .route("/training", monitorRoutes(system))
     .post("/jobs/bulk-review", start("bulk_review"))
     .post("/jobs/finetune", start("finetune"))
     .post("/jobs/export", start("export"))

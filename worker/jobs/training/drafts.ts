@@ -1,6 +1,5 @@
 // From a training request to the job that it asks for. All of this runs off the server's event loop.
 import { sha256Hex } from "../../../core/common/digest.ts";
-import { TercetError } from "../../../core/common/errors.ts";
 import { geometryOf } from "../../../core/events/encoder.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
 import { type Checkpoint, planOf } from "../../../core/spiking/checkpoint/checkpoint.ts";
@@ -16,7 +15,7 @@ import type { Declaration } from "../../spiking/declare-run.ts";
 import type { Draft } from "../api/submit.ts";
 import { fromDocument, requestOf } from "./checkpoint-document.ts";
 import { contractOf, declarationOf } from "./declarations.ts";
-import { rethrowWithoutRoot } from "./hide-root.ts";
+import { requireDatasetRoot, rethrowWithoutRoot } from "./hide-root.ts";
 import { runResult } from "./run-result.ts";
 import { verifyUnlessUntouched } from "./verified-files.ts";
 
@@ -47,7 +46,7 @@ export async function draftTraining(wish: TrainingWish): Promise<Draft> {
   const { contract, recipe, admission, checkpointBytes, warmStart } = admitted;
   if (warmStart) requireWeightsFit(warmStart, admitted);
   if (contract)
-    await verifyUnlessUntouched(contract, requireRoot(root)).catch((error) =>
+    await verifyUnlessUntouched(contract, requireDatasetRoot(root)).catch((error) =>
       rethrowWithoutRoot(error, root),
     );
 
@@ -78,13 +77,6 @@ export async function draftImport(document: unknown): Promise<Draft> {
     artifact_sizes: [file.length],
     contents: [...(declaration ? [declaration] : []), await contentOf(CHECKPOINT_FILE, file, sha256Hex)],
   };
-}
-
-function requireRoot(root: string | undefined): string {
-  if (root) return root;
-  const detail =
-    "This server has no recordings. Have the operator start it with SVC_STUDIO_DATASET_ROOT set.";
-  throw new TercetError("no_dataset_root", detail, { kind: "conflict" });
 }
 
 /** Tries the saved weights in the new network. The classes may differ, so the source's stand in. */

@@ -1,6 +1,13 @@
 import { realpath } from "node:fs/promises";
 import { TercetError } from "../../../core/common/errors.ts";
 
+export function requireDatasetRoot(root: string | undefined): string {
+  if (root) return root;
+  const detail =
+    "This server has no recordings. Have the operator start it with SVC_STUDIO_DATASET_ROOT set.";
+  throw new TercetError("no_dataset_root", detail, { kind: "conflict" });
+}
+
 /** Throws an error again without the operator's dataset path, which is no business of a tenant's. */
 export async function rethrowWithoutRoot(error: unknown, root: string | undefined): Promise<never> {
   if (!root || !(error instanceof TercetError)) throw error;

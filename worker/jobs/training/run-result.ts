@@ -3,7 +3,7 @@ import { summarise } from "../../../core/spiking/checkpoint/summary.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
 
 /** Past this, a confusion matrix is too large for every page of jobs to carry. */
-const MOST_CLASSES_SHOWN = 100;
+export const MOST_CLASSES_SHOWN = 100;
 
 /** A run's summary for its job's record. The history of its epochs is in its events and its checkpoint. */
 export async function runResult(checkpoint: Checkpoint): Promise<Fields> {

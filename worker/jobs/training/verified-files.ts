@@ -16,15 +16,21 @@ export async function verifyUnlessUntouched(
   root: string,
 ): Promise<void> {
   const { folder } = await openRoot(manifest, root);
-  const hash = new Bun.CryptoHasher("sha256").update(folder);
-  for (const { path } of manifest.files) {
-    // The change time cannot be set back, as the modification time can.
-    const status = statSync(folder + path, { throwIfNoEntry: false });
-    hash.update(`${status?.ino} ${status?.size} ${status?.mtimeMs} ${status?.ctimeMs}\n`);
-  }
-  const stamp = hash.digest("hex");
+  const paths = manifest.files.map(({ path }) => path);
+  const stamp = stampOf(folder, paths);
   if (verified.get(digests.manifest) === stamp) return;
   await verifyFiles(folder, manifest.files, {});
   if (verified.size >= MOST_REMEMBERED) verified.clear();
   verified.set(digests.manifest, stamp);
+}
+
+/** A digest that changes when one of the files is touched. */
+export function stampOf(folder: string, paths: readonly string[]): string {
+  const hash = new Bun.CryptoHasher("sha256").update(folder);
+  for (const path of paths) {
+    // The change time cannot be set back, as the modification time can.
+    const status = statSync(folder + path, { throwIfNoEntry: false });
+    hash.update(`${path} ${status?.ino} ${status?.size} ${status?.mtimeMs} ${status?.ctimeMs}\n`);
+  }
+  return hash.digest("hex");
 }

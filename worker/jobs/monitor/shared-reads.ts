@@ -1,0 +1,38 @@
+// Listing 70,000 files takes most of a second, and hashing them many more. Requests share that work, so
+// that the disk is read once however many of them ask.
+import type { DatasetName } from "../../../schemas/events/manifest.ts";
+import { surveyRoot } from "../../events/make-manifest.ts";
+import { type ScannedRoot, scanRoot } from "../../events/scan-root.ts";
+import { stampOf } from "../training/verified-files.ts";
+
+type Survey = Awaited<ReturnType<typeof surveyRoot>>;
+
+/** Long enough to page through some recordings. */
+const SCAN_LIFETIME_MS = 10_000;
+
+const scans = new Map<string, Promise<ScannedRoot>>();
+let lastSurvey: Promise<{ stamp: string; survey: Survey } | undefined> = Promise.resolve(undefined);
+
+/** A folder's listing, as it was some seconds ago at most. */
+export function recentScan(root: string, dataset: DatasetName | undefined): Promise<ScannedRoot> {
+  const key = `${dataset} ${root}`;
+  if (!scans.has(key)) {
+    const forget = (): boolean => scans.delete(key);
+    const scan = scanRoot(root, dataset);
+    scans.set(key, scan);
+    scan.then(() => setTimeout(forget, SCAN_LIFETIME_MS).unref(), forget);
+  }
+  return scans.get(key)!;
+}
+
+/** A folder's manifest as it is now. Surveys take turns, and hash again only if a file has been touched. */
+export async function surveyUnlessUntouched(root: string, dataset: DatasetName | undefined): Promise<Survey> {
+  const before = lastSurvey;
+  const turn = before.then(async (last) => {
+    const scanned = await scanRoot(root, dataset);
+    const stamp = `${scanned.dataset} ${stampOf(scanned.folder, scanned.files)}`;
+    return last?.stamp === stamp ? last : { stamp, survey: await surveyRoot(root, { dataset }) };
+  });
+  lastSurvey = turn.catch(() => before);
+  return (await turn).survey;
+}
