@@ -89,6 +89,8 @@ export interface KnowledgeStore {
   changes(tenant: string, query: ChangesQuery): Promise<Changes>;
   /** Those of the chunks that still exist, in the order asked for. */
   chunks(tenant: string, ids: readonly number[]): Promise<StoredChunk[]>;
+  /** An embedder's vectors for those of the chunks that have one, by id. */
+  vectors(tenant: string, embedder: string, ids: readonly number[]): Promise<Map<number, Float32Array>>;
 
   /** The chunks past the id `after` that have no vector from an embedder, by id. */
   unembedded(

@@ -1,5 +1,6 @@
 import { JOB_MIGRATIONS } from "../jobs/storage/migrations.ts";
 import { KEYS_MIGRATION } from "../keys/tables.ts";
+import { KNOWLEDGE_MIGRATION } from "../knowledge/tables.ts";
 import type { Migration } from "./migrate.ts";
 
 /** Every change to the database's shape, oldest first. Add to the end, and never edit a released one. */
@@ -7,4 +8,5 @@ export const MIGRATIONS: readonly Migration[] = [
   // Each subject keeps its migrations beside its tables.
   KEYS_MIGRATION,
   ...JOB_MIGRATIONS,
+  KNOWLEDGE_MIGRATION,
 ];
