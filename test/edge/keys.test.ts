@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createEdgeApp } from "../../apps/sdk/edge.ts";
 import { MemoryRetriever } from "../../apps/sdk/guard.ts";
-import { openKeyStore } from "../../worker/keys/key-store.ts";
+import { openKeyStore } from "../../worker/keys/sqlite-keys.ts";
 import { openDatabase } from "../../worker/storage/open-database.ts";
 import { SOURCE, TRUE } from "../guard/texts.ts";
 import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";

@@ -2,18 +2,18 @@ import { describe, expect, test } from "bun:test";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { getTableConfig } from "drizzle-orm/sqlite-core";
-import { sqliteLedger } from "../../worker/jobs/storage/sqlite-ledger.ts";
 import { jobDeclarations, jobEvents, jobReplays, jobs } from "../../worker/jobs/storage/tables.ts";
 import { openDatabase } from "../../worker/storage/open-database.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { onEachEngine } from "../support/engines.ts";
 import { ledgerContract } from "./ledger-contract.ts";
 import { memoryLedger } from "./memory-ledger.ts";
 
 describe("the ledger in memory", () => ledgerContract(memoryLedger));
 
-describe("the ledger on SQLite", () => {
-  ledgerContract(() => sqliteLedger(openDatabase(scratchFolder())));
+onEachEngine("the ledger", (open) => ledgerContract(async () => (await open()).ledger));
 
+describe("the ledger's SQLite file", () => {
   test("the migrations make the tables that Drizzle describes, in a private, durable WAL database", () => {
     const folder = scratchFolder();
     using sqlite = openDatabase(folder).$client;

@@ -1,12 +1,9 @@
-import { and, eq, isNull, sql } from "drizzle-orm";
 import { TercetError } from "../../core/common/errors.ts";
 import { parseAs } from "../../core/common/parse.ts";
 import { idOf, mintKey } from "../../edge/keys/api-key.ts";
 import type { KeyRing } from "../../edge/keys/key-ring.ts";
 import { GrantSchema, KEY_HASHES_FORMAT, type KeyHashes } from "../../schemas/keys.ts";
-import { withDatabase } from "../storage/database-error.ts";
-import type { Database } from "../storage/open-database.ts";
-import { apiKeys } from "./tables.ts";
+import type { apiKeys } from "./tables.ts";
 
 /** A key as an operator sees it: without its hash. */
 export type KeyListing = Omit<typeof apiKeys.$inferSelect, "hash">;
@@ -21,53 +18,32 @@ export interface KeyStore extends KeyRing {
   hashes(tenant?: string): Promise<KeyHashes>;
 }
 
-/** Keys in the database. Nothing is cached, so a change by another process holds from the next request. */
-export function openKeyStore(db: Database): KeyStore {
-  const { id, tenant, scopes, hash, created_at, revoked_at } = apiKeys;
-  const listing = { id, tenant, scopes, created_at, revoked_at };
-  const record = { id, tenant, scopes, hash };
-  const anyKey = db.select({ id }).from(apiKeys).limit(1).prepare();
-  const liveKey = db
-    .select(record)
-    .from(apiKeys)
-    .where(and(eq(id, sql.placeholder("id")), isNull(revoked_at)))
-    .prepare();
-  const ofTenant = (name: string | undefined) => (name === undefined ? undefined : eq(tenant, name));
+/** What each engine does for a key store. Lists are oldest first. */
+export interface KeyRows extends KeyRing, Pick<KeyStore, "list"> {
+  insert(row: typeof apiKeys.$inferInsert): Promise<KeyListing>;
+  /** Keeps an earlier time. Undefined where there is no such key. */
+  revoke(id: string, now: string): Promise<KeyListing | undefined>;
+  live(tenant: string | undefined): Promise<KeyHashes["keys"]>;
+}
 
+/** Nothing is cached, so a change by another process holds from the next request. */
+export function keyStoreOn(rows: KeyRows): KeyStore {
   return {
-    isRequired: () => withDatabase(() => anyKey.get() !== undefined),
-    find: (wanted) => withDatabase(() => liveKey.get({ id: wanted })),
+    isRequired: rows.isRequired,
+    find: rows.find,
+    list: rows.list,
     async create(grant) {
       const { key, ...minted } = mintKey();
       const granted = parseAs(GrantSchema, grant, "The key", "invalid_key_request");
-      const row = { ...minted, ...granted, created_at: new Date().toISOString() };
-      return { key, ...(await withDatabase(() => db.insert(apiKeys).values(row).returning(listing).get())) };
+      return { key, ...(await rows.insert({ ...minted, ...granted, created_at: new Date().toISOString() })) };
     },
-    list: (name) =>
-      withDatabase(() => db.select(listing).from(apiKeys).where(ofTenant(name)).orderBy(created_at).all()),
     async revoke(idOrKey) {
-      const revoked = await withDatabase(() =>
-        db
-          .update(apiKeys)
-          .set({ revoked_at: sql`coalesce(${revoked_at}, ${new Date().toISOString()})` })
-          .where(eq(id, idOf(idOrKey) ?? idOrKey))
-          .returning(listing)
-          .get(),
-      );
+      const revoked = await rows.revoke(idOf(idOrKey) ?? idOrKey, new Date().toISOString());
       if (revoked) return revoked;
       throw new TercetError("no_such_key", "There is no such key. `tercet keys list` shows their ids.", {
         kind: "not_found",
       });
     },
-    hashes: (name) =>
-      withDatabase(() => ({
-        schema: KEY_HASHES_FORMAT,
-        keys: db
-          .select(record)
-          .from(apiKeys)
-          .where(and(ofTenant(name), isNull(revoked_at)))
-          .orderBy(created_at)
-          .all(),
-      })),
+    hashes: async (tenant) => ({ schema: KEY_HASHES_FORMAT, keys: await rows.live(tenant) }),
   };
 }

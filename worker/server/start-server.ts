@@ -5,7 +5,7 @@ import { createEdgeApp } from "../../edge/app.ts";
 import { claimRoutes } from "../../edge/claim-routes.ts";
 import { jobRoutes } from "../jobs/api/job-routes.ts";
 import type { JobSystem } from "../jobs/job-system.ts";
-import { openKeyStore } from "../keys/key-store.ts";
+import { openKeyStore } from "../keys/sqlite-keys.ts";
 import { openDatabase } from "../storage/open-database.ts";
 import { hostMatcher, type ListenOptions, listen, type RunningServer, refuseOpenServer } from "./listen.ts";
 

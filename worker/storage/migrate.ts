@@ -24,11 +24,20 @@ export function migrate(sqlite: Sqlite, migrations: readonly Migration[]): void 
 function missing(sqlite: Sqlite, migrations: readonly Migration[]): Migration[] {
   const isNew = sqlite.query("SELECT 1 FROM sqlite_master WHERE name = 'migrations'").get() === null;
   const applied = isNew ? [] : sqlite.query("SELECT name FROM migrations").values().flat();
+  return missingMigrations(applied, migrations, sqlite.filename);
+}
+
+/** Those still to apply. A database that has one which this release does not know is refused. */
+export function missingMigrations(
+  applied: readonly unknown[],
+  migrations: readonly Migration[],
+  database: string,
+): Migration[] {
   const unknown = applied.find((name) => !migrations.some((migration) => migration.name === name));
   if (unknown !== undefined) {
     throw new TercetError(
       "newer_database",
-      `${sqlite.filename} was written by a newer Tercet: it has the migration "${unknown}". Upgrade Tercet, or restore an older backup.`,
+      `${database} was written by a newer Tercet: it has the migration "${unknown}". Upgrade Tercet, or restore an older backup.`,
       { kind: "conflict" },
     );
   }

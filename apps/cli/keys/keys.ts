@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
-import { type Command, Option } from "commander";
-import { TercetError } from "../../../core/common/errors.ts";
+import type { Command } from "commander";
 import { SCOPES } from "../../../schemas/keys.ts";
 import type { KeyListing, KeyStore } from "../../../worker/keys/key-store.ts";
+import type { StorageLocation } from "../../../worker/storage/stores.ts";
 import { handOverToBun } from "../hand-over.ts";
+import { addStorageFlags, withStores } from "../storage-flags.ts";
 import { print, printJson, printNote, table } from "../terminal.ts";
 
-interface Flags {
-  dataDir: string;
+interface Flags extends StorageLocation {
   tenant?: string;
   json?: boolean;
 }
@@ -15,15 +14,10 @@ interface Flags {
 export function define(command: Command): void {
   command.description("Create, list and revoke the keys of a server");
   const subcommand = (usage: string, description: string): Command =>
-    command
-      .command(usage)
-      .description(description)
-      .addOption(
-        new Option("--data-dir <dir>", "the server's data directory")
-          .env("SVC_GUARD_DATA_DIR")
-          .default(".tercet"),
-      )
-      .option("--json", "print the result as JSON");
+    addStorageFlags(command.command(usage).description(description)).option(
+      "--json",
+      "print the result as JSON",
+    );
 
   subcommand("create", "Make a key, and print it this once")
     .requiredOption("--tenant <name>", "whose key it is")
@@ -63,22 +57,12 @@ export function define(command: Command): void {
 }
 
 async function withKeys(
-  { dataDir }: Flags,
-  { creates }: { creates: boolean },
+  flags: Flags,
+  options: { creates: boolean },
   work: (keys: KeyStore) => Promise<void>,
 ): Promise<void> {
   if (await handOverToBun("keys")) return;
-  const { openDatabase } = await import("../../../worker/storage/open-database.ts");
-  const { openKeyStore } = await import("../../../worker/keys/key-store.ts");
-  if (!creates && !existsSync(dataDir)) {
-    throw new TercetError(
-      "no_data_dir",
-      `There is no data directory ${dataDir}. Name the server's with --data-dir, or make a key with \`tercet keys create\`.`,
-      { kind: "not_found" },
-    );
-  }
-  const database = openDatabase(dataDir);
-  await work(openKeyStore(database)).finally(() => database.$client.close());
+  await withStores(flags, options, ({ keys }) => work(keys));
 }
 
 function describe(keys: readonly KeyListing[]): string {

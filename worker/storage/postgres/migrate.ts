@@ -1,0 +1,39 @@
+import { sql } from "drizzle-orm";
+import { type Migration, missingMigrations } from "../migrate.ts";
+import { type Postgres, type Queries, takeTurn } from "./connection.ts";
+import { createPgvector, requireFitServer } from "./requirements.ts";
+
+/**
+ * Applies the migrations that a database lacks in one transaction, so that a crash leaves it as it was.
+ * Processes that start together take turns, and the later ones find nothing to do.
+ */
+export function migratePostgres(
+  postgres: Postgres,
+  migrations: readonly Migration[],
+  name: string,
+): Promise<void> {
+  return postgres.transaction(async (db) => {
+    await takeTurn(db, "migrations");
+    const { hasPgvector } = await requireFitServer(db, name);
+    if (!hasPgvector) await createPgvector(db, name);
+    for (const migration of missingMigrations(await appliedTo(db), migrations, name)) {
+      for (const statement of migration.statements) await db.execute(sql.raw(statement));
+      await db.execute(sql`INSERT INTO tercet.migrations (name) VALUES (${migration.name})`);
+    }
+  });
+}
+
+async function appliedTo(db: Queries): Promise<string[]> {
+  // Asked first, because IF NOT EXISTS needs the right to create even where there is nothing to create.
+  const { rows } = await db.execute<{ has_schema: boolean; has_table: boolean }>(sql`SELECT
+    EXISTS (SELECT FROM pg_namespace WHERE nspname = 'tercet') AS has_schema,
+    EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tercet' AND tablename = 'migrations') AS has_table`);
+  if (!rows[0]!.has_schema) await db.execute(sql`CREATE SCHEMA tercet`);
+  if (!rows[0]!.has_table) {
+    await db.execute(
+      sql`CREATE TABLE tercet.migrations (name text PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`,
+    );
+  }
+  const applied = await db.execute<{ name: string }>(sql`SELECT name FROM tercet.migrations`);
+  return applied.rows.map(({ name }) => name);
+}

@@ -1,0 +1,29 @@
+import { TercetError } from "../../../core/common/errors.ts";
+import { createPool, type Postgres } from "./connection.ts";
+import { NO_TLS } from "./errors.ts";
+import { migratePostgres } from "./migrate.ts";
+import { POSTGRES_MIGRATIONS } from "./migrations.ts";
+import { readDatabaseUrl, type Server } from "./url.ts";
+
+/** Connects, checks that the server will do, and creates or migrates the tables. */
+export async function openPostgres(url: string): Promise<Postgres> {
+  // From here on, tenants read the failures, and the server's address is none of their business.
+  return createPool(await prepareServer(url), { name: "The database" });
+}
+
+/** The server that a URL names, once its tables are those of this release. */
+export async function prepareServer(url: string): Promise<Server> {
+  const server = readDatabaseUrl(url);
+  try {
+    return await prepare(server);
+  } catch (error) {
+    if (!(server.isTlsOptional && error instanceof TercetError && error.code === NO_TLS)) throw error;
+    return prepare({ ...server, settings: { ...server.settings, ssl: false } });
+  }
+}
+
+async function prepare(server: Server): Promise<Server> {
+  const postgres = createPool(server, { name: server.name, isPatient: true });
+  await migratePostgres(postgres, POSTGRES_MIGRATIONS, server.name).finally(postgres.close);
+  return server;
+}

@@ -1,0 +1,16 @@
+import { sql } from "drizzle-orm";
+import { postgresLedger } from "../../jobs/storage/postgres-ledger.ts";
+import { postgresKeyStore } from "../../keys/postgres-keys.ts";
+import type { Stores } from "../stores.ts";
+import { openPostgres } from "./open-postgres.ts";
+
+export async function openPostgresStores(url: string): Promise<Stores> {
+  const postgres = await openPostgres(url);
+  return {
+    keys: postgresKeyStore(postgres),
+    ledger: postgresLedger(postgres),
+    postgres,
+    ping: () => postgres.run(async (db) => void (await db.execute(sql`SELECT 1`))),
+    close: () => postgres.close(),
+  };
+}

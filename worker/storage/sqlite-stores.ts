@@ -1,0 +1,15 @@
+import { sqliteLedger } from "../jobs/storage/sqlite-ledger.ts";
+import { openKeyStore } from "../keys/sqlite-keys.ts";
+import { withDatabase } from "./database-error.ts";
+import { openDatabase } from "./open-database.ts";
+import type { Stores } from "./stores.ts";
+
+export function openSqliteStores(dataDir: string): Stores {
+  const db = openDatabase(dataDir);
+  return {
+    keys: openKeyStore(db),
+    ledger: sqliteLedger(db),
+    ping: () => withDatabase(() => void db.$client.run("SELECT 1 FROM migrations LIMIT 1")),
+    close: async () => db.$client.close(),
+  };
+}

@@ -1,0 +1,27 @@
+import type { Ledger } from "../../core/jobs/storage/ledger.ts";
+import type { KeyStore } from "../keys/key-store.ts";
+import type { Postgres } from "./postgres/connection.ts";
+
+/** Where a deployment keeps its tables: in PostgreSQL if there is a URL, and else in its data directory. */
+export interface StorageLocation {
+  readonly dataDir: string;
+  readonly databaseUrl?: string | undefined;
+}
+
+/** Every store of a deployment, on one engine. Other processes may have the same ones open. */
+export interface Stores {
+  readonly keys: KeyStore;
+  readonly ledger: Ledger;
+  /** The connection itself, for what only PostgreSQL can do. */
+  readonly postgres?: Postgres;
+  /** Rejects, with the cause, while the database cannot be used. */
+  ping(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Connects, and creates or migrates the tables. Only the chosen engine's code is loaded. */
+export async function openStores({ dataDir, databaseUrl }: StorageLocation): Promise<Stores> {
+  return databaseUrl
+    ? (await import("./postgres/postgres-stores.ts")).openPostgresStores(databaseUrl)
+    : (await import("./sqlite-stores.ts")).openSqliteStores(dataDir);
+}
