@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { $ } from "bun";
 import { bundleBrowserScorer } from "./bundle-browser-scorer.ts";
 import { bundleRegisterCheck } from "./bundle-register-check.ts";
+import { bundleStudio } from "./bundle-studio.ts";
 
 rmSync("dist", { recursive: true, force: true });
 await import("./build-kernels.ts");
@@ -10,4 +11,7 @@ await $`tsc --noEmit false --noCheck`;
 await $`cp -R worker/events/native/assets dist/worker/events/native/assets`;
 await bundleRegisterCheck("dist");
 await bundleBrowserScorer("dist/browser");
+await bundleStudio("dist/studio");
+// Studio ships as that bundle alone.
+await $`rm -r dist/apps/web/{main.*,api,pages,shell,ui}`;
 chmodSync("dist/apps/cli/main.js", 0o755);

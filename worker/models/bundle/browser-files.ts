@@ -13,17 +13,31 @@ export interface BrowserFiles {
   readonly scripts: ReadonlyMap<string, Uint8Array>;
 }
 
+/** A folder that the package's build wrote. */
+export function builtFolder(name: "browser" | "studio"): string {
+  return join(dirname(resolve("tercet/package.json")), "dist", name);
+}
+
+/** The files of such a folder, by name. */
+export async function readBuilt(name: "browser" | "studio"): Promise<Map<string, Uint8Array>> {
+  const folder = builtFolder(name);
+  const names = await readdir(folder).catch((cause) => {
+    throw notBuilt(cause);
+  });
+  const files = new Map<string, Uint8Array>();
+  for (const file of names) files.set(file, await readFile(join(folder, file)));
+  return files;
+}
+
+export function notBuilt(cause?: unknown): TercetError {
+  const message = "The browser's scripts are not built. Run `npm run build`.";
+  return new TercetError("not_built", message, { kind: "unavailable", cause });
+}
+
 /** All that a page needs beside the model, from the installed packages: it takes nothing from a CDN. */
 export async function readBrowserFiles(): Promise<BrowserFiles> {
   const ort = dirname(resolve("onnxruntime-web/ort-wasm-simd-threaded.wasm"));
-  const own = join(dirname(resolve("tercet/package.json")), "dist", "browser");
-  const built = await readdir(own).catch((cause) => {
-    throw new TercetError("not_built", "The browser's scripts are not built. Run `npm run build`.", {
-      cause,
-    });
-  });
-  const scripts = new Map<string, Uint8Array>();
-  for (const name of built) scripts.set(name, await readFile(join(own, name)));
+  const scripts = await readBuilt("browser");
   for (const { script, source } of Object.values(BROWSER_RUNTIMES))
     scripts.set(script, await readFile(join(ort, source)));
   return {

@@ -1,0 +1,72 @@
+// Studio's page, with its scripts, styles and fonts. Every name but the page's holds a digest of the content.
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join, parse } from "node:path";
+import { SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "../edge/studio/studio-files.ts";
+
+const WEB = join(import.meta.dir, "../apps/web");
+
+/** The packages whose code or typefaces are copied in. */
+const TAKEN_IN = {
+  preact: "LICENSE",
+  valibot: "LICENSE.md",
+  "@fontsource-variable/instrument-sans": "LICENSE",
+  "@fontsource/source-serif-4": "LICENSE",
+  "@fontsource/ibm-plex-mono": "LICENSE",
+};
+
+export async function bundleStudio(outdir: string): Promise<void> {
+  const copies = new Map<string, Uint8Array>();
+  function copy(path: string): string {
+    const content = readFileSync(path);
+    const { name, ext } = parse(path);
+    const copied = `studio-${name}-${Bun.hash(content).toString(36).slice(0, 8)}${ext}`;
+    copies.set(copied, content);
+    return copied;
+  }
+
+  async function bundle(entry: string, define: Record<string, string> = {}): Promise<string[]> {
+    const { outputs } = await Bun.build({
+      entrypoints: [join(WEB, entry)],
+      outdir,
+      target: "browser",
+      minify: true,
+      splitting: true,
+      naming: { entry: "studio-[name]-[hash].[ext]", chunk: "studio-[hash].[ext]" },
+      define: { "process.env.NODE_ENV": '"production"', ...define },
+      plugins: [
+        {
+          // Bun 1.5 would put a font of this size into the style sheet, which every page then waits for.
+          name: "fonts-as-files",
+          setup: (build) =>
+            void build.onResolve({ filter: /\.woff2$/ }, ({ path }) => ({
+              path: copy(Bun.resolveSync(path, WEB)),
+              external: true,
+            })),
+        },
+      ],
+    });
+    return outputs.map(({ path }) => basename(path));
+  }
+
+  const threads: Record<string, string> = {};
+  for (const entry of new Bun.Glob("**/*-thread.ts").scanSync(WEB))
+    threads[parse(entry).name] = (await bundle(entry))[0]!;
+  const built = await bundle("main.tsx", { THREAD_SCRIPTS: JSON.stringify(threads) });
+  const main = (extension: string): string =>
+    built.find((name) => name.startsWith("studio-main-") && name.endsWith(extension))!;
+  const files = { script: main(".js"), styles: main(".css"), icon: copy(join(WEB, "icon.svg")) };
+  for (const [name, content] of copies) writeFileSync(join(outdir, name), content);
+
+  // A static host may send no header, so the page repeats the policy, less what only a header can say.
+  const policy = SECURITY_HEADERS["content-security-policy"].replace(/; frame-ancestors[^;]*/, "");
+  const page = readFileSync(join(WEB, "index.html"), "utf8")
+    .replace("{policy}", policy)
+    .replace(/\{(script|styles|icon)\}/g, (_, file: keyof typeof files) => `${STUDIO_FOLDER}/${files[file]}`);
+  writeFileSync(join(outdir, STUDIO_PAGE), page);
+  const licences = Object.entries(TAKEN_IN).map(
+    ([name, file]) => `${name}\n\n${readFileSync(join(WEB, "../../node_modules", name, file), "utf8")}`,
+  );
+  writeFileSync(join(outdir, "studio-licences.txt"), licences.join("\n\n"));
+}
+
+if (import.meta.main) await bundleStudio("dist/studio");

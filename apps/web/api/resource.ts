@@ -1,0 +1,72 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+
+export interface Resource<Data> {
+  /** Undefined until it has loaded for the present inputs. It stays through a `reload`. */
+  readonly data: Data | undefined;
+  readonly error: unknown;
+  readonly isLoading: boolean;
+  reload(): void;
+}
+
+interface Settled<Data> {
+  readonly subject: object;
+  readonly attempt: number;
+  readonly data?: Data;
+  readonly error?: unknown;
+}
+
+/** Loads now and whenever an input changes. A load that is overtaken is aborted, and never shown. */
+export function useResource<Data>(
+  load: (signal: AbortSignal) => Promise<Data>,
+  inputs: readonly unknown[],
+): Resource<Data> {
+  const subject = useMemo(() => ({}), inputs);
+  const [attempt, setAttempt] = useState(0);
+  const [settled, setSettled] = useState<Settled<Data>>();
+  useEffect(() => {
+    const controller = new AbortController();
+    const settle = (outcome: Pick<Settled<Data>, "data" | "error">): void => {
+      if (!controller.signal.aborted) setSettled({ subject, attempt, ...outcome });
+    };
+    load(controller.signal).then(
+      (data) => settle({ data }),
+      (error) => settle({ error }),
+    );
+    return () => controller.abort();
+  }, [subject, attempt]);
+  const current = settled?.subject === subject ? settled : undefined;
+  const isLoading = current?.attempt !== attempt;
+  return {
+    data: current?.data,
+    error: isLoading ? undefined : current?.error,
+    isLoading,
+    reload: () => setAttempt((count) => count + 1),
+  };
+}
+
+export interface Action<Input extends unknown[]> {
+  /** Never rejects: a failure becomes `error`. */
+  run(...input: Input): Promise<void>;
+  readonly isBusy: boolean;
+  readonly error: unknown;
+}
+
+/** Something that the user sets off, such as an upload, with its busy and error states. */
+export function useAction<Input extends unknown[]>(
+  act: (...input: Input) => Promise<unknown>,
+): Action<Input> {
+  const [state, setState] = useState<{ isBusy: boolean; error?: unknown }>({ isBusy: false });
+  return {
+    isBusy: state.isBusy,
+    error: state.error,
+    async run(...input) {
+      setState({ isBusy: true });
+      try {
+        await act(...input);
+        setState({ isBusy: false });
+      } catch (error) {
+        setState({ isBusy: false, error });
+      }
+    },
+  };
+}

@@ -1,0 +1,11 @@
+import { messageOf } from "../../../../../core/common/errors.ts";
+import { DOCUMENT_TASKS } from "./document-tasks.ts";
+import type { DocumentCall, DocumentReply } from "./read-document.ts";
+
+addEventListener("message", async ({ data: { task, file, name } }: MessageEvent<DocumentCall>) => {
+  const reply: DocumentReply = await DOCUMENT_TASKS[task](file, name).then(
+    (value) => ({ value }),
+    (error) => ({ refusal: messageOf(error) }),
+  );
+  postMessage(reply);
+});

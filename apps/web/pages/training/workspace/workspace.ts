@@ -1,0 +1,137 @@
+// All that the form holds, and each change to it as a pure function.
+//
+// The event input has two states. `declaration` is what was applied, and is all that a run or a snapshot ever
+// gets. `choices` and `pasted` are the draft of the next one, and `isEdited` says that they have moved since.
+import { geometryOf } from "../../../../../core/events/encoder.ts";
+import { defaultRecipe } from "../../../../../core/spiking/recipes/defaults.ts";
+import type { DatasetDescription } from "../../../../../schemas/jobs/monitor.ts";
+import type { Recipe, TrainingDataset } from "../../../../../schemas/spiking/recipe.ts";
+import { type Choices, choicesOf, FIRST_CHOICES } from "../input/choices.ts";
+import { type Declaration, datasetMisfit } from "../input/declaration.ts";
+import type { SavedWorkspace } from "../input/document-tasks.ts";
+import { typedForm } from "./numbers.ts";
+import { readSettings, type SettingErrors, type Settings, settingsOf, typedWidths } from "./settings.ts";
+
+export interface Workspace {
+  readonly settings: Settings;
+  readonly declaration: Declaration | undefined;
+  readonly source: "server" | "file";
+  readonly choices: Choices;
+  /** A Blob where it is too long to edit. */
+  readonly pasted: string | Blob;
+  readonly isEdited: boolean;
+}
+
+/** The operator's dataset, where the server has one. */
+type Held = DatasetDescription | undefined;
+
+const NO_INPUT = { declaration: undefined, pasted: "", isEdited: false };
+
+export function firstWorkspace(held: Held): Workspace {
+  const settings = settingsOf({ dataset: held?.dataset ?? "synthetic" });
+  const blank: Workspace = { ...NO_INPUT, settings, source: "server", choices: FIRST_CHOICES };
+  const suggested = suggestions(blank, held);
+  return {
+    ...blank,
+    settings: { ...settings, ...suggested.settings },
+    choices: { ...FIRST_CHOICES, ...suggested.choices },
+  };
+}
+
+/** A saved workspace or a retained job, just as it was: nothing absent is filled in, and nothing is dropped. */
+export function restored({ snapshot, declaration }: SavedWorkspace): Workspace {
+  const source = declaration ? "file" : "server";
+  return withoutDraft({
+    ...NO_INPUT,
+    settings: settingsOf(snapshot),
+    declaration,
+    source,
+    choices: FIRST_CHOICES,
+  });
+}
+
+/** Another dataset or model. A field that was left at its suggestion follows, and any other stays. */
+export function switched(
+  before: Workspace,
+  change: Partial<Pick<Settings, "dataset" | "model">>,
+  held: Held,
+): Workspace {
+  const settings = { ...before.settings, ...change, recipe: {} };
+  const after = { ...before, settings, ...(isStatic(settings.dataset) && NO_INPUT) };
+  const [was, now] = [suggestions(before, held), suggestions(after, held)];
+  const choices = after.declaration ? after.choices : follow(after.choices, was.choices, now.choices);
+  return { ...after, settings: follow(settings, was.settings, now.settings), choices };
+}
+
+export function applied(workspace: Workspace, declaration: Declaration): Workspace {
+  const { timesteps, dt_ms, polarity, ...recipe } = workspace.settings.recipe;
+  const settings = {
+    ...workspace.settings,
+    recipe,
+    timesteps: typedForm(declaration.outline?.encoder.n_steps),
+  };
+  return withoutDraft({ ...workspace, settings, declaration });
+}
+
+export function cleared(workspace: Workspace): Workspace {
+  return { ...workspace, ...NO_INPUT };
+}
+
+/** With the draft set back to what was applied. */
+export function withoutDraft(workspace: Workspace): Workspace {
+  const { outline, text, json } = workspace.declaration ?? {};
+  const choices = outline ? choicesOf(outline) : workspace.choices;
+  return { ...workspace, choices, pasted: text ?? json ?? "", isEdited: false };
+}
+
+export function isStatic(dataset: TrainingDataset): dataset is "synthetic" {
+  return dataset === "synthetic";
+}
+
+/** Why the declaration that is held cannot be trained on with these settings, if it cannot. */
+export function misfitOf({ declaration, settings }: Workspace): string | undefined {
+  return declaration && datasetMisfit(declaration, settings.dataset);
+}
+
+export function settingErrors({ settings, declaration }: Workspace): SettingErrors {
+  const { fields, errors } = readSettings(settings);
+  const steps = declaration?.outline?.encoder.n_steps;
+  if (errors.timesteps || steps === undefined || steps === fields.timesteps) return errors;
+  return {
+    ...errors,
+    timesteps: `The event input has ${steps} bins. Enter ${steps}, or apply another input.`,
+  };
+}
+
+/** The built-in recipe that the server will fill the gaps from. */
+export function builtInRecipe({ settings, declaration }: Workspace, held: Held): Recipe {
+  const { dataset, model } = settings;
+  const outline = declaration?.outline?.dataset === dataset ? declaration.outline : undefined;
+  const published = held?.dataset === dataset ? held.splits.find(({ name }) => name === "train") : undefined;
+  return defaultRecipe(dataset, model || undefined, {
+    sensor: outline && geometryOf(outline.encoder),
+    samples: (outline?.train ?? published)?.recordings,
+  });
+}
+
+function suggestions(
+  workspace: Workspace,
+  held: Held,
+): { settings: Partial<Settings>; choices: Partial<Choices> } {
+  const { epochs, batch_size, network, timesteps, dt_ms } = builtInRecipe(workspace, held);
+  const widths = network.layers.flatMap((layer) => (layer.kind === "dense" ? layer.units : []));
+  return {
+    settings: {
+      epochs: typedForm(epochs),
+      batch_size: typedForm(batch_size),
+      hidden: typedWidths(widths),
+      timesteps: typedForm(workspace.declaration?.outline?.encoder.n_steps ?? timesteps),
+    },
+    choices: { timesteps: typedForm(timesteps), dt_ms: typedForm(dt_ms) },
+  };
+}
+
+function follow<Fields extends object>(fields: Fields, was: Partial<Fields>, now: Partial<Fields>): Fields {
+  const untouched = (Object.keys(now) as (keyof Fields)[]).filter((name) => fields[name] === was[name]);
+  return { ...fields, ...Object.fromEntries(untouched.map((name) => [name, now[name]])) };
+}

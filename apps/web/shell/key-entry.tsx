@@ -1,0 +1,83 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { StudioHost } from "../../../schemas/studio.ts";
+import { apiKey, setApiKey } from "../api/api-key.ts";
+import { useHost } from "../api/host.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field } from "../ui/field.tsx";
+import { WithCode } from "../ui/notice.tsx";
+
+/** Whether the API would refuse the page's next request for want of a good key. */
+export function useNeedsKey(): boolean {
+  const { keys } = useHost();
+  const { key, refusal } = apiKey.use();
+  return refusal !== undefined || (keys && !key);
+}
+
+export function KeyForm({ onDone }: { onDone?: () => void }): VNode {
+  const { key, refusal } = apiKey.use();
+  const [draft, setDraft] = useState("");
+  const [mistake, setMistake] = useState<string>();
+  function finish(next: string): void {
+    setApiKey(next);
+    onDone?.();
+  }
+  function submit(event: Event): void {
+    event.preventDefault();
+    // Nothing else can go in a header.
+    if (/^[!-~]+$/.test(draft.trim())) finish(draft.trim());
+    else setMistake("Paste the whole key, and nothing else.");
+  }
+  return (
+    <form class="stack" onSubmit={submit}>
+      <Field
+        label="API key"
+        error={mistake ?? (key ? refusal : undefined)}
+        hint={<WithCode text="`tercet keys create --tenant NAME` makes one. Only this tab keeps it." />}
+      >
+        {(control) => (
+          <input
+            {...control}
+            type="password"
+            autocomplete="off"
+            value={draft}
+            onInput={({ currentTarget }) => {
+              setDraft(currentTarget.value);
+              setMistake(undefined);
+            }}
+          />
+        )}
+      </Field>
+      <div class="row">
+        <Button type="submit" variant="primary">
+          Use this key
+        </Button>
+        {key && <Button onClick={() => finish("")}>Forget the key</Button>}
+        {onDone && (
+          <Button variant="quiet" onClick={onDone}>
+            Cancel
+          </Button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+export function KeyButton({ host }: { host: StudioHost }): VNode | null {
+  const { key } = apiKey.use();
+  const [isOpen, setOpen] = useState(false);
+  if (!host.keys && !key) return null;
+  return (
+    <>
+      <Button variant="quiet" small icon="key" onClick={() => setOpen(true)}>
+        {key ? "Change key" : "Enter key"}
+      </Button>
+      {isOpen && (
+        <Dialog title="Your key for this server" onClose={() => setOpen(false)}>
+          <KeyForm onDone={() => setOpen(false)} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import type { Context, MiddlewareHandler } from "hono";
+import { every } from "hono/combine";
+import { compress } from "hono/compress";
+import { etag } from "hono/etag";
+import { getMimeType } from "hono/utils/mime";
+import { TercetError } from "../../core/common/errors.ts";
+import type { Preparation, StudioHost } from "../../schemas/studio.ts";
+import { cachingOf, SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "./studio-files.ts";
+
+/** Where Studio's files come from. */
+export interface StudioSource {
+  /** A file's content, or undefined where there is no such file. */
+  open(name: string): Promise<BodyInit | undefined>;
+  /** Starts to make the model's files, if need be, and says how far that is. A full server has this. */
+  prepareModel?(): Preparation;
+  /** Whether the platform compresses responses by itself, as Workers do. */
+  readonly compresses?: boolean;
+}
+
+type Describe = () => Promise<Pick<StudioHost, "tier" | "keys">>;
+
+const PREFIX = `/${STUDIO_FOLDER}/`;
+
+/** Serves the page at `/` and its files under `/studio/`, to callers with a key or without. */
+export function serveStudio(source: StudioSource, describe: Describe): MiddlewareHandler {
+  async function respond(c: Context): Promise<Response> {
+    const name = c.req.path.slice(PREFIX.length);
+    const page = await source.open(STUDIO_PAGE);
+    // A folder without the page was prepared for the API alone, and its model is private.
+    if (!page) throw notFound("Studio is not installed here. Run `tercet edge prepare --studio`.");
+    if (c.req.path === "/") return send(page, "index.html", "no-cache");
+    if (page instanceof ReadableStream) await page.cancel();
+    if (name === "host.json") {
+      const kind = source.prepareModel ? "server" : "edge";
+      const host: StudioHost = { schema: "tercet.studio-host.v1", kind, ...(await describe()) };
+      return send(JSON.stringify(host), name, "no-store");
+    }
+    if (name === "preparation.json" && source.prepareModel)
+      return send(JSON.stringify(source.prepareModel()), name, "no-store");
+    const caching = cachingOf(name);
+    const body = caching && (await source.open(name));
+    if (!body) throw notFound("Studio has no such file. Reload the page.");
+    return send(body, name, caching);
+  }
+
+  const gzip = source.compresses ? [] : [compress({ encoding: "gzip" })];
+  const answer: MiddlewareHandler = async (c) => {
+    c.res = await respond(c);
+  };
+  const [revalidated, immutable] = [every(...gzip, etag({ weak: true }), answer), every(...gzip, answer)];
+  return async (c, next) => {
+    const { method, path } = c.req;
+    if ((method !== "GET" && method !== "HEAD") || (path !== "/" && !path.startsWith(PREFIX))) return next();
+    const isNamedByContent = cachingOf(path.slice(PREFIX.length))?.includes("immutable");
+    return (isNamedByContent ? immutable : revalidated)(c, next);
+  };
+}
+
+function send(body: BodyInit, name: string, caching: string): Response {
+  return new Response(body, {
+    headers: {
+      ...SECURITY_HEADERS,
+      "content-type": getMimeType(name) ?? "application/octet-stream",
+      "cache-control": caching,
+      vary: "Accept-Encoding",
+    },
+  });
+}
+
+function notFound(message: string): TercetError {
+  return new TercetError("no_route", message, { kind: "not_found" });
+}

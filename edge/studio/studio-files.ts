@@ -1,0 +1,41 @@
+import { BROWSER_RUNTIMES, BUNDLE_MANIFEST, PART_NAME } from "../../schemas/model-bundle.ts";
+
+/** The page, which is served at `/`. Workers would redirect a request for an asset named `.html`. */
+export const STUDIO_PAGE = "studio.page";
+
+/** All that the page loads is under this path, beside it. */
+export const STUDIO_FOLDER = "studio";
+
+/** The page's scripts, styles and fonts, which the build names after their content. */
+export const BUILT_NAME = /^studio-[a-z\d-]+\.(js|css|woff2|svg)$/;
+
+const FIXED_NAMES = new Set([
+  BUNDLE_MANIFEST,
+  "scorer-worker.js",
+  ...Object.values(BROWSER_RUNTIMES).map(({ script }) => script),
+]);
+
+/** How long a browser may keep a file; undefined for a name that is not Studio's, which is never served. */
+export function cachingOf(name: string): string | undefined {
+  if (BUILT_NAME.test(name) || PART_NAME.test(name)) return "public, max-age=31536000, immutable";
+  return FIXED_NAMES.has(name) ? "no-cache" : undefined;
+}
+
+export const SECURITY_HEADERS = {
+  "content-security-policy": [
+    "default-src 'none'",
+    "script-src 'self' 'wasm-unsafe-eval'",
+    "style-src 'self'",
+    "font-src 'self'",
+    "img-src 'self'",
+    "connect-src 'self'",
+    "worker-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join("; "),
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+} as const;

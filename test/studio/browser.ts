@@ -1,0 +1,121 @@
+// Real Chromium on a real server. A tab notes every console error, uncaught exception, breach of the
+// content security policy and request to another origin, and fails the test when it is closed.
+import { expect } from "bun:test";
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { bundleBrowserScorer } from "../../.scripts/bundle-browser-scorer.ts";
+import { bundleStudio } from "../../.scripts/bundle-studio.ts";
+import { ROOT, scratchFolder, TERCET } from "../support/cli.ts";
+import { needsProgram } from "../support/needs.ts";
+import { startListening } from "../support/server.ts";
+
+export const CHROMIUM = needsProgram("chromium");
+
+const AXE = readFileSync(Bun.resolveSync("axe-core/axe.min.js", ROOT), "utf8");
+const DESK = { width: 1280, height: 860 };
+const PHONE = { width: 375, height: 720 };
+
+let built: Promise<unknown> | undefined;
+
+/** Builds the page from its present source, once. */
+export function buildStudio() {
+  built ??= bundleBrowserScorer(join(ROOT, "dist/browser")).then(() =>
+    bundleStudio(join(ROOT, "dist/studio")),
+  );
+  return built;
+}
+
+/** `tercet serve`, on the lite tier unless `args` name another. */
+export async function startStudio({ args = [], env = {}, dataDir = scratchFolder() } = {}) {
+  await buildStudio();
+  const command = [...TERCET, "serve", "--port", "0", "--tier", "lite", "--data-dir", dataDir, ...args];
+  return { ...(await startListening(command, { env })), dataDir };
+}
+
+export function launchBrowser() {
+  const { VK_ICD_FILENAMES: _, ...env } = process.env;
+  return chromium.launch({ executablePath: CHROMIUM, env });
+}
+
+/**
+ * A tab with storage of its own; hold it with `await using`. `allow` matches the console errors that the
+ * test provokes, such as /status of 422/.
+ */
+export async function openTab(browser, url, { allow = /(?!)/, ...options } = {}) {
+  const context = await browser.newContext({ viewport: DESK, ...options });
+  const faults = [];
+  const requests = [];
+  context.on("console", (message) => {
+    if (message.type() === "error" && !allow.test(message.text()))
+      faults.push(`${message.text()} (${message.location().url})`);
+  });
+  context.on("weberror", (failure) => faults.push(failure.error().stack));
+  context.on("request", (request) => {
+    requests.push(request);
+    if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`Requested ${request.url()}`);
+  });
+  await context.addInitScript(() =>
+    addEventListener("securitypolicyviolation", ({ violatedDirective, blockedURI }) =>
+      console.error(`The policy's ${violatedDirective} blocked ${blockedURI}`),
+    ),
+  );
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
+  await page.goto(url);
+  async function close() {
+    await context.close();
+    expect(faults).toEqual([]);
+  }
+  return { page, requests, faults, close, [Symbol.asyncDispose]: close };
+}
+
+/**
+ * Holds the page as it stands to axe, in light and dark and on a phone, where it must not scroll sideways.
+ * With TERCET_SCREENSHOTS set to a folder, it also saves each view there under `name`.
+ */
+export async function expectAccessible(page, name = "page") {
+  if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(AXE);
+  const findings = [];
+  for (const [view, colorScheme, size] of [
+    ["dark", "dark", DESK],
+    ["phone", "light", PHONE],
+    ["light", "light", DESK],
+  ]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    findings.push(...(await page.evaluate(audit)).map((finding) => `${name}, ${view}: ${finding}`));
+    const folder = process.env.TERCET_SCREENSHOTS;
+    if (!folder) continue;
+    mkdirSync(folder, { recursive: true });
+    await page.screenshot({ path: join(folder, `${name}-${view}.png`), fullPage: true });
+  }
+  expect(findings).toEqual([]);
+}
+
+async function audit() {
+  await document.fonts.ready;
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+  const { scrollWidth, clientWidth } = document.documentElement;
+  return [
+    ...violations
+      .filter(({ impact }) => impact !== "minor")
+      .map(({ id, nodes }) => `${id} at ${nodes[0].target}: ${nodes[0].failureSummary}`),
+    ...(scrollWidth > clientWidth ? [`the page is ${scrollWidth} px wide in ${clientWidth}`] : []),
+  ];
+}
+
+/** Drops files, each `{ name, content }`, on an element as a user would. */
+export async function dropFiles(locator, files) {
+  const dataTransfer = await locator.page().evaluateHandle(
+    (files) => {
+      const transfer = new DataTransfer();
+      for (const { name, base64 } of files)
+        transfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
+      return transfer;
+    },
+    files.map(({ name, content }) => ({ name, base64: Buffer.from(content).toString("base64") })),
+  );
+  await locator.dispatchEvent("drop", { dataTransfer });
+}

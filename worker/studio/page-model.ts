@@ -1,0 +1,61 @@
+// A caller without a key can set this off, so it takes nothing from the request. It prepares one pinned,
+// public model, in one process at a time, once in a server's life, and rests after a failure.
+import { type ChildProcess, fork } from "node:child_process";
+import { setPriority } from "node:os";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
+import type { ModelProgress, Preparation } from "../../schemas/studio.ts";
+import { entryOf } from "../models/model-files.ts";
+
+const PROGRAM = fileURLToPath(new URL(`prepare-process${extname(import.meta.url)}`, import.meta.url));
+const MODEL = DEFAULT_MODELS.edge.name;
+const REST_MS = 30_000;
+const NICENESS = 10;
+
+const FAILED: Preparation = {
+  state: "failed",
+  detail:
+    "The server could not fetch or build the model; its log has the cause. It tries again when asked, half a minute later at the soonest.",
+};
+
+/** The `edge` tier's model, in the form that a page runs, in the model cache. */
+export class PageModel {
+  readonly folder: string = join(entryOf({ model: MODEL }), "page");
+  #status: Preparation | undefined;
+  #restUntil = 0;
+
+  prepare(): Preparation {
+    if (!this.#status || (this.#status === FAILED && Date.now() >= this.#restUntil)) this.#start();
+    return this.#status!;
+  }
+
+  #start(): void {
+    this.#status = { state: "preparing" };
+    const fail = (): void => {
+      this.#status = FAILED;
+      this.#restUntil = Date.now() + REST_MS;
+    };
+    const child = fork(PROGRAM, [MODEL, this.folder], { stdio: ["ignore", "ignore", "inherit", "ipc"] })
+      .on("message", (progress: ModelProgress) => {
+        if (this.#status?.state === "preparing") this.#status = { state: "preparing", progress };
+      })
+      .on("error", fail)
+      .on("exit", (code) => {
+        if (code === 0) this.#status = { state: "ready" };
+        else fail();
+      });
+    stayInBackground(child);
+  }
+}
+
+/** Neither competes with requests for the processor nor keeps a stopping server alive. */
+function stayInBackground(child: ChildProcess): void {
+  child.unref();
+  child.channel?.unref();
+  try {
+    if (child.pid) setPriority(child.pid, NICENESS);
+  } catch {
+    // A sandbox may forbid it.
+  }
+}
