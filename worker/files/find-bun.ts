@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
@@ -7,8 +8,15 @@ export function findBun(): string {
   try {
     const require = createRequire(import.meta.url);
     const manifest = require.resolve("bun/package.json");
-    return join(dirname(manifest), require(manifest).bin.bun);
+    return unmovedBun(manifest) ?? join(dirname(manifest), require(manifest).bin.bun);
   } catch {
     return "bun";
   }
+}
+
+/** Bun's install script moves the program out of its platform's package. Without scripts, it is still there. */
+function unmovedBun(manifest: string): string | undefined {
+  const platform = `${process.platform}-${process.arch === "arm64" ? "aarch64" : process.arch}`;
+  const path = join(dirname(manifest), `../@oven/bun-${platform}/bin/bun`);
+  return existsSync(path) ? path : undefined;
 }
