@@ -1,11 +1,18 @@
 import { describe } from "bun:test";
 import { createMemoryKnowledgeStore } from "../../core/knowledge/memory-store.ts";
+import { postgresKnowledgeStore } from "../../worker/knowledge/postgres/knowledge-store.ts";
 import { openKnowledgeStore } from "../../worker/knowledge/sqlite-knowledge-store.ts";
 import { openDatabase } from "../../worker/storage/open-database.ts";
-import { scratchFolder } from "../support/cli.ts";
+import { onEachEngine } from "../support/engines.ts";
 import { knowledgeStoreContract } from "./store-contract.ts";
 
 describe("the knowledge store in memory", () => knowledgeStoreContract(createMemoryKnowledgeStore));
 
-describe("the knowledge store on SQLite", () =>
-  knowledgeStoreContract((remembered) => openKnowledgeStore(openDatabase(scratchFolder()), remembered)));
+onEachEngine("the knowledge store", (open) =>
+  knowledgeStoreContract(async (remembered) => {
+    const { postgres, location } = await open();
+    return postgres
+      ? postgresKnowledgeStore(postgres, remembered)
+      : openKnowledgeStore(openDatabase(location.dataDir), remembered);
+  }),
+);

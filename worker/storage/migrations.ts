@@ -1,3 +1,5 @@
+import { FACTS_MIGRATION } from "../facts/tables.ts";
+import { POLICIES_MIGRATION } from "../tenants/tables.ts";
 import { JOB_MIGRATIONS } from "../jobs/storage/migrations.ts";
 import { KEYS_MIGRATION } from "../keys/tables.ts";
 import { KNOWLEDGE_MIGRATION } from "../knowledge/tables.ts";
@@ -9,4 +11,6 @@ export const MIGRATIONS: readonly Migration[] = [
   KEYS_MIGRATION,
   ...JOB_MIGRATIONS,
   KNOWLEDGE_MIGRATION,
+  POLICIES_MIGRATION,
+  FACTS_MIGRATION,
 ];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type BunSQLiteDatabase, drizzle } from "drizzle-orm/bun-sqlite";
 import { fileError } from "../files/file-error.ts";
 import { databaseError } from "./database-error.ts";
-import { migrate } from "./migrate.ts";
+import { type Migration, migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export const DATABASE_FILE = "tercet.db";
@@ -17,8 +17,8 @@ export type Database = BunSQLiteDatabase & { readonly $client: Sqlite };
  * Opens a data directory's database, creating and migrating it as needed. A commit is on disk when it
  * returns. Several processes may have it open; close it with `database.$client.close()`.
  */
-export function openDatabase(dataDir: string): Database {
-  const path = join(dataDir, DATABASE_FILE);
+export function openDatabase(dataDir: string, file: string = DATABASE_FILE, migrations: readonly Migration[] = MIGRATIONS): Database {
+  const path = join(dataDir, file);
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     // SQLite would make it readable by all, and gives its WAL the same mode.
@@ -32,7 +32,7 @@ export function openDatabase(dataDir: string): Database {
     sqlite = new Sqlite(path);
     sqlite.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     sqlite.run("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON");
-    migrate(sqlite, MIGRATIONS);
+    migrate(sqlite, migrations);
     return drizzle(sqlite);
   } catch (cause) {
     sqlite?.close();

@@ -1,5 +1,6 @@
 import { sqliteLedger } from "../jobs/storage/sqlite-ledger.ts";
 import { openKeyStore } from "../keys/sqlite-keys.ts";
+import { openKnowledgeStore } from "../knowledge/sqlite-knowledge-store.ts";
 import { withDatabase } from "./database-error.ts";
 import { openDatabase } from "./open-database.ts";
 import type { Stores } from "./stores.ts";
@@ -9,6 +10,7 @@ export function openSqliteStores(dataDir: string): Stores {
   return {
     keys: openKeyStore(db),
     ledger: sqliteLedger(db),
+    knowledge: openKnowledgeStore(db),
     ping: () => withDatabase(() => void db.$client.run("SELECT 1 FROM migrations LIMIT 1")),
     close: async () => db.$client.close(),
   };

@@ -1,4 +1,5 @@
 import type { Ledger } from "../../core/jobs/storage/ledger.ts";
+import type { KnowledgeStore } from "../../core/knowledge/knowledge-store.ts";
 import type { KeyStore } from "../keys/key-store.ts";
 import type { Postgres } from "./postgres/connection.ts";
 
@@ -12,6 +13,7 @@ export interface StorageLocation {
 export interface Stores {
   readonly keys: KeyStore;
   readonly ledger: Ledger;
+  readonly knowledge: KnowledgeStore;
   /** The connection itself, for what only PostgreSQL can do. */
   readonly postgres?: Postgres;
   /** Rejects, with the cause, while the database cannot be used. */

@@ -1,6 +1,6 @@
 // Columns that hold what SQLite's do. Migrations declare text COLLATE "C", so that both engines order it
 // by its bytes, whatever the database's locale.
-import { customType, pgSchema } from "drizzle-orm/pg-core";
+import { bigint, customType, type PgBigInt53BuilderInitial, pgSchema } from "drizzle-orm/pg-core";
 
 /** Tercet keeps to one schema, so it can share a database. */
 export const { table } = pgSchema("tercet");
@@ -20,5 +20,8 @@ export const json = customType<{ data: unknown }>({
   dataType: () => "json",
   toDriver: (value) => JSON.stringify(value),
 });
+
+/** An integer that may pass 32 bits. */
+export const counter = (): PgBigInt53BuilderInitial<""> => bigint({ mode: "number" });
 
 export const bytes = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });

@@ -25,6 +25,8 @@ export interface Postgres {
   run<Result>(work: (db: Queries) => Promise<Result>): Promise<Result>;
   /** All of `work` or none, durable when it resolves. Each statement sees what was committed before it. */
   transaction<Result>(work: (db: Queries) => Promise<Result>): Promise<Result>;
+  /** Reads that all see one moment. */
+  snapshot<Result>(work: (db: Queries) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }
 
@@ -55,8 +57,10 @@ export function createPool({ settings }: Server, { name, isPatient = false }: Po
     if (known) return known;
     const db = drizzle(client);
     // A frozen process must not hold its locks for ever, and an acknowledged commit must be on disk.
+    // Every statement has an index, which is also right for a table that has outgrown its statistics.
     await db.execute(
       sql.raw(`SET statement_timeout = ${limitMs}; SET idle_in_transaction_session_timeout = ${limitMs};
+        SET enable_seqscan = off; SET jit = off;
         SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`),
     );
     sessions.set(client, db);
@@ -80,13 +84,18 @@ export function createPool({ settings }: Server, { name, isPatient = false }: Po
   return {
     settings,
     run,
-    transaction: (work) => run((db) => inTransaction(db, work)),
+    transaction: (work) => run((db) => inTransaction(db, "READ COMMITTED", work)),
+    snapshot: (work) => run((db) => inTransaction(db, "REPEATABLE READ, READ ONLY", work)),
     close: async () => void (pool.ending || (await pool.end())),
   };
 }
 
-async function inTransaction<Result>(db: Queries, work: (db: Queries) => Promise<Result>): Promise<Result> {
-  await db.execute(sql`BEGIN ISOLATION LEVEL READ COMMITTED`);
+async function inTransaction<Result>(
+  db: Queries,
+  isolation: string,
+  work: (db: Queries) => Promise<Result>,
+): Promise<Result> {
+  await db.execute(sql.raw(`BEGIN ISOLATION LEVEL ${isolation}`));
   try {
     const result = await work(db);
     await db.execute(sql`COMMIT`);

@@ -1,6 +1,11 @@
 import { JOBS_MIGRATION } from "../../jobs/storage/postgres-tables.ts";
 import { KEYS_MIGRATION } from "../../keys/postgres-tables.ts";
+import { KNOWLEDGE_MIGRATION } from "../../knowledge/postgres/tables.ts";
 import type { Migration } from "../migrate.ts";
 
 /** Every change to the shape of the schema `tercet`, oldest first. Add to the end, and never edit a released one. */
-export const POSTGRES_MIGRATIONS: readonly Migration[] = [KEYS_MIGRATION, JOBS_MIGRATION];
+export const POSTGRES_MIGRATIONS: readonly Migration[] = [
+  KEYS_MIGRATION,
+  JOBS_MIGRATION,
+  KNOWLEDGE_MIGRATION,
+];

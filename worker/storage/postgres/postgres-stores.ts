@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { postgresLedger } from "../../jobs/storage/postgres-ledger.ts";
 import { postgresKeyStore } from "../../keys/postgres-keys.ts";
+import { postgresKnowledgeStore } from "../../knowledge/postgres/knowledge-store.ts";
 import type { Stores } from "../stores.ts";
 import { openPostgres } from "./open-postgres.ts";
 
@@ -9,6 +10,7 @@ export async function openPostgresStores(url: string): Promise<Stores> {
   return {
     keys: postgresKeyStore(postgres),
     ledger: postgresLedger(postgres),
+    knowledge: postgresKnowledgeStore(postgres),
     postgres,
     ping: () => postgres.run(async (db) => void (await db.execute(sql`SELECT 1`))),
     close: () => postgres.close(),

@@ -3,6 +3,8 @@ import { TercetError } from "../../../core/common/errors.ts";
 import type { Queries } from "./connection.ts";
 
 const OLDEST_MAJOR = 13;
+/** The first with `binary_quantize`. */
+const OLDEST_PGVECTOR = "0.7";
 
 type Facts = {
   major: number;
@@ -40,6 +42,13 @@ export async function requireFitServer(db: Queries, name: string): Promise<{ has
     throw unfit(
       "pgvector_missing",
       `lacks the extension pgvector. Install it on the server (the package postgresql-${major}-pgvector, or conda-forge's pgvector).`,
+    );
+  }
+  const version = installed ?? available;
+  if (version.localeCompare(OLDEST_PGVECTOR, "en", { numeric: true }) < 0) {
+    throw unfit(
+      "pgvector_missing",
+      `has pgvector ${version}. Install ${OLDEST_PGVECTOR} or later, and run \`ALTER EXTENSION vector UPDATE\`.`,
     );
   }
   if (installed !== null && !is_on_path) {
