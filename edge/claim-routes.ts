@@ -1,7 +1,6 @@
 import { Hono } from "hono";
 import { TercetError } from "../core/common/errors.ts";
 import { judgeClaims } from "../core/guard/escalation/judge-claims.ts";
-import type { CoherenceScorer } from "../core/guard/scoring/coherence-scorer.ts";
 import { ClaimsRequestSchema } from "../schemas/guard/escalation.ts";
 import type { AppEnv } from "./env.ts";
 import { readJsonBody } from "./read-body.ts";
@@ -10,7 +9,7 @@ import { readJsonBody } from "./read-body.ts";
 const MOST_AT_ONCE = 64;
 
 /** POST `/claims`, where a worker takes an edge's unsure claims. */
-export function claimRoutes(scorer: CoherenceScorer, maxBodyBytes: number): Hono<AppEnv> {
+export function claimRoutes(maxBodyBytes: number): Hono<AppEnv> {
   let running = 0;
   return new Hono<AppEnv>().post("/claims", async (c) => {
     const request = await readJsonBody(c.req.raw, ClaimsRequestSchema, maxBodyBytes);
@@ -25,7 +24,7 @@ export function claimRoutes(scorer: CoherenceScorer, maxBodyBytes: number): Hono
     }
     running++;
     try {
-      return c.json(await judgeClaims(await scorer.checker(), request, c.req.raw.signal));
+      return c.json(await judgeClaims(await c.var.call.guard.scorer.checker!(), request, c.req.raw.signal));
     } finally {
       running--;
     }

@@ -8,12 +8,13 @@ export interface Loadable {
   load(): Promise<void>;
 }
 
-/** GET `/health`, which says that the process answers, and `/ready`, which says that its tier is loaded. */
-export function probeRoutes(scorer: Loadable): Hono<AppEnv> {
+/** GET `/health`, which says that the process answers, and `/ready`, which says that it can serve. */
+export function probeRoutes(scorer: Loadable, checkReady?: () => Promise<void>): Hono<AppEnv> {
   let lastAttemptFailed = false;
   return new Hono<AppEnv>()
     .get("/health", (c) => c.json({ status: "ok" }))
-    .get("/ready", (c) => {
+    .get("/ready", async (c) => {
+      await checkReady?.();
       if (scorer.status.ready) return c.json(scorer.status);
       // No traffic comes until this probe passes, so the probe itself has to start the load.
       scorer.load().catch((error) => {

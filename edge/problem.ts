@@ -9,6 +9,7 @@ const HTTP_STATUS: Record<ErrorKind, [status: number, title: string]> = {
   conflict: [409, "Conflict"],
   too_large: [413, "Content Too Large"],
   invalid: [422, "Unprocessable Content"],
+  rate_limited: [429, "Too Many Requests"],
   unavailable: [503, "Service Unavailable"],
 };
 
@@ -34,13 +35,14 @@ export function reportProblem(error: unknown): Problem {
   return problem;
 }
 
-export function problemResponse(error: unknown): Response {
-  const problem = reportProblem(error);
+export function problemResponse(error: unknown, problem: Problem = reportProblem(error)): Response {
+  const retryAfter = error instanceof TercetError ? error.retryAfterSeconds : undefined;
   return new Response(JSON.stringify(problem), {
     status: problem.status,
     headers: {
       "content-type": "application/problem+json",
       ...(problem.status === 401 && { "www-authenticate": "Bearer" }),
+      ...(retryAfter !== undefined && { "retry-after": String(retryAfter) }),
     },
   });
 }

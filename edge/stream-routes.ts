@@ -1,10 +1,9 @@
 import { Hono } from "hono";
 import type { UpgradeWebSocket, WSContext } from "hono/ws";
 import { TercetError } from "../core/common/errors.ts";
-import type { GuardSetup } from "../core/guard/streaming/guard-setup.ts";
 import { SOCKET_LIMITS, StreamSessions } from "../core/guard/streaming/stream-sessions.ts";
 import type { AppEnv } from "./env.ts";
-import { reportProblem } from "./problem.ts";
+import { toProblem } from "./problem.ts";
 
 /** A character takes at most three bytes. A client that stops reading is cut off, not buffered for without end. */
 export const BUN_SOCKET_LIMITS = {
@@ -16,11 +15,7 @@ export const BUN_SOCKET_LIMITS = {
 const TOO_BIG = 1009;
 
 /** The WebSocket `/stream`: tokens in; released text, scores and halts out. */
-export function streamRoutes(
-  setup: GuardSetup,
-  upgrade: UpgradeWebSocket | undefined,
-  maxMessage: number,
-): Hono<AppEnv> {
+export function streamRoutes(upgrade: UpgradeWebSocket | undefined, maxMessage: number): Hono<AppEnv> {
   return new Hono<AppEnv>().get("/stream", (c) => {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new TercetError(
@@ -35,17 +30,13 @@ export function streamRoutes(
     }
     // Workers have no `open` event, so the socket is known from its first message.
     let socket: WSContext | undefined;
-    const sessions = new StreamSessions(
-      setup,
-      { tenant: c.var.principal.tenant, requestId: c.var.requestId },
-      {
-        send: (message) => socket?.send(JSON.stringify(message)),
-        describe(error) {
-          const { code, detail } = reportProblem(error);
-          return { code, detail };
-        },
+    const sessions = new StreamSessions((start) => c.var.call.openSession("WS /v1/stream", start), {
+      send: (message) => socket?.send(JSON.stringify(message)),
+      describe(error) {
+        const { code, detail } = toProblem(error);
+        return { code, detail };
       },
-    );
+    });
     return upgrade(c, {
       onMessage({ data }, from) {
         socket = from;

@@ -1,7 +1,16 @@
 import * as v from "valibot";
 
 /** What a key may do. `*` is all but `delegate`, which lets it act for any tenant and has to be named. */
-export const SCOPES = ["*", "guard", "register", "knowledge", "jobs", "delegate"] as const;
+export const SCOPES = [
+  "*",
+  "guard",
+  "register",
+  "knowledge",
+  "jobs",
+  "audit",
+  "metrics",
+  "delegate",
+] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const TenantSchema = v.pipe(

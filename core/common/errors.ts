@@ -7,11 +7,13 @@ export type ErrorKind =
   | "not_found"
   | "conflict"
   | "too_large"
+  | "rate_limited"
   | "unavailable";
 
 export interface TercetErrorOptions extends ErrorOptions {
   /** Defaults to `invalid`. */
   kind?: ErrorKind;
+  retryAfterSeconds?: number;
 }
 
 /**
@@ -26,11 +28,14 @@ export class TercetError extends Error {
   /** A stable snake_case identifier that programs can branch on. */
   readonly code: string;
   readonly kind: ErrorKind;
+  /** When the same request is worth sending again, where that is known. */
+  declare readonly retryAfterSeconds?: number;
 
   constructor(code: string, message: string, options: TercetErrorOptions = {}) {
     super(message, options);
     this.code = code;
     this.kind = options.kind ?? "invalid";
+    if (options.retryAfterSeconds !== undefined) this.retryAfterSeconds = options.retryAfterSeconds;
   }
 }
 

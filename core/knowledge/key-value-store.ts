@@ -5,8 +5,8 @@ export interface KeyValueStore {
   set(key: string, value: string, ttlSeconds: number): Promise<void>;
   /** Returns whether there was such a key. */
   delete(key: string): Promise<boolean>;
-  /** The live values whose keys start with `prefix`. */
-  values(prefix: string): Promise<string[]>;
+  /** The live values whose keys start with `prefix`. With `limit`, that many are enough. */
+  values(prefix: string, limit?: number): Promise<string[]>;
 }
 
 /** @param now The time in milliseconds. */
@@ -23,7 +23,7 @@ export function createMemoryStore(now: () => number = Date.now): KeyValueStore {
     set: async (key, value, ttlSeconds) =>
       void entries.set(key, { value, expiresAt: now() + ttlSeconds * 1000 }),
     delete: async (key) => live(key) !== undefined && entries.delete(key),
-    values: async (prefix) =>
-      [...entries.keys()].flatMap((key) => (key.startsWith(prefix) ? (live(key) ?? []) : [])),
+    values: async (prefix, limit) =>
+      [...entries.keys()].flatMap((key) => (key.startsWith(prefix) ? (live(key) ?? []) : [])).slice(0, limit),
   };
 }

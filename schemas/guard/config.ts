@@ -58,7 +58,10 @@ export const GuardConfigSchema = v.strictObject({
   nli_fact_retrieval_top_k: v.optional(whole(1, 100), 3),
   retrieval_abstention_threshold: v.optional(Share, 0.25),
   hybrid_retrieval: v.optional(v.boolean(), true),
-  embedding_model: v.optional(v.string(), "Xenova/all-MiniLM-L6-v2"),
+  embedding_model: v.optional(v.string(), "sentence-transformers/all-MiniLM-L6-v2"),
+  late_interaction: v.optional(v.boolean(), false),
+  /** Unset, it is `embedding_model`. */
+  late_interaction_model: v.optional(Name),
   reranker_enabled: v.optional(v.boolean(), true),
   reranker_model: v.optional(v.string(), "cross-encoder/ms-marco-MiniLM-L6-v2"),
 
@@ -67,6 +70,7 @@ export const GuardConfigSchema = v.strictObject({
   review_queue_flush_ms: v.optional(whole(0, 10_000), 2),
   review_queue_max_batch: v.optional(whole(1, 1000), 8),
   review_queue_max_pending: v.optional(whole(1, 100_000), 2000),
+  review_queue_max_bytes: v.optional(whole(1, 2 ** 40), 256 * 2 ** 20),
 
   llm_judge_url: v.optional(address(/^https?:/i, "https://api.openai.com/v1")),
   llm_judge_model: v.optional(Name),
@@ -81,6 +85,12 @@ export const GuardConfigSchema = v.strictObject({
   privacy_mode: v.optional(v.boolean(), false),
   cors_origins: v.optional(Origins, ""),
   redis_url: v.optional(address(/^(rediss?|valkeys?):/i, "redis://localhost:6379")),
+  /** Requests a minute for each tenant whose policy sets no rate; 0 is no limit. */
+  rate_limit: v.optional(whole(0, 100_000_000), 0),
+  audit_enabled: v.optional(v.boolean(), true),
+  audit_retention_days: v.optional(whole(1, 36_500), 30),
+  audit_max_records: v.optional(whole(1, 1_000_000_000), 1_000_000),
+  log_level: v.optional(v.picklist(["info", "warn", "error"])),
   log_json: v.optional(v.boolean(), false),
   otel_enabled: v.optional(v.boolean(), false),
 });

@@ -4,11 +4,17 @@ import { PolicySchema } from "./stream-settings.ts";
 
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
-const HaltReasonSchema = v.picklist(["hard_limit", "window_avg", "downward_trend", "rejected", "abstained"]);
+export const HaltReasonSchema = v.picklist([
+  "hard_limit",
+  "window_avg",
+  "downward_trend",
+  "rejected",
+  "abstained",
+]);
 export type HaltReason = v.InferOutput<typeof HaltReasonSchema>;
 
 /** Why a stream was stopped. It quotes withheld text, so it is for the application and not for the reader. */
-const HaltEvidenceSchema = v.object({
+export const HaltEvidenceSchema = v.object({
   reason: HaltReasonSchema,
   last_score: v.number(),
   /** The sentence at which the stream stopped. */
@@ -22,7 +28,7 @@ const HaltEvidenceSchema = v.object({
 export type HaltEvidence = v.InferOutput<typeof HaltEvidenceSchema>;
 
 /** What became of one sentence. */
-const SentenceVerdictSchema = v.object({
+export const SentenceVerdictSchema = v.object({
   index: Count,
   sentence: v.string(),
   /** Its place in the provider's text; in privacy mode, in the redacted text. */
@@ -37,7 +43,7 @@ const SentenceVerdictSchema = v.object({
 export type SentenceVerdict = v.InferOutput<typeof SentenceVerdictSchema>;
 
 /** What was done with one answer. It holds no text, so a reader may see it. */
-const StreamReportSchema = v.object({
+export const StreamReportSchema = v.object({
   policy: PolicySchema,
   /** Null until a sentence has been checked. */
   tier: v.nullable(TierSchema),
@@ -61,7 +67,7 @@ export const ProcessRequestSchema = v.strictObject({
 });
 export type ProcessRequest = v.InferOutput<typeof ProcessRequestSchema>;
 
-const ProcessResultSchema = v.object({
+export const ProcessResultSchema = v.object({
   /** The text that the policy released. */
   output: v.string(),
   /** The lowest score of any sentence; null when none was scored. */

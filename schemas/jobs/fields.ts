@@ -46,6 +46,7 @@ export const RefusalSchema = v.object({
     "not_found",
     "conflict",
     "too_large",
+    "rate_limited",
     "unavailable",
   ]),
   code: v.string(),

@@ -29,7 +29,7 @@ export async function startServer(scorer: CoherenceScorer, options: ServerOption
     acceptsHost: hostMatcher(options),
     upgradeWebSocket,
   });
-  app.route("/v1", claimRoutes(scorer, MAX_BODY_BYTES));
+  app.route("/v1", claimRoutes(MAX_BODY_BYTES));
   app.route(
     "/api",
     jobRoutes(options.jobs, () => scorer.config),

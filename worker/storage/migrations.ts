@@ -1,8 +1,8 @@
 import { FACTS_MIGRATION } from "../facts/tables.ts";
-import { POLICIES_MIGRATION } from "../tenants/tables.ts";
 import { JOB_MIGRATIONS } from "../jobs/storage/migrations.ts";
 import { KEYS_MIGRATION } from "../keys/tables.ts";
 import { KNOWLEDGE_MIGRATION } from "../knowledge/tables.ts";
+import { POLICIES_MIGRATION } from "../tenants/tables.ts";
 import type { Migration } from "./migrate.ts";
 
 /** Every change to the database's shape, oldest first. Add to the end, and never edit a released one. */

@@ -17,7 +17,11 @@ export type Database = BunSQLiteDatabase & { readonly $client: Sqlite };
  * Opens a data directory's database, creating and migrating it as needed. A commit is on disk when it
  * returns. Several processes may have it open; close it with `database.$client.close()`.
  */
-export function openDatabase(dataDir: string, file: string = DATABASE_FILE, migrations: readonly Migration[] = MIGRATIONS): Database {
+export function openDatabase(
+  dataDir: string,
+  file: string = DATABASE_FILE,
+  migrations: readonly Migration[] = MIGRATIONS,
+): Database {
   const path = join(dataDir, file);
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });

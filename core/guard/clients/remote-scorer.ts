@@ -16,7 +16,12 @@ import { tryJson } from "./json.ts";
 
 const TIMEOUT_MS = 600_000;
 /** Any other failure is the server's or the set-up's, and no fault of whoever asked for the review. */
-const KINDS: Record<number, ErrorKind> = { 400: "malformed", 413: "too_large", 422: "invalid" };
+const KINDS: Record<number, ErrorKind> = {
+  400: "malformed",
+  413: "too_large",
+  422: "invalid",
+  429: "rate_limited",
+};
 
 export interface RemoteOptions {
   /** The address of a Tercet server, with or without `/v1`. */

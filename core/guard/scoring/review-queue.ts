@@ -71,6 +71,11 @@ export class ReviewQueue extends BaseReviewer {
     return this.#scorer.load();
   }
 
+  /** @internal */
+  checker(): ReturnType<CoherenceScorer["checker"]> {
+    return this.#scorer.checker();
+  }
+
   examine(jobs: readonly ReviewJob[]): Promise<Finding>[] {
     const { flushMs, maxBatch, maxPending } = this.#options;
     if (this.pending + jobs.length > maxPending) {

@@ -1,6 +1,7 @@
 // The sessions of one WebSocket, apart from any socket. A socket cannot be told to stop reading, so
 // back-pressure is a message: `pause` when a session's unchecked text piles up, `resume` when it has
 // drained, and an error for a client that sends on regardless.
+import type { StreamReport } from "../../../schemas/guard/stream.ts";
 import {
   type ClientMessage,
   ClientMessageSchema,
@@ -32,9 +33,25 @@ export interface SocketLink {
   describe(error: unknown): { code: string; detail: string };
 }
 
+export type StartMessage = Extract<ClientMessage, { type: "start" }>;
+
+/** What one session runs under. */
+export interface SessionTerms {
+  readonly setup: GuardSetup;
+  readonly context: Omit<ReviewContext, "signal">;
+  /** Called once, however the session ends. */
+  onClose(report: StreamReport, error?: unknown): void;
+}
+
+/** Asked at each `start`, since a connection can outlast a key or a policy. It may refuse the session. */
+export type OpenSession = (start: StartMessage) => Promise<SessionTerms>;
+
 interface Session {
   readonly id: string;
-  readonly kernel: StreamKernel;
+  /** These two are set by the session's first turn. */
+  kernel?: StreamKernel;
+  onClose?: () => void;
+  failure?: unknown;
   readonly controller: AbortController;
   readonly sourceLength: number;
   /** The characters that have come and have not had their turn yet. */
@@ -45,15 +62,13 @@ interface Session {
 }
 
 export class StreamSessions {
-  readonly #setup: GuardSetup;
-  readonly #context: ReviewContext;
+  readonly #openSession: OpenSession;
   readonly #link: SocketLink;
   readonly #open = new Map<string, Session>();
   readonly #closed = new Set<string>();
 
-  constructor(setup: GuardSetup, context: Omit<ReviewContext, "signal">, link: SocketLink) {
-    this.#setup = setup;
-    this.#context = context;
+  constructor(openSession: OpenSession, link: SocketLink) {
+    this.#openSession = openSession;
     this.#link = link;
   }
 
@@ -75,6 +90,10 @@ export class StreamSessions {
       if (session) this.#close(session);
       this.#link.send({ type: "error", session_id: id, ...this.#link.describe(error) });
     }
+  }
+
+  get openCount(): number {
+    return this.#open.size;
   }
 
   /** The connection has gone. */
@@ -101,13 +120,8 @@ export class StreamSessions {
     else this.#push(session, message.token);
   }
 
-  #start({
-    type: _,
-    session_id: id,
-    source,
-    prompt,
-    ...settings
-  }: Extract<ClientMessage, { type: "start" }>): void {
+  #start(start: StartMessage): void {
+    const { type: _, session_id: id, source, prompt, ...settings } = start;
     if (this.#open.size >= SOCKET_LIMITS.sessions)
       throw overLimit("The connection is", countOf(SOCKET_LIMITS.sessions, "open session"));
     readSubmission({ response: "-", source, prompt });
@@ -116,19 +130,8 @@ export class StreamSessions {
       .reduce((length, text) => length + text.length, 0);
     this.#admit(sourceLength);
     const controller = new AbortController();
-    const setup: GuardSetup = {
-      scorer: this.#setup.scorer,
-      config: { ...this.#setup.config, ...settings },
-      onVerdict: (verdict) => this.#send(session, { type: "score", ...verdict }),
-    };
-    const kernel = new StreamKernel(
-      setup,
-      { source, prompt, session_id: id },
-      { ...this.#context, signal: controller.signal },
-    );
     const session: Session = {
       id,
-      kernel,
       controller,
       sourceLength,
       waiting: 0,
@@ -137,7 +140,22 @@ export class StreamSessions {
       hasEnded: false,
     };
     this.#open.set(id, session);
-    this.#send(session, { type: "started" });
+    this.#inTurn(session, async () => {
+      const { setup, context, onClose } = await this.#openSession(start);
+      const onVerdict: GuardSetup["onVerdict"] = (verdict, review) => {
+        setup.onVerdict?.(verdict, review);
+        this.#send(session, { type: "score", ...verdict });
+      };
+      const kernel = new StreamKernel(
+        { ...setup, config: { ...setup.config, ...settings }, onVerdict },
+        { source, prompt, session_id: id },
+        { ...context, signal: controller.signal },
+      );
+      if (controller.signal.aborted) return onClose(kernel.report);
+      session.kernel = kernel;
+      session.onClose = () => onClose(kernel.report, session.failure);
+      this.#send(session, { type: "started" });
+    });
   }
 
   #push(session: Session, token: string): void {
@@ -153,7 +171,7 @@ export class StreamSessions {
     this.#admit(size);
     this.#count(session, size);
     this.#inTurn(session, async () => {
-      this.#deliver(session, await session.kernel.push(token));
+      this.#deliver(session, await session.kernel!.push(token));
       this.#count(session, -size);
     });
   }
@@ -161,9 +179,9 @@ export class StreamSessions {
   #end(session: Session): void {
     session.hasEnded = true;
     this.#inTurn(session, async () => {
-      this.#deliver(session, await session.kernel.flush());
-      await session.kernel.settled();
-      this.#close(session, { type: "done", halted: false, report: session.kernel.report });
+      this.#deliver(session, await session.kernel!.flush());
+      await session.kernel!.settled();
+      this.#close(session, { type: "done", halted: false, report: session.kernel!.report });
     });
   }
 
@@ -172,12 +190,14 @@ export class StreamSessions {
     session.turn = session.turn
       .then(() => (signal.aborted ? undefined : work()))
       .catch((error: unknown) => {
-        if (!signal.aborted) this.#close(session, { type: "error", ...this.#link.describe(error) });
+        if (signal.aborted) return;
+        session.failure = error;
+        this.#close(session, { type: "error", ...this.#link.describe(error) });
       });
   }
 
   #deliver(session: Session, text: string): void {
-    const { halt, report } = session.kernel;
+    const { halt, report } = session.kernel!;
     if (text !== "") this.#send(session, { type: "text", text });
     if (halt) this.#close(session, { type: "halt", evidence: halt }, { type: "done", halted: true, report });
   }
@@ -192,7 +212,7 @@ export class StreamSessions {
   #admit(size: number): void {
     let held = size;
     for (const { sourceLength, waiting, kernel } of this.#open.values())
-      held += sourceLength + waiting + kernel.waiting;
+      held += sourceLength + waiting + (kernel?.waiting ?? 0);
     if (held > SOCKET_LIMITS.held)
       throw overLimit("The text that this connection holds is", countOf(SOCKET_LIMITS.held, "character"));
   }
@@ -205,6 +225,7 @@ export class StreamSessions {
     if (session.controller.signal.aborted) return;
     for (const event of last) this.#send(session, event);
     session.controller.abort();
+    session.onClose?.();
     this.#open.delete(session.id);
     if (this.#closed.add(session.id).size > MOST_REMEMBERED)
       this.#closed.delete(this.#closed.values().next().value!);

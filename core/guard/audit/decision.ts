@@ -1,0 +1,79 @@
+import { AUDIT_FORMAT, type AuditRecord } from "../../../schemas/guard/audit.ts";
+import type { ClaimAttribution, ReviewRequest, ReviewResult } from "../../../schemas/guard/review.ts";
+import { nextAuditId } from "./audit-id.ts";
+
+/** In characters, for a record's prompt, sources and response together. */
+export const MOST_AUDITED_TEXT = 2 ** 17;
+export const MOST_AUDITED_CLAIMS = 200;
+const LONGEST_QUOTE = 1000;
+
+/** What was decided, with all of its texts. */
+export interface Decision
+  extends Pick<
+    AuditRecord,
+    "approved" | "outcome" | "coherence" | "threshold" | "tier" | "model" | "basis" | "halt_reason"
+  > {
+  readonly attributions: readonly ClaimAttribution[];
+  readonly texts: NonNullable<AuditRecord["texts"]>;
+}
+
+/** Who asked for a decision, and how. */
+export type Occasion = Pick<
+  AuditRecord,
+  "tenant" | "key_id" | "request_id" | "transport" | "operation" | "duration_ms"
+>;
+
+export function decisionOf({ prompt, source, response }: ReviewRequest, result: ReviewResult): Decision {
+  const { approved, outcome, coherence, threshold, tier, model, evidence } = result;
+  const retrieved = evidence.retrieval?.passages.map(({ text }) => text) ?? [];
+  return {
+    approved,
+    outcome,
+    coherence,
+    threshold,
+    tier,
+    model,
+    basis: evidence.basis,
+    halt_reason: null,
+    attributions: evidence.attributions,
+    texts: { prompt: prompt ?? null, source: retrieved.concat(source ?? []), response },
+  };
+}
+
+/**
+ * What is kept of a decision. In privacy mode that is numbers and offsets alone: a redactor finds no
+ * names, so redacted text would still be raw text.
+ */
+export function toAuditRecord(
+  { attributions, texts, ...verdict }: Decision,
+  occasion: Occasion,
+  isPrivate: boolean,
+): AuditRecord {
+  const now = Date.now();
+  const omitted = isPrivate ? "privacy" : lengthOf(texts) > MOST_AUDITED_TEXT ? "too_long" : null;
+  const quote = (text: string): string | null => (isPrivate ? null : text.slice(0, LONGEST_QUOTE));
+  return {
+    schema: AUDIT_FORMAT,
+    id: nextAuditId(now),
+    at: new Date(now).toISOString(),
+    ...occasion,
+    ...verdict,
+    claims: attributions.slice(0, MOST_AUDITED_CLAIMS).map((found) => ({
+      claim: quote(found.claim),
+      start: found.start,
+      end: found.end,
+      source_sentence: quote(found.source_sentence),
+      // A fact's id is its key, and a document's may be a file's name.
+      ...(found.doc_id !== undefined && !isPrivate && { doc_id: found.doc_id, page: found.page }),
+      divergence: found.divergence,
+      supported: found.supported,
+    })),
+    texts: omitted ? null : texts,
+    texts_omitted: omitted,
+    label: null,
+  };
+}
+
+export function lengthOf({ prompt, source, response }: Decision["texts"]): number {
+  return source.reduce((length, text) => length + text.length, response.length + (prompt?.length ?? 0));
+}

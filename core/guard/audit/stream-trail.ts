@@ -1,0 +1,64 @@
+import type { ClaimAttribution, ReviewRequest, ReviewResult } from "../../../schemas/guard/review.ts";
+import type { SentenceVerdict, StreamReport } from "../../../schemas/guard/stream.ts";
+import type { Tier } from "../checking/checker.ts";
+import { type Decision, MOST_AUDITED_CLAIMS, MOST_AUDITED_TEXT } from "./decision.ts";
+
+const MOST_PASSAGES = 200;
+
+/** Gathers the verdicts on a guarded answer's sentences into one decision, in bounded memory. */
+export class StreamTrail {
+  readonly #attributions: ClaimAttribution[] = [];
+  readonly #passages = new Set<string>();
+  readonly #outcomes = new Set<SentenceVerdict["outcome"]>();
+  #response = "";
+  #isApproved = true;
+  #lowest: ReviewResult | undefined;
+
+  add({ sentence, start, approved, outcome }: SentenceVerdict, review: ReviewResult | undefined): void {
+    this.#isApproved &&= approved;
+    this.#outcomes.add(outcome);
+    if (this.#response.length <= MOST_AUDITED_TEXT) this.#response = this.#response.padEnd(start) + sentence;
+    if (!review) return;
+    if (!this.#lowest || review.coherence < this.#lowest.coherence) this.#lowest = review;
+    const { attributions, retrieval } = review.evidence;
+    for (const found of attributions.slice(0, MOST_AUDITED_CLAIMS - this.#attributions.length)) {
+      // The review's offsets are into the context that it was shown, which is not the whole answer.
+      const at = start + Math.max(0, sentence.indexOf(found.claim));
+      this.#attributions.push({ ...found, start: at, end: at + found.claim.length });
+    }
+    for (const { text } of retrieval?.passages ?? [])
+      if (this.#passages.size < MOST_PASSAGES) this.#passages.add(text);
+  }
+
+  /** Undefined where no sentence came. */
+  decision(
+    { prompt, source }: Pick<ReviewRequest, "prompt" | "source">,
+    tier: Tier,
+    haltReason: StreamReport["halt_reason"],
+  ): Decision | undefined {
+    if (this.#outcomes.size === 0) return undefined;
+    return {
+      approved: this.#isApproved && haltReason === null,
+      outcome: this.#outcome(),
+      coherence: this.#lowest?.coherence ?? null,
+      threshold: this.#lowest?.threshold ?? null,
+      tier,
+      model: this.#lowest?.model ?? null,
+      basis: this.#lowest?.evidence.basis ?? "none",
+      halt_reason: haltReason,
+      attributions: this.#attributions,
+      texts: {
+        prompt: prompt ?? null,
+        source: [...this.#passages].concat(source ?? []),
+        response: this.#response,
+      },
+    };
+  }
+
+  #outcome(): Decision["outcome"] {
+    const seen = this.#outcomes;
+    if (seen.has("unsupported")) return "unsupported";
+    if (seen.has("abstained") || seen.has("timed_out") || seen.has("failed")) return "abstained";
+    return seen.has("supported") ? "supported" : "no_claims";
+  }
+}

@@ -1,0 +1,36 @@
+import type { TenantPolicy } from "../../../schemas/guard/tenant-policy.ts";
+
+/** Where tenants' policies are kept. It is read on every request, so a change holds from the next one. */
+export interface PolicyStore {
+  get(tenant: string): Promise<TenantPolicy | undefined>;
+  /**
+   * Replaces a policy with what `change` makes of it, with no other write in between. A tenant without
+   * one starts from `{}`. If `change` throws, nothing is stored.
+   */
+  update(tenant: string, change: (policy: TenantPolicy) => TenantPolicy): Promise<TenantPolicy>;
+  /** Returns whether there was one. */
+  delete(tenant: string): Promise<boolean>;
+  /** In the order of the tenants' names, byte by byte. */
+  list(): Promise<{ tenant: string; policy: TenantPolicy }[]>;
+}
+
+/**
+ * Policies in memory.
+ *
+ * @example
+ * const policies = createMemoryPolicies({ acme: { profile: "finance", rate: 600 } });
+ */
+export function createMemoryPolicies(initial: Readonly<Record<string, TenantPolicy>> = {}): PolicyStore {
+  const policies = new Map(Object.entries(initial));
+  return {
+    get: async (tenant) => policies.get(tenant),
+    async update(tenant, change) {
+      const policy = change(policies.get(tenant) ?? {});
+      policies.set(tenant, policy);
+      return policy;
+    },
+    delete: async (tenant) => policies.delete(tenant),
+    list: async () =>
+      [...policies.keys()].sort().map((tenant) => ({ tenant, policy: policies.get(tenant)! })),
+  };
+}

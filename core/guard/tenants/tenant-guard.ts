@@ -1,0 +1,29 @@
+import type { GuardConfig } from "../../../schemas/guard/config.ts";
+import type { TenantPolicy } from "../../../schemas/guard/tenant-policy.ts";
+import type { Retriever } from "../../knowledge/retriever.ts";
+import type { Checker } from "../checking/checker.ts";
+import type { Reviewer } from "../reviewer.ts";
+import type { ScorerStatus } from "../scoring/coherence-scorer.ts";
+
+/** A scorer, or a queue in front of one. */
+export interface TenantScorer extends Reviewer {
+  readonly status: ScorerStatus;
+  readonly retriever?: Retriever | undefined;
+  load(): Promise<void>;
+  /** @internal */
+  checker?(): Promise<Checker>;
+}
+
+/** What serves one tenant. */
+export interface TenantGuard {
+  readonly policy: TenantPolicy;
+  /** The server's settings, with the policy applied. */
+  readonly config: GuardConfig;
+  readonly scorer: TenantScorer;
+}
+
+export interface Tenants {
+  /** What serves a tenant that has no policy. */
+  readonly standard: TenantGuard;
+  guardOf(tenant: string): Promise<TenantGuard>;
+}

@@ -1,0 +1,55 @@
+import { Hono } from "hono";
+import type { UpgradeWebSocket } from "hono/ws";
+import type { AppEnv } from "./env.ts";
+import { guardRoutes } from "./guard-routes.ts";
+import { authenticate, withoutKeys } from "./middleware/authenticate.ts";
+import { beginCall } from "./middleware/begin-call.ts";
+import { limitBodies } from "./middleware/body-limit.ts";
+import { refuseForeignHost } from "./middleware/hosts.ts";
+import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
+import { noRoute } from "./no-route.ts";
+import { probeRoutes } from "./probe-routes.ts";
+import { problemResponse, toProblem } from "./problem.ts";
+import { registerRoutes } from "./register-routes.ts";
+import { safetyRoutes } from "./safety-routes.ts";
+import type { GuardService } from "./service/service.ts";
+import { CALLER_GONE } from "./service/service-call.ts";
+import { streamRoutes } from "./stream-routes.ts";
+
+/** What a 128 MB isolate can index when it holds no model. */
+const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
+
+export interface ServiceAppOptions {
+  readonly corsOrigins: string;
+  readonly maxBodyBytes?: number | undefined;
+  readonly acceptsHost?: ((hostname: string) => boolean) | undefined;
+  readonly upgradeWebSocket?: UpgradeWebSocket | undefined;
+}
+
+/** A service over HTTP. Every route that is added to the app later needs a key, and counts towards the rate. */
+export function createServiceApp(service: GuardService, options: ServiceAppOptions): Hono<AppEnv> {
+  const { corsOrigins, maxBodyBytes = DEFAULT_MAX_BODY_BYTES, acceptsHost } = options;
+  const isAllowedOrigin = originMatcher(corsOrigins);
+
+  const app = new Hono<AppEnv>();
+  // The call's end reports the error.
+  app.onError((error, c) =>
+    c.req.raw.signal.aborted
+      ? new Response(null, { status: CALLER_GONE })
+      : problemResponse(error, toProblem(error)),
+  );
+  app.notFound(noRoute(app));
+  app.use(beginCall(service));
+  if (acceptsHost) app.use(withoutKeys(service.keys, refuseForeignHost(acceptsHost)));
+  app.use(withoutKeys(service.keys, refuseForeignOrigin(isAllowedOrigin)));
+  if (corsOrigins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
+  app.use(authenticate());
+  if (maxBodyBytes < DEFAULT_MAX_BODY_BYTES) app.use(limitBodies(maxBodyBytes));
+
+  app.route("/v1", probeRoutes(service.tenants.standard.scorer, service.checkReady));
+  app.route("/v1", guardRoutes(maxBodyBytes));
+  app.route("/v1", streamRoutes(options.upgradeWebSocket, maxBodyBytes));
+  app.route("/v1", safetyRoutes());
+  app.route("/v1/register", registerRoutes());
+  return app;
+}

@@ -1,0 +1,208 @@
+import { TercetError } from "../../core/common/errors.ts";
+import { countOf } from "../../core/common/format.ts";
+import { type Decision, decisionOf, toAuditRecord } from "../../core/guard/audit/decision.ts";
+import { StreamTrail } from "../../core/guard/audit/stream-trail.ts";
+import { CoherenceAgent } from "../../core/guard/clients/coherence-agent.ts";
+import type { ReviewContext } from "../../core/guard/reviewer.ts";
+import { BaseReviewer } from "../../core/guard/scoring/base-reviewer.ts";
+import { toVerifyResult } from "../../core/guard/scoring/verdicts.ts";
+import type { SessionTerms, StartMessage } from "../../core/guard/streaming/stream-sessions.ts";
+import { RATE_WINDOW_MS, rateLimited } from "../../core/guard/tenants/rate-limiter.ts";
+import type { TenantGuard } from "../../core/guard/tenants/tenant-guard.ts";
+import type { AuditRecord } from "../../schemas/guard/audit.ts";
+import type { BatchResult, ReviewRequest, ReviewResult, VerifyResult } from "../../schemas/guard/review.ts";
+import type { ProcessRequest, ProcessResult } from "../../schemas/guard/stream.ts";
+import type { Scope } from "../../schemas/keys.ts";
+import { type Identity, identify } from "../keys/identify.ts";
+import { reportProblem, toProblem } from "../problem.ts";
+import type { Arrival, Ending, GuardService } from "./service.ts";
+
+/** Plain enough to put in a header and a log line as it stands. */
+const USABLE_ID = /^[\w.:/+=@-]{1,128}$/;
+export const CALLER_GONE = 499;
+
+/**
+ * One request, on any transport: `admit` it, have it do its work, and `end` it whatever happened.
+ *
+ * @example
+ * const call = new ServiceCall(service, { transport: "grpc", header, signal });
+ * const result = await call.run("/tercet.guard.v1.Guard/Review", () => call.review(request));
+ */
+export class ServiceCall {
+  /** The caller's `X-Request-ID`, or a new one. */
+  readonly requestId: string;
+  readonly #service: GuardService;
+  readonly #arrival: Arrival;
+  readonly #startedAt = performance.now();
+  readonly #decisions: AuditRecord[] = [];
+  #identity: Identity | undefined;
+  #guard: TenantGuard | undefined;
+
+  constructor(service: GuardService, arrival: Arrival) {
+    const given = arrival.header("x-request-id") ?? "";
+    this.requestId = USABLE_ID.test(given) ? given : crypto.randomUUID();
+    this.#service = service;
+    this.#arrival = arrival;
+  }
+
+  /** What serves the caller's tenant, once the call is admitted. */
+  get guard(): TenantGuard {
+    if (!this.#guard) throw new Error("The call has not been admitted.");
+    return this.#guard;
+  }
+
+  get context(): ReviewContext {
+    return { tenant: this.#identity?.tenant, requestId: this.requestId, signal: this.#arrival.signal };
+  }
+
+  /** Checks the key and the licence, finds the tenant's policy, and takes `cost` requests out of its rate. */
+  async admit(scope: Scope | null = "guard", cost = 1): Promise<Identity> {
+    this.#identity = await identify(this.#service.keys, this.#arrival.header, scope);
+    this.#guard = await this.#service.tenants.guardOf(this.#identity.tenant);
+    if (cost > 0) this.#service.checkLicence?.();
+    await this.#spend(cost);
+    return this.#identity;
+  }
+
+  /** `admit`, the work and `end` in one. */
+  async run<Result>(route: string, work: () => Promise<Result>): Promise<Result> {
+    try {
+      await this.admit();
+      const result = await work();
+      this.end({ route });
+      return result;
+    } catch (error) {
+      this.end({ route, error });
+      throw error;
+    }
+  }
+
+  async review(request: ReviewRequest): Promise<ReviewResult> {
+    const result = await this.guard.scorer.review(request, this.context);
+    this.#record("review", decisionOf(request, result));
+    return result;
+  }
+
+  async verify(request: ReviewRequest): Promise<VerifyResult> {
+    const { scorer } = this.guard;
+    // Only an app's own reviewer is anything else, and an app keeps no audit.
+    if (!(scorer instanceof BaseReviewer)) return scorer.verify(request, this.context);
+    const finding = await scorer.examine([{ request, context: this.context }])[0]!;
+    this.#record("verify", decisionOf(request, finding.result));
+    return toVerifyResult(finding);
+  }
+
+  /** Each item counts as a request. */
+  async reviewBatch(requests: readonly ReviewRequest[]): Promise<BatchResult> {
+    await this.#spend(requests.length - 1, 1);
+    const batch = await this.guard.scorer.reviewBatch(requests, this.context);
+    for (const result of batch.results) this.#record("batch", decisionOf(requests[result.index]!, result));
+    return batch;
+  }
+
+  async process(request: ProcessRequest): Promise<ProcessResult> {
+    const { scorer } = this.guard;
+    const trail = new StreamTrail();
+    const agent = new CoherenceAgent({
+      scorer,
+      generate: this.#service.generate,
+      onVerdict: (verdict, review) => trail.add(verdict, review),
+    });
+    let result: ProcessResult | undefined;
+    try {
+      result = await agent.process(request, this.context);
+      return result;
+    } finally {
+      this.#record(
+        "process",
+        trail.decision(request, scorer.status.tier, result?.report.halt_reason ?? null),
+      );
+    }
+  }
+
+  /**
+   * What a `StreamSessions` opens its sessions with. Each is a call of its own, with this one's key and
+   * request id.
+   */
+  async openSession(route: string, start: StartMessage): Promise<SessionTerms> {
+    const { transport, header } = this.#arrival;
+    const call = new ServiceCall(this.#service, {
+      transport: transport === "http" ? "websocket" : transport,
+      header: (name) => (name === "x-request-id" ? this.requestId : header(name)),
+    });
+    try {
+      await call.admit();
+      return call.#termsFor(route, start);
+    } catch (error) {
+      call.end({ route, error });
+      throw error;
+    }
+  }
+
+  end({ route, status, error }: Ending): void {
+    const hasGone = error !== undefined && this.#arrival.signal?.aborted;
+    if (!this.#service.onEnd) return void (error === undefined || hasGone || reportProblem(error));
+    this.#service.onEnd({
+      route,
+      error: hasGone ? undefined : error,
+      status: hasGone ? CALLER_GONE : (status ?? (error === undefined ? 200 : toProblem(error).status)),
+      arrival: this.#arrival,
+      requestId: this.requestId,
+      tenant: this.#identity?.tenant,
+      isPrivate: (this.#guard ?? this.#service.tenants.standard).config.privacy_mode,
+      durationMs: performance.now() - this.#startedAt,
+      decisions: this.#decisions,
+    });
+  }
+
+  #termsFor(route: string, start: StartMessage): SessionTerms {
+    const { scorer, config, policy } = this.guard;
+    if (policy.halt_action && (start.policy ?? policy.halt_action) !== policy.halt_action) {
+      throw new TercetError(
+        "policy_fixed",
+        `This tenant's streams follow the "${policy.halt_action}" policy. Leave "policy" out.`,
+        { kind: "forbidden" },
+      );
+    }
+    const trail = new StreamTrail();
+    return {
+      setup: { scorer, config, onVerdict: (verdict, review) => trail.add(verdict, review) },
+      context: this.context,
+      onClose: (report, error) => {
+        this.#record("stream", trail.decision(start, scorer.status.tier, report.halt_reason));
+        this.end({ route, error });
+      },
+    };
+  }
+
+  /** @param paid What the call has spent already, and would have to spend again after a refusal. */
+  async #spend(cost: number, paid = 0): Promise<void> {
+    const rate = this.guard.config.rate_limit;
+    if (rate === 0 || cost <= 0) return;
+    if (cost + paid > rate) {
+      throw new TercetError(
+        "rate_limited",
+        `The batch has more items than this tenant's ${countOf(rate, "request")} a minute. Send it in parts.`,
+        { kind: "rate_limited", retryAfterSeconds: RATE_WINDOW_MS / 1000 },
+      );
+    }
+    const waitMs = await this.#service.limiter.take(this.#identity!.tenant, rate, cost);
+    if (waitMs > 0) throw rateLimited(rate, waitMs + (paid * RATE_WINDOW_MS) / rate);
+  }
+
+  #record(operation: AuditRecord["operation"], decision: Decision | undefined): void {
+    if (!decision || !this.#service.onDecision) return;
+    const { tenant, keyId } = this.#identity!;
+    const occasion = {
+      tenant,
+      key_id: keyId,
+      request_id: this.requestId,
+      transport: this.#arrival.transport,
+      operation,
+      duration_ms: Math.round((performance.now() - this.#startedAt) * 100) / 100,
+    };
+    const record = toAuditRecord(decision, occasion, this.guard.config.privacy_mode);
+    this.#decisions.push(record);
+    this.#service.onDecision(record);
+  }
+}
