@@ -8,6 +8,7 @@ import { limitBodies } from "./middleware/body-limit.ts";
 import { refuseForeignHost } from "./middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
 import { noRoute } from "./no-route.ts";
+import { type LoadApi, openApiRoutes } from "./openapi-routes.ts";
 import { probeRoutes } from "./probe-routes.ts";
 import { problemResponse, toProblem } from "./problem.ts";
 import { registerRoutes } from "./register-routes.ts";
@@ -24,6 +25,8 @@ export interface ServiceAppOptions {
   readonly maxBodyBytes?: number | undefined;
   readonly acceptsHost?: ((hostname: string) => boolean) | undefined;
   readonly upgradeWebSocket?: UpgradeWebSocket | undefined;
+  /** Describes the routes, for an app that adds its own. */
+  readonly loadApi?: LoadApi | undefined;
 }
 
 /** A service over HTTP. Every route that is added to the app later needs a key, and counts towards the rate. */
@@ -47,6 +50,7 @@ export function createServiceApp(service: GuardService, options: ServiceAppOptio
   if (maxBodyBytes < DEFAULT_MAX_BODY_BYTES) app.use(limitBodies(maxBodyBytes));
 
   app.route("/v1", probeRoutes(service.tenants.standard.scorer, service.checkReady));
+  app.route("/v1", openApiRoutes(app, options.loadApi));
   app.route("/v1", guardRoutes(maxBodyBytes));
   app.route("/v1", streamRoutes(options.upgradeWebSocket, maxBodyBytes));
   app.route("/v1", safetyRoutes());

@@ -28,7 +28,6 @@ export interface Parameter {
 export interface Operation {
   /** The method's name in a generated client. */
   readonly id: string;
-  readonly tag: string;
   readonly summary: string;
   /** Markdown. */
   readonly description?: string;
@@ -40,5 +39,19 @@ export interface Operation {
   readonly problems?: Readonly<Record<number, string>>;
 }
 
-/** By method and path as the router has them, such as `GET /api/jobs/:id`. */
-export type Operations = Readonly<Record<`${"GET" | "POST" | "PUT" | "DELETE"} /${string}`, Operation>>;
+/** The routes of one subject. */
+export interface Subject {
+  readonly name: string;
+  readonly description: string;
+  /** By method and path as the router has them, such as `GET /api/jobs/:id`. */
+  readonly operations: Readonly<Record<`${"GET" | "POST" | "PUT" | "DELETE"} /${string}`, Operation>>;
+  /** The names that schemas have in the document. A body without one is named after its operation. */
+  readonly schemas?: Readonly<Record<string, v.GenericSchema>>;
+}
+
+export interface Api {
+  readonly title: string;
+  readonly subjects: readonly Subject[];
+  /** The problems that every route but the open ones can answer with, beyond those of keys. */
+  readonly problems?: Operation["problems"];
+}

@@ -1,7 +1,7 @@
 // The messages of the WebSocket `/v1/stream`: one JSON object to a text frame.
 import * as v from "valibot";
 import { ReviewRequestSchema } from "./review.ts";
-import type { HaltEvidence, SentenceVerdict, StreamReport } from "./stream.ts";
+import { HaltEvidenceSchema, SentenceVerdictSchema, StreamReportSchema } from "./stream.ts";
 import { STREAM_SETTINGS } from "./stream-settings.ts";
 
 const session_id = v.pipe(v.string(), v.nonEmpty("must not be empty"), v.maxLength(256));
@@ -25,13 +25,19 @@ export const ClientMessageSchema = v.variant("type", [
 ]);
 export type ClientMessage = v.InferOutput<typeof ClientMessageSchema>;
 
-export type SessionEvent =
-  | { type: "started" | "pause" | "resume" | "cancelled" }
-  | { type: "text"; text: string }
-  | ({ type: "score" } & SentenceVerdict)
-  | { type: "halt"; evidence: HaltEvidence }
-  | { type: "done"; halted: boolean; report: StreamReport }
-  | { type: "error"; code: string; detail: string };
+export const SessionEventSchema = v.variant("type", [
+  v.object({ type: v.picklist(["started", "pause", "resume", "cancelled"]) }),
+  v.object({ type: v.literal("text"), text: v.string() }),
+  v.object({ type: v.literal("score"), ...SentenceVerdictSchema.entries }),
+  v.object({ type: v.literal("halt"), evidence: HaltEvidenceSchema }),
+  v.object({ type: v.literal("done"), halted: v.boolean(), report: StreamReportSchema }),
+  v.object({ type: v.literal("error"), code: v.string(), detail: v.string() }),
+]);
+export type SessionEvent = v.InferOutput<typeof SessionEventSchema>;
 
 /** `session_id` is null on an error that belongs to no session. */
-export type ServerMessage = SessionEvent & { session_id: string | null };
+export const ServerMessageSchema = v.intersect([
+  SessionEventSchema,
+  v.object({ session_id: v.nullable(v.string()) }),
+]);
+export type ServerMessage = v.InferOutput<typeof ServerMessageSchema>;

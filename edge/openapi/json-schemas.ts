@@ -1,0 +1,38 @@
+import {
+  type ConversionConfig,
+  type JsonSchema,
+  toJsonSchema,
+  toJsonSchemaDefs,
+} from "@valibot/to-json-schema";
+import type * as v from "valibot";
+
+/** A rule that JSON Schema cannot state, such as a `check`, is left out: the server still applies it. */
+const CONVERSION = { target: "draft-2020-12", errorMode: "ignore" } as const satisfies ConversionConfig;
+
+const pointerTo = (name: string): string => `#/components/schemas/${name}`;
+
+/** The document's `components.schemas`. Each schema stands once, and is referred to by name. */
+export class SchemaCatalogue {
+  readonly #names = new Map<v.GenericSchema, string>();
+
+  /** A reference to a schema, which takes `name` unless it has one. */
+  refer(schema: v.GenericSchema, name: string): JsonSchema {
+    if (!this.#names.has(schema)) this.#names.set(schema, name);
+    return { $ref: pointerTo(this.#names.get(schema)!) };
+  }
+
+  toJsonSchemas(): Record<string, JsonSchema> {
+    return toJsonSchemaDefs(Object.fromEntries([...this.#names].map(([schema, name]) => [name, schema])), {
+      ...CONVERSION,
+      typeMode: "input",
+      overrideRef: ({ referenceId }) => pointerTo(referenceId),
+    });
+  }
+}
+
+/** A parameter arrives as text, but is described as what that text must spell: `limit` is an integer. */
+export function parameterSchema(schema: v.GenericSchema): JsonSchema {
+  const { $schema, ...rules } = toJsonSchema(schema, { ...CONVERSION, typeMode: "output" });
+  const isNumber = rules.type === "integer" || rules.type === "number";
+  return isNumber && rules.default !== undefined ? { ...rules, default: Number(rules.default) } : rules;
+}

@@ -1,0 +1,35 @@
+import * as v from "valibot";
+import { HealthSchema, ReadinessSchema } from "../../schemas/probes.ts";
+import type { Subject } from "./operation.ts";
+
+export const PROBES: Subject = {
+  name: "Service",
+  description: "The state of the server, and this document. None needs a key.",
+  schemas: { Health: HealthSchema, Readiness: ReadinessSchema },
+  operations: {
+    "GET /v1/health": {
+      id: "getHealth",
+      summary: "Say that the process answers",
+      replies: { 200: { description: "It does.", schema: HealthSchema, example: { status: "ok" } } },
+    },
+    "GET /v1/ready": {
+      id: "getReadiness",
+      summary: "Say whether the tier is loaded",
+      replies: {
+        200: {
+          description: "It is.",
+          schema: ReadinessSchema,
+          example: { ready: true, tier: "lite", model: null, runtime: null },
+        },
+      },
+      problems: { 503: "The server is not ready." },
+    },
+    "GET /v1/openapi.json": {
+      id: "getOpenApi",
+      summary: "Get this document",
+      replies: {
+        200: { description: "An OpenAPI 3.1 document.", schema: v.looseObject({ openapi: v.string() }) },
+      },
+    },
+  },
+};
