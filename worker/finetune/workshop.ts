@@ -7,6 +7,7 @@ import { cacheStates } from "../../core/models/training/frozen-states.ts";
 import { frozenLayers } from "../../core/models/training/top-layers.ts";
 import type { FinetuneSettings } from "../../schemas/finetune.ts";
 import { calibrationIn, readCalibration } from "../guard/load-engine.ts";
+import { tierOf } from "../guard/model-tier.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
 import { loadEncoder } from "../models/load-encoder.ts";
 import { findModel } from "../models/model-files.ts";
@@ -45,7 +46,7 @@ export async function inWorkshop<Result>(
     namedLabels(classifier.info);
     const options = { precision: classifier.info.precision, signal, onProgress };
     const encoder = hold(await loadEncoder({ ...options, model, layers }));
-    const tier = settings.tier ?? (model === DEFAULT_MODELS.edge.name ? "edge" : "full");
+    const tier = settings.tier ?? tierOf(model);
     return await work({
       tf,
       base: { tier, classifier, calibration },

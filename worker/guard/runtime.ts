@@ -1,4 +1,5 @@
 import type { GuardRuntime } from "../../core/guard/scoring/engine.ts";
+import { tierOf } from "./model-tier.ts";
 import { readProfile } from "./profile-file.ts";
 
 /** Node and Bun. The model code is imported on first use, so that `lite` never loads a tensor library. */
@@ -6,5 +7,6 @@ export const NODE_RUNTIME: GuardRuntime = {
   defaultTier: "full",
   env: process.env,
   readProfile,
+  tierOf,
   loadEngine: async (config, onProgress) => (await import("./load-engine.ts")).loadEngine(config, onProgress),
 };

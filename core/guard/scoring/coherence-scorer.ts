@@ -73,7 +73,11 @@ export class CoherenceScorer extends BaseReviewer {
     super();
     const resolved = resolveConfig(settings, runtime);
     const hasModel = nli !== undefined || resolved.model !== undefined;
-    const tier = resolved.tier ?? (hasModel && runtime.defaultTier === "lite" ? "edge" : runtime.defaultTier);
+    const modelTier = resolved.model === undefined ? undefined : runtime.tierOf?.(resolved.model);
+    const tier =
+      resolved.tier ??
+      modelTier ??
+      (hasModel && runtime.defaultTier === "lite" ? "edge" : runtime.defaultTier);
     if (resolved.calibration !== undefined && (tier === "lite" || nli)) {
       throw new TercetError(
         "invalid_config",

@@ -17,6 +17,8 @@ export interface Engine {
 /** What differs between the places that a scorer runs in. */
 export interface GuardRuntime extends ConfigSources {
   readonly defaultTier: Tier;
+  /** The tier of a model that is named without one. */
+  tierOf?(model: string): Tier;
   /** Finds the tier's model, or the one that the settings name. */
   loadEngine(config: ScorerConfig, onProgress?: OnProgress): Promise<Engine>;
 }
