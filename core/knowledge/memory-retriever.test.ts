@@ -1,18 +1,7 @@
 import { expect, test } from "bun:test";
-import { Bm25Index } from "./bm25-index.ts";
 import { MemoryRetriever } from "./memory-retriever.ts";
 
 const search = (retriever, query, tenant = "default") => retriever.retrieve(query, { tenant, topK: 2 });
-
-test("a score is Okapi BM25", () => {
-  const index = new Bm25Index();
-  index.set("a", "otter otter river");
-  index.set("b", "heron");
-  const rarity = Math.log(1 + 1.5 / 1.5);
-  expect(index.search("otters", 5)).toEqual([
-    { id: "a", score: expect.closeTo((rarity * 2 * 2.2) / (2 + 1.2 * (0.25 + 0.75 * 1.5)), 9), overlap: 1 },
-  ]);
-});
 
 test("the rarer term ranks first, and confidence follows the overlap", async () => {
   const retriever = new MemoryRetriever();

@@ -1,7 +1,8 @@
 import { TercetError } from "../common/errors.ts";
 import { DEFAULT_TENANT } from "../common/principal.ts";
-import { Bm25Index } from "./bm25-index.ts";
+import { contentTerms } from "../guard/text/terms.ts";
 import type { Retrieval, RetrievalOptions, Retriever, TenantOption } from "./retriever.ts";
+import { Bm25Index, weighEvenly } from "./search/bm25-index.ts";
 
 /**
  * A knowledge base in memory, searched by BM25. Each tenant has an index of its own.
@@ -12,13 +13,16 @@ import type { Retrieval, RetrievalOptions, Retriever, TenantOption } from "./ret
  * const scorer = new CoherenceScorer({ retriever });
  */
 export class MemoryRetriever implements Retriever {
-  readonly #tenants = new Map<string, { index: Bm25Index; texts: Map<string, string> }>();
+  readonly #tenants = new Map<string, { index: Bm25Index<string>; texts: Map<string, string> }>();
 
   /** Adds a fact or a passage, in place of any with the same id. */
   addFact(id: string, text: string, { tenant = DEFAULT_TENANT }: TenantOption = {}): void {
     if (text.trim() === "") throw new TercetError("empty_fact", `The fact "${id}" is empty. Give its text.`);
-    const shelf = this.#tenants.get(tenant) ?? { index: new Bm25Index(), texts: new Map<string, string>() };
-    shelf.index.set(id, text);
+    const shelf = this.#tenants.get(tenant) ?? {
+      index: new Bm25Index<string>(),
+      texts: new Map<string, string>(),
+    };
+    shelf.index.set(id, contentTerms(text));
     shelf.texts.set(id, text);
     this.#tenants.set(tenant, shelf);
   }
@@ -39,10 +43,15 @@ export class MemoryRetriever implements Retriever {
   /** The confidence is the largest share of the query's terms that one passage holds. */
   async retrieve(query: string, { tenant, topK }: RetrievalOptions): Promise<Retrieval> {
     const shelf = this.#tenants.get(tenant);
-    const hits = shelf?.index.search(query, topK) ?? [];
-    return {
-      passages: hits.map(({ id, score }) => ({ doc_id: id, text: shelf!.texts.get(id)!, score })),
-      confidence: Math.min(1, Math.max(0, ...hits.map((hit) => hit.overlap))),
-    };
+    const asked = weighEvenly(contentTerms(query));
+    const passages = (shelf?.index.search(asked, topK) ?? []).map(({ id, score }) => ({
+      doc_id: id,
+      text: shelf!.texts.get(id)!,
+      score,
+    }));
+    const overlaps = passages.map(
+      ({ text }) => new Set(contentTerms(text).filter((term) => asked.has(term))).size / asked.size,
+    );
+    return { passages, confidence: Math.max(0, ...overlaps) };
   }
 }

@@ -45,6 +45,46 @@ export const DEFAULT_MODELS = {
   },
 } as const satisfies Record<string, PinnedModel>;
 
+/** The default models of a search. They are pinned, because stored vectors and the retrieval confidence belong to them. */
+export const SEARCH_MODELS = {
+  embedder: {
+    name: "sentence-transformers/all-MiniLM-L6-v2",
+    revision: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    files: {
+      "config.json": {
+        bytes: 612,
+        sha256: "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
+      },
+      "tokenizer.json": {
+        bytes: 466247,
+        sha256: "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037",
+      },
+      "model.safetensors": {
+        bytes: 90868376,
+        sha256: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+      },
+    },
+  },
+  reranker: {
+    name: "cross-encoder/ms-marco-MiniLM-L6-v2",
+    revision: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    files: {
+      "config.json": {
+        bytes: 794,
+        sha256: "380e02c93f431831be65d99a4e7e5f67c133985bf2e77d9d4eba46847190bacc",
+      },
+      "tokenizer.json": {
+        bytes: 711396,
+        sha256: "d241a60d5e8f04cc1b2b3e9ef7a4921b27bf526d9f6050ab90f9267a1f9e5c66",
+      },
+      "model.safetensors": {
+        bytes: 90870598,
+        sha256: "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
+      },
+    },
+  },
+} as const satisfies Record<string, PinnedModel>;
+
 export function pinnedModel(name: string): PinnedModel | undefined {
-  return Object.values(DEFAULT_MODELS).find((model) => model.name === name);
+  return Object.values({ ...DEFAULT_MODELS, ...SEARCH_MODELS }).find((model) => model.name === name);
 }

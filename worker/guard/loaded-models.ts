@@ -2,28 +2,39 @@
 // clearing the cache frees the memory and breaks no scorer.
 import type { PairClassifier } from "../../core/models/pair-classifier.ts";
 
+interface Disposable {
+  dispose(): Promise<void>;
+}
+
 interface Loaded {
-  readonly classifier: Promise<PairClassifier>;
+  readonly model: Promise<Disposable>;
   readonly calls: Set<Promise<unknown>>;
 }
 
 const loaded = new Map<string, Loaded>();
 
-/** The model under `key`, loaded by `load` whenever it is not in memory. */
+/** Runs `work` on the model under `key`, which `load` loads whenever it is not in memory. */
+export function withSharedModel<Model extends Disposable, Result>(
+  key: string,
+  load: () => Promise<Model>,
+  work: (model: Model) => Promise<Result>,
+): Promise<Result> {
+  const { model, calls } = acquire(key, load);
+  const call = (model as Promise<Model>).then(work);
+  calls.add(call);
+  return call.finally(() => calls.delete(call));
+}
+
+/** A handle on the classifier under `key`. */
 export async function sharedClassifier(
   key: string,
   load: () => Promise<PairClassifier>,
 ): Promise<PairClassifier> {
-  const first = await acquire(key, load).classifier;
+  const first = await withSharedModel(key, load, async (classifier) => classifier);
   return {
     info: first.info,
     tokenize: (text) => first.tokenize(text),
-    classify(...args) {
-      const { classifier, calls } = acquire(key, load);
-      const call = classifier.then((current) => current.classify(...args));
-      calls.add(call);
-      return call.finally(() => calls.delete(call));
-    },
+    classify: (...args) => withSharedModel(key, load, (current) => current.classify(...args)),
     dispose: () => release(key),
   };
 }
@@ -39,12 +50,12 @@ export async function clearModelCache(): Promise<void> {
   await Promise.all([...loaded.keys()].map(release));
 }
 
-function acquire(key: string, load: () => Promise<PairClassifier>): Loaded {
+function acquire(key: string, load: () => Promise<Disposable>): Loaded {
   const known = loaded.get(key);
   if (known) return known;
-  const entry = { classifier: load(), calls: new Set<Promise<unknown>>() };
+  const entry = { model: load(), calls: new Set<Promise<unknown>>() };
   loaded.set(key, entry);
-  entry.classifier.catch(() => loaded.get(key) === entry && loaded.delete(key));
+  entry.model.catch(() => loaded.get(key) === entry && loaded.delete(key));
   return entry;
 }
 
@@ -53,5 +64,5 @@ async function release(key: string): Promise<void> {
   if (!entry) return;
   loaded.delete(key);
   await Promise.allSettled(entry.calls);
-  await (await entry.classifier.catch(() => undefined))?.dispose();
+  await (await entry.model.catch(() => undefined))?.dispose();
 }

@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../core/common/errors.ts";
 import { formatBytes } from "../../core/common/format.ts";
-import { DEFAULT_MODELS, type PinnedModel, pinnedModel } from "../../core/models/default-models.ts";
+import { DEFAULT_MODELS, type PinnedModel } from "../../core/models/default-models.ts";
 import { Graph } from "../../core/models/graph/graph.ts";
 import { joinChunks } from "../../core/models/graph/protobuf.ts";
 import { writeOnnx } from "../../core/models/graph/write-onnx.ts";
@@ -150,10 +150,13 @@ function checkModel(tier: string, model: PinnedModel, cached: readonly CachedMod
   };
 }
 
-/** No default needs these, so only damage is reported. */
+/** No tier needs these, so only damage is reported. */
 function checkOtherModels(cached: readonly CachedModel[]): Check[] {
   return cached
-    .filter(({ name, state }) => state === "damaged" && !pinnedModel(name))
+    .filter(
+      ({ name, state }) =>
+        state === "damaged" && !Object.values(DEFAULT_MODELS).some((model) => model.name === name),
+    )
     .map(({ name }) => ({
       name: "other model",
       status: "absent",

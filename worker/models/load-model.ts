@@ -15,7 +15,7 @@ import type { GraphFiles } from "./runtime/graph-files.ts";
 import { askedRuntime, candidatesFor, chooseThreads, isGpu, type Runtime } from "./runtime/runtimes.ts";
 
 export interface LoadOptions extends ModelChoice {
-  /** Defaults to `int8` for the two default models and their fine-tunings on a CPU, and otherwise to `float32`. */
+  /** Defaults to `int8` for the default models and their fine-tunings on a CPU, and otherwise to `float32`. */
   readonly precision?: Precision;
   /** Defaults to `TERCET_RUNTIME`, else `auto`. One that is named and missing is an error. */
   readonly runtime?: Runtime | "auto";

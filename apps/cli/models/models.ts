@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
-import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
+import { DEFAULT_MODELS, SEARCH_MODELS } from "../../../core/models/default-models.ts";
 import type { Precision } from "../../../core/models/pair-classifier.ts";
 import { PRECISIONS } from "../../../schemas/model-config.ts";
 import { print, printable, printJson, table } from "../terminal.ts";
@@ -19,7 +19,10 @@ export function define(command: Command): void {
   command
     .command("pull")
     .description("Download and build models for use offline, and mend damaged ones")
-    .argument("[models...]", "hub names, folders or tiers", ["edge", "full"])
+    .argument("[models...]", "hub names, folders, tiers, or search for the embedder and reranker", [
+      "edge",
+      "full",
+    ])
     .addOption(
       new Option("--precision <type>", "the graph to build (default: the model's)").choices(PRECISIONS),
     )
@@ -28,10 +31,14 @@ export function define(command: Command): void {
   command
     .command("remove")
     .description("Delete models from the cache")
-    .argument("[models...]", "hub names, folders or tiers")
+    .argument("[models...]", "hub names, folders, tiers, or search for the embedder and reranker")
     .option("--all", "every model")
     .option(...JSON_FLAG)
     .action(remove);
+}
+
+function modelsNamed(name: string): string[] {
+  return name === "search" ? Object.values(SEARCH_MODELS).map((model) => model.name) : [modelNamed(name)];
 }
 
 async function list({ json }: { json?: boolean }): Promise<void> {
@@ -58,10 +65,8 @@ async function pull(
 ): Promise<void> {
   const { pullModel } = await import("../../../worker/models/pull-model.ts");
   const models = [];
-  for (const name of names) {
-    const info = await withModelProgress((onProgress) =>
-      pullModel({ model: modelNamed(name), precision, onProgress }),
-    );
+  for (const model of names.flatMap(modelsNamed)) {
+    const info = await withModelProgress((onProgress) => pullModel({ model, precision, onProgress }));
     if (!json) print(`${printable(info.name)} is ready: ${info.precision} on ${info.runtime}.`);
     models.push(info);
   }
@@ -76,7 +81,7 @@ async function remove(
     throw new TercetError("invalid_arguments", "Name the models to remove, or pass --all alone.");
   const { listModels, removeModels } = await import("../../../worker/models/cache/inventory.ts");
   const removed = await removeModels(
-    all ? (await listModels()).map(({ name }) => name) : names.map(modelNamed),
+    all ? (await listModels()).map(({ name }) => name) : names.flatMap(modelsNamed),
   );
   if (json) return printJson({ removed: removed.map(({ name, bytes }) => ({ name, bytes })) });
   const lines = removed.map(({ name, bytes }) => `Removed ${printable(name)} (${formatBytes(bytes)}).`);

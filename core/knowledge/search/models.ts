@@ -11,6 +11,7 @@ export interface Embedder {
 }
 
 export interface Reranker {
+  readonly name: string;
   /** How well each text answers the query, in order. Higher is better, on the model's own scale. */
   rerank(query: string, texts: readonly string[], signal?: AbortSignal): Promise<number[]>;
 }

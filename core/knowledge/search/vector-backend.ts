@@ -11,22 +11,31 @@ export interface VectorHit {
   readonly score: number;
 }
 
+/** Vectors that can be compared. A search must never reach beyond its space. */
+export interface VectorSpace {
+  readonly tenant: string;
+  /** The embedder's name, which changes when the tenant's embeddings are tuned. */
+  readonly embedder: string;
+}
+
 /**
- * Finds a tenant's vectors that lie nearest to a query. The knowledge base stays the record: a backend is
- * given every vector again when a process first searches a tenant, and an id that is out of date is ignored.
+ * Finds the vectors that lie nearest to a query, in place of the table in memory. The knowledge base stays
+ * the record: a backend is given every vector again when a process first searches a tenant, and an id that
+ * is out of date is passed over and deleted.
  *
  * @example
- * const backend: VectorBackend = {
- *   upsert: (tenant, entries) => database.collection(tenant).upsert(entries),
- *   delete: (tenant, ids) => database.collection(tenant).remove(ids),
- *   nearest: (tenant, vector, count) => database.collection(tenant).query(vector, count),
+ * const collection = ({ tenant, embedder }) => database.collection(JSON.stringify([tenant, embedder]));
+ * const vectorBackend: VectorBackend = {
+ *   upsert: (space, entries) => collection(space).upsert(entries),
+ *   delete: (space, ids) => collection(space).remove(ids),
+ *   nearest: (space, vector, count) => collection(space).query(vector, count),
  * };
  */
 export interface VectorBackend {
   /** Adds vectors, in place of any with the same ids. */
-  upsert(tenant: string, entries: readonly VectorEntry[]): Promise<void>;
+  upsert(space: VectorSpace, entries: readonly VectorEntry[]): Promise<void>;
   /** An id that the backend lacks is no error. */
-  delete(tenant: string, ids: readonly number[]): Promise<void>;
-  /** At most `count` of this tenant's vectors, those with the largest dot products first. */
-  nearest(tenant: string, vector: Float32Array, count: number): Promise<VectorHit[]>;
+  delete(space: VectorSpace, ids: readonly number[]): Promise<void>;
+  /** At most `count` vectors, those with the largest dot products first. */
+  nearest(space: VectorSpace, vector: Float32Array, count: number): Promise<VectorHit[]>;
 }

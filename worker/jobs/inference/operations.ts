@@ -4,6 +4,7 @@ import type { NliPair, NliScores } from "../../../core/guard/checking/nli.ts";
 import { resolveConfig } from "../../../core/guard/config/resolve-config.ts";
 import type { Engine, OnProgress, ScorerConfig } from "../../../core/guard/scoring/engine.ts";
 import { loadEngine } from "../../guard/load-engine.ts";
+import { SEARCH_OPERATIONS } from "../../knowledge/search/search-operations.ts";
 import { SYSTEM } from "../system-environment.ts";
 
 const LOAD_POLL_MS = 200;
@@ -25,6 +26,8 @@ interface Loading {
 const engines = new Map<string, Loading>();
 
 export const INFERENCE_OPERATIONS = {
+  ...SEARCH_OPERATIONS,
+
   /** Starts the load, and says shortly how far it has come. */
   async load({ choice }: { choice: ModelChoice }): Promise<LoadState> {
     const engine = await Promise.race([engineFor(choice), SYSTEM.sleep(LOAD_POLL_MS)]);

@@ -1,0 +1,25 @@
+import type { TokenEncoder } from "../../models/runtime/create-encoder.ts";
+import type { TextRole } from "../search/models.ts";
+import { addScaled, normalise } from "../search/vectors.ts";
+import { readTokens } from "./read-tokens.ts";
+
+/** These families sum a text up in its first token. Most others are trained on the mean of all. */
+const POOLS_FIRST_TOKEN = /(?:^|\/)(?:bge-|snowflake-arctic-embed)/i;
+
+/** Each text runs alone, so its vector never depends on its neighbours. A long one is read whole, in windows. */
+export async function embedTexts(
+  encoder: TokenEncoder,
+  texts: readonly string[],
+  role: TextRole,
+  signal?: AbortSignal,
+): Promise<Float32Array[]> {
+  const pooled = POOLS_FIRST_TOKEN.test(encoder.info.name) ? 1 : undefined;
+  const vectors: Float32Array[] = [];
+  for (const text of texts) {
+    const states = (await readTokens(encoder, text, role, signal)).flatMap((rows) => rows.slice(0, pooled));
+    const sum = new Float32Array(states[0]!.length);
+    for (const state of states) addScaled(sum, state, 1);
+    vectors.push(normalise(sum));
+  }
+  return vectors;
+}

@@ -1,0 +1,128 @@
+// An inverted index that keeps no text. Each text has a slot, and each term a list of 32-bit postings: a slot
+// and how often its text holds the term. A deleted text's postings stay, unread, until a sweep frees its slot.
+import { topScores } from "./top-scores.ts";
+
+const K1 = 1.2;
+const B = 0.75;
+
+const COUNT_BITS = 8;
+const MOST_COUNTED = 2 ** COUNT_BITS - 1;
+const DELETED = -1;
+
+/** How much each term counts. */
+export type TermWeights = ReadonlyMap<string, number>;
+
+export interface Bm25Hit<Id> {
+  readonly id: Id;
+  readonly score: number;
+}
+
+export function countTerms(terms: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
+}
+
+/** Each distinct term counts once. */
+export function weighEvenly(terms: readonly string[]): TermWeights {
+  return new Map(terms.map((term) => [term, 1]));
+}
+
+/** Ranks texts by Okapi BM25. A score depends on the texts that it holds now, and not on their history. */
+export class Bm25Index<Id> {
+  /** Each list starts with the place of its last posting. */
+  readonly #postings = new Map<string, Uint32Array>();
+  readonly #slots = new Map<Id, number>();
+  readonly #ids: Id[] = [];
+  readonly #lengths: number[] = [];
+  #totalLength = 0;
+  #unswept: number[] = [];
+  #free: number[] = [];
+
+  get size(): number {
+    return this.#slots.size;
+  }
+
+  has(id: Id): boolean {
+    return this.#slots.has(id);
+  }
+
+  /** Indexes a text's terms, in place of any with the same id. */
+  set(id: Id, terms: readonly string[]): void {
+    this.delete(id);
+    const slot = this.#free.pop() ?? this.#ids.length;
+    this.#slots.set(id, slot);
+    this.#ids[slot] = id;
+    this.#lengths[slot] = terms.length;
+    this.#totalLength += terms.length;
+    for (const [term, count] of countTerms(terms))
+      this.#post(term, (slot << COUNT_BITS) | Math.min(count, MOST_COUNTED));
+  }
+
+  delete(id: Id): void {
+    const slot = this.#slots.get(id);
+    if (slot === undefined) return;
+    this.#slots.delete(id);
+    this.#totalLength -= this.#lengths[slot]!;
+    this.#lengths[slot] = DELETED;
+    if (this.#unswept.push(slot) > this.size / 4) this.#sweep();
+  }
+
+  /** How many texts hold a term. */
+  frequency(term: string): number {
+    const list = this.#postings.get(term);
+    if (!list || this.#unswept.length === 0) return list?.[0] ?? 0;
+    let live = 0;
+    for (let at = 1; at <= list[0]!; at++) if (this.#lengths[list[at]! >>> COUNT_BITS] !== DELETED) live++;
+    return live;
+  }
+
+  /** The inverse document frequency, which is always above 0. */
+  rarity(term: string): number {
+    const frequency = this.frequency(term);
+    return Math.log(1 + (this.size - frequency + 0.5) / (frequency + 0.5));
+  }
+
+  /** The best texts that share a term with the query. */
+  search(query: TermWeights, topK: number): Bm25Hit<Id>[] {
+    const lengths = this.#lengths;
+    const scores = new Float64Array(lengths.length);
+    const perTerm = (K1 * B * this.size) / this.#totalLength;
+    for (const [term, weight] of query) {
+      const list = this.#postings.get(term);
+      if (!list) continue;
+      const most = weight * this.rarity(term) * (K1 + 1);
+      for (let at = 1; at <= list[0]!; at++) {
+        const slot = list[at]! >>> COUNT_BITS;
+        const count = list[at]! & MOST_COUNTED;
+        const length = lengths[slot]!;
+        if (length !== DELETED) scores[slot]! += (most * count) / (count + K1 * (1 - B) + perTerm * length);
+      }
+    }
+    return topScores(scores, topK, 0).map((slot) => ({ id: this.#ids[slot]!, score: scores[slot]! }));
+  }
+
+  #post(term: string, posting: number): void {
+    let list = this.#postings.get(term);
+    if (!list || list[0] === list.length - 1) {
+      const grown = new Uint32Array(Math.ceil(1.5 * (list?.length ?? 1)));
+      if (list) grown.set(list);
+      list = grown;
+      this.#postings.set(term, list);
+    }
+    list[++list[0]!] = posting;
+  }
+
+  #sweep(): void {
+    const lengths = this.#lengths;
+    for (const [term, list] of this.#postings) {
+      let kept = 0;
+      for (let at = 1; at <= list[0]!; at++)
+        if (lengths[list[at]! >>> COUNT_BITS] !== DELETED) list[++kept] = list[at]!;
+      list[0] = kept;
+      if (kept === 0) this.#postings.delete(term);
+    }
+    this.#free = this.#free.concat(this.#unswept);
+    this.#unswept = [];
+  }
+}

@@ -1,0 +1,52 @@
+// Pseudo-relevance feedback: the best chunks of a first search lend the query their words and their direction,
+// so that a second finds those that say the same in other words.
+import type { TermWeights } from "./bm25-index.ts";
+import type { Candidate } from "./candidates.ts";
+import { addScaled, normalise } from "./vectors.ts";
+
+export const FEEDBACK_CHUNKS = 5;
+const BORROWED_TERMS = 20;
+/** The share of the new query that is borrowed. */
+const BORROWED = 0.5;
+
+const sum = (values: Iterable<number>): number => [...values].reduce((total, value) => total + value, 0);
+
+/** Shares that sum to 1, and fall with the rank. */
+function sharesOf(count: number): number[] {
+  const weights = Array.from({ length: count }, (_, rank) => 1 / (rank + 2));
+  return weights.map((weight) => weight / sum(weights));
+}
+
+/** The query's terms, with those that are frequent in the best chunks and rare elsewhere (RM3). */
+export function expandTerms(
+  asked: TermWeights,
+  best: readonly Candidate[],
+  rarity: (term: string) => number,
+): TermWeights {
+  const shares = sharesOf(best.length);
+  const offered = new Map<string, number>();
+  for (const [rank, { terms }] of best.entries()) {
+    const length = sum(terms.values());
+    for (const [term, count] of terms)
+      offered.set(term, (offered.get(term) ?? 0) + (shares[rank]! * count * rarity(term)) / length);
+  }
+  const borrowed = new Map([...offered].sort((a, b) => b[1] - a[1]).slice(0, BORROWED_TERMS));
+  const expanded = new Map<string, number>();
+  for (const [weights, share] of [
+    [asked, 1 - BORROWED],
+    [borrowed, BORROWED],
+  ] as const) {
+    const total = sum(weights.values());
+    for (const [term, weight] of weights)
+      expanded.set(term, (expanded.get(term) ?? 0) + (share * weight) / total);
+  }
+  return expanded;
+}
+
+/** The query's vector, moved towards those of the best chunks (Rocchio). */
+export function expandVector(asked: Float32Array, best: readonly Float32Array[]): Float32Array {
+  const expanded = asked.map((value) => value * (1 - BORROWED));
+  for (const [rank, share] of sharesOf(best.length).entries())
+    addScaled(expanded, best[rank]!, BORROWED * share);
+  return normalise(expanded);
+}

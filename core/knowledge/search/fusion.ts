@@ -1,0 +1,25 @@
+/** Scores by chunk id. Only their order counts in a fusion. */
+export type Scores = ReadonlyMap<number, number>;
+
+/** The larger, the less the first few ranks stand out from the rest. */
+const RANK_OFFSET = 20;
+
+/** Ids, best first. Of equal scores, the older chunk wins. */
+export function ranked(scores: Scores): number[] {
+  return [...scores.keys()].sort((a, b) => scores.get(b)! - scores.get(a)! || a - b);
+}
+
+export function scoresOf(hits: readonly { id: number; score: number }[]): Scores {
+  return new Map(hits.map(({ id, score }) => [id, score]));
+}
+
+/** Reciprocal-rank fusion, scaled so that the first of every ranking has 1. */
+export function fuseRanks(rankings: readonly Scores[]): Scores {
+  const voting = rankings.filter((scores) => scores.size > 0);
+  const fused = new Map<number, number>();
+  for (const scores of voting) {
+    for (const [rank, id] of ranked(scores).entries())
+      fused.set(id, (fused.get(id) ?? 0) + RANK_OFFSET / (RANK_OFFSET + rank) / voting.length);
+  }
+  return fused;
+}

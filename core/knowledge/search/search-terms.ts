@@ -1,0 +1,32 @@
+import { contentTerms } from "../../guard/text/terms.ts";
+
+/** Letters and digits that belong together, perhaps across `-`, `_`, `.` or `/`. */
+const COMPOUND = /[a-z\d]+(?:[-_./][a-z\d]+)*/gi;
+const LONGEST_CODE = 64;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
+const BEYOND_SPACED_SCRIPTS = /[\u0e00-\u0e7f\u3040-\u9fff]/;
+
+/**
+ * What a text is indexed and searched by: the stems of its content words; each code such as `XK-22B` also
+ * whole, since its parts are common; and each two neighbouring characters of a script without spaces.
+ */
+export function searchTerms(text: string): string[] {
+  const pairs: string[] = [];
+  const spaced = BEYOND_SPACED_SCRIPTS.test(text)
+    ? text.replace(UNSPACED, (run) => {
+        const characters = [...run];
+        for (let i = 0; i < Math.max(1, characters.length - 1); i++)
+          pairs.push(characters.slice(i, i + 2).join(""));
+        return " ";
+      })
+    : text;
+  return contentTerms(spaced).concat(pairs, codesIn(spaced));
+}
+
+/** Without separators, so that `XK-22B` finds `xk22b`. */
+export function codesIn(text: string): string[] {
+  if (!/[\d_]/.test(text)) return [];
+  return (text.match(COMPOUND) ?? [])
+    .filter((word) => word.length <= LONGEST_CODE && /[\d_]/.test(word) && /[a-z]|\d[-/]\d+[-/]/i.test(word))
+    .map((word) => `#${word.toLowerCase().replace(/[-_./]/g, "")}`);
+}

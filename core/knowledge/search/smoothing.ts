@@ -1,0 +1,49 @@
+// Chunks that are alike tend to bear on the same queries, so each takes part of its score from its nearest
+// neighbours among the candidates.
+import type { Candidate } from "./candidates.ts";
+import type { Scores } from "./fusion.ts";
+import { topScores } from "./top-scores.ts";
+
+const NEIGHBOURS = 5;
+const FROM_NEIGHBOURS = 0.4;
+
+export function smooth(
+  scores: Scores,
+  candidates: readonly Candidate[],
+  rarity: (term: string) => number,
+): Scores {
+  const own = candidates.map(({ id }) => scores.get(id) ?? 0);
+  return new Map(
+    similarities(candidates, rarity).map((cosines, index) => {
+      let borrowed = 0;
+      let total = 0;
+      for (const other of topScores(cosines, NEIGHBOURS, 0)) {
+        borrowed += cosines[other]! * own[other]!;
+        total += cosines[other]!;
+      }
+      const theirs = total > 0 ? borrowed / total : own[index]!;
+      return [candidates[index]!.id, (1 - FROM_NEIGHBOURS) * own[index]! + FROM_NEIGHBOURS * theirs];
+    }),
+  );
+}
+
+/** The cosine of each two chunks' tf-idf vectors, and 0 for a chunk with itself. */
+function similarities(candidates: readonly Candidate[], rarity: (term: string) => number): Float64Array[] {
+  const cosines = candidates.map(() => new Float64Array(candidates.length));
+  const holders = new Map<string, { index: number; weight: number }[]>();
+  for (const [index, { terms }] of candidates.entries()) {
+    const weights = [...terms].map(([term, count]) => [term, Math.log1p(count) * rarity(term)] as const);
+    const length = Math.sqrt(weights.reduce((total, [, weight]) => total + weight ** 2, 0));
+    for (const [term, raw] of weights) {
+      const weight = raw / length;
+      const earlier = holders.get(term) ?? [];
+      for (const other of earlier) {
+        cosines[index]![other.index]! += weight * other.weight;
+        cosines[other.index]![index]! += weight * other.weight;
+      }
+      earlier.push({ index, weight });
+      holders.set(term, earlier);
+    }
+  }
+  return cosines;
+}

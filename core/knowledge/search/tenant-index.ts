@@ -1,0 +1,118 @@
+// One tenant's index in memory, for one embedder. It is derived from the store and never told of a write: it
+// reads the changes since its own revision, so another process's writes reach it as this one's do.
+import type { Changes, KnowledgeState, KnowledgeStore } from "../knowledge-store.ts";
+import { Bm25Index } from "./bm25-index.ts";
+import { type DenseIndex, openDenseIndex } from "./dense-index.ts";
+import { searchTerms } from "./search-terms.ts";
+import type { VectorBackend, VectorHit } from "./vector-backend.ts";
+
+/** About 10 ms of work, after which the event loop gets a turn. */
+const CHUNKS_AT_ONCE = 128;
+
+export interface TenantIndexOptions {
+  readonly store: KnowledgeStore;
+  readonly tenant: string;
+  readonly embedder: string | undefined;
+  readonly vectorBackend: VectorBackend | undefined;
+}
+
+/** A document's chunks have consecutive ids. */
+interface Span {
+  readonly first: number;
+  readonly count: number;
+}
+
+export class TenantIndex {
+  readonly lexical = new Bm25Index<number>();
+  readonly embedder: string | undefined;
+  /** The store no longer remembers what was removed since this index last read it. Another must be made. */
+  isStale = false;
+  /** The highest id of a chunk that came without a vector. */
+  lastWithoutVector = -1;
+
+  readonly #store: KnowledgeStore;
+  readonly #tenant: string;
+  readonly #dense: DenseIndex | undefined;
+  readonly #documents = new Map<string, Span>();
+  #revision = 0;
+  #lastId = -1;
+  #began: number | undefined;
+  #reading: Promise<void> | undefined;
+
+  constructor({ store, tenant, embedder, vectorBackend }: TenantIndexOptions) {
+    this.#store = store;
+    this.#tenant = tenant;
+    this.embedder = embedder;
+    this.#dense =
+      embedder === undefined ? undefined : openDenseIndex({ tenant, embedder }, store, vectorBackend);
+  }
+
+  /** Resolves once the index holds every write up to this state. Callers share the reading. */
+  async catchUp({ revision }: KnowledgeState): Promise<void> {
+    this.#began ??= revision;
+    while (this.#revision < revision && !this.isStale) {
+      this.#reading ??= this.#readPage().finally(() => {
+        this.#reading = undefined;
+      });
+      await this.#reading;
+    }
+  }
+
+  /** A backend outlives this process, and may hold chunks that were removed while none was running. */
+  async nearest(vector: Float32Array, count: number): Promise<VectorHit[]> {
+    const hits = (await this.#dense?.nearest(vector, count)) ?? [];
+    const removed = hits.flatMap(({ id }) =>
+      id <= this.#lastId && !this.#reading && !this.lexical.has(id) ? id : [],
+    );
+    if (removed.length > 0) await this.#dense?.delete?.(removed);
+    return hits.filter(({ id }) => this.lexical.has(id));
+  }
+
+  async #readPage(): Promise<void> {
+    const changes = await this.#store.changes(this.#tenant, {
+      since: this.#revision,
+      began: this.#began,
+      embedder: this.#dense?.upsert && this.embedder,
+      mostChunks: CHUNKS_AT_ONCE,
+    });
+    this.isStale = changes.isTooOld;
+    if (changes.isTooOld) return;
+    await this.#apply(changes.documents);
+    this.#revision = changes.revision;
+    if (!changes.isComplete) await nextTurn();
+  }
+
+  /** New chunks go in before old ones come out. Applying a page twice, as after a failure, does no harm. */
+  async #apply(documents: Changes["documents"]): Promise<void> {
+    const chunks = documents.flatMap((document) => document.chunks);
+    for (let first = 0; first < chunks.length; first += 2 * CHUNKS_AT_ONCE) {
+      if (first > 0) await nextTurn();
+      await this.#add(chunks.slice(first, first + 2 * CHUNKS_AT_ONCE));
+    }
+    const replaced = documents.flatMap(({ doc_id, chunks }) => {
+      const { first, count } = this.#documents.get(doc_id) ?? { first: 0, count: 0 };
+      return first === chunks[0]?.id ? [] : Array.from({ length: count }, (_, offset) => first + offset);
+    });
+    if (replaced.length > 0) await this.#dense?.delete?.(replaced);
+    for (const id of replaced) this.lexical.delete(id);
+    for (const { doc_id, chunks } of documents) {
+      if (chunks[0]) this.#documents.set(doc_id, { first: chunks[0].id, count: chunks.length });
+      else this.#documents.delete(doc_id);
+    }
+  }
+
+  async #add(chunks: Changes["documents"][number]["chunks"]): Promise<void> {
+    for (const { id, text, vector } of chunks) {
+      // A document is listed again when it is given vectors.
+      if (!this.lexical.has(id)) this.lexical.set(id, searchTerms(text));
+      this.#lastId = Math.max(this.#lastId, id);
+      if (!vector) this.lastWithoutVector = Math.max(this.lastWithoutVector, id);
+    }
+    const entries = chunks.flatMap(({ id, vector }) => (vector ? { id, vector } : []));
+    if (entries.length > 0) await this.#dense?.upsert?.(entries);
+  }
+}
+
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}

@@ -1,0 +1,118 @@
+// Vectors in memory, at a byte for each value and a bit for its sign. A search reads only the signs of all
+// of them, eight at a time from a table made for the query, and then the bytes of the most promising.
+import { TercetError } from "../../common/errors.ts";
+import { topScores } from "./top-scores.ts";
+import type { VectorEntry, VectorHit } from "./vector-backend.ts";
+
+/** A table of up to this many vectors is searched exhaustively. */
+const SHORTLIST = 3000;
+const LARGEST_BYTE = 127;
+
+export class VectorTable {
+  readonly #rows = new Map<number, number>();
+  readonly #ids: number[] = [];
+  readonly #scales: number[] = [];
+  #width = 0;
+  #values = new Int8Array();
+  #signs = new Uint8Array();
+
+  get #signWidth(): number {
+    return Math.ceil(this.#width / 8);
+  }
+
+  upsert(entries: readonly VectorEntry[]): void {
+    for (const { id, vector } of entries) {
+      this.#width ||= vector.length;
+      this.#checkWidth(vector);
+      const row = this.#rows.get(id) ?? this.#append(id);
+      const values = this.#values.subarray(row * this.#width);
+      const signs = this.#signs.subarray(row * this.#signWidth).fill(0, 0, this.#signWidth);
+      let largest = Number.MIN_VALUE;
+      for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i]!));
+      for (let i = 0; i < vector.length; i++) {
+        values[i] = Math.round((vector[i]! / largest) * LARGEST_BYTE);
+        signs[i >> 3]! |= Number(vector[i]! > 0) << (i & 7);
+      }
+      this.#scales[row] = largest / LARGEST_BYTE;
+    }
+  }
+
+  /** The last row fills each gap. */
+  delete(ids: readonly number[]): void {
+    for (const id of ids) {
+      const row = this.#rows.get(id);
+      if (row === undefined) continue;
+      const last = this.#ids.length - 1;
+      this.#values.copyWithin(row * this.#width, last * this.#width, (last + 1) * this.#width);
+      this.#signs.copyWithin(row * this.#signWidth, last * this.#signWidth, (last + 1) * this.#signWidth);
+      this.#ids[row] = this.#ids[last]!;
+      this.#scales[row] = this.#scales[last]!;
+      this.#rows.set(this.#ids[row]!, row).delete(id);
+      this.#ids.pop();
+      this.#scales.pop();
+    }
+  }
+
+  nearest(query: Float32Array, count: number): VectorHit[] {
+    if (this.#ids.length === 0) return [];
+    this.#checkWidth(query);
+    const rows =
+      this.#ids.length <= SHORTLIST
+        ? [...this.#ids.keys()]
+        : topScores(this.#scoreSigns(query), SHORTLIST, Number.NEGATIVE_INFINITY);
+    const scores = Float64Array.from(rows, (row) => this.#scoreRow(query, row));
+    return topScores(scores, count, Number.NEGATIVE_INFINITY).map((place) => ({
+      id: this.#ids[rows[place]!]!,
+      score: scores[place]!,
+    }));
+  }
+
+  #scoreRow(query: Float32Array, row: number): number {
+    const values = this.#values;
+    let sum = 0;
+    for (let i = 0, at = row * query.length; i < query.length; i++, at++) sum += query[i]! * values[at]!;
+    return sum * this.#scales[row]!;
+  }
+
+  /** For each row, the sum of the query's values where the row's are positive. */
+  #scoreSigns(query: Float32Array): Float32Array {
+    const width = this.#signWidth;
+    const sums = new Float32Array(width * 256);
+    for (let i = 0; i < query.length; i++) {
+      const start = (i >> 3) * 256;
+      const bit = 1 << (i & 7);
+      for (let lower = 0; lower < bit; lower++) sums[start + bit + lower] = sums[start + lower]! + query[i]!;
+    }
+    const signs = this.#signs;
+    const scores = new Float32Array(this.#ids.length);
+    for (let row = 0, at = 0; row < scores.length; row++) {
+      let sum = 0;
+      for (let byte = 0; byte < width; byte++) sum += sums[(byte << 8) | signs[at++]!]!;
+      scores[row] = sum;
+    }
+    return scores;
+  }
+
+  #append(id: number): number {
+    const row = this.#ids.push(id) - 1;
+    this.#rows.set(id, row);
+    if (row * this.#width === this.#values.length) {
+      const capacity = Math.ceil(1.25 * row) + 8;
+      const [values, signs] = [this.#values, this.#signs];
+      this.#values = new Int8Array(capacity * this.#width);
+      this.#values.set(values);
+      this.#signs = new Uint8Array(capacity * this.#signWidth);
+      this.#signs.set(signs);
+    }
+    return row;
+  }
+
+  #checkWidth({ length }: Float32Array): void {
+    if (length === this.#width) return;
+    throw new TercetError(
+      "embedder_changed",
+      `The embedder gives vectors of ${length} values, and those stored under its name have ${this.#width}. Put the new model under another name or folder.`,
+      { kind: "conflict" },
+    );
+  }
+}

@@ -1,0 +1,28 @@
+import type { SearchModels } from "../../../core/knowledge/search/models.ts";
+import type { Infer } from "../../jobs/inference/inference-client.ts";
+import { type ModelHost, type SearchModelSettings, searchModelsOn } from "./model-choices.ts";
+
+/** About half a second of work: a long document is neither one huge message nor a long wait for others. */
+const TEXTS_AT_ONCE = 32;
+
+/** Models that run in the inference process, for the server. */
+export function remoteSearchModels(settings: SearchModelSettings, infer: Infer): SearchModels {
+  const host: ModelHost = {
+    async embed({ texts, ...call }, signal) {
+      const vectors: Float32Array[] = [];
+      for (let first = 0; first < texts.length; first += TEXTS_AT_ONCE) {
+        const batch = await infer(
+          "embed",
+          { ...call, texts: texts.slice(first, first + TEXTS_AT_ONCE) },
+          signal,
+        );
+        // A copy, since a small Buffer is a slice of a shared pool.
+        for (const encoded of batch)
+          vectors.push(new Float32Array(new Uint8Array(Buffer.from(encoded, "base64")).buffer));
+      }
+      return vectors;
+    },
+    rerank: (call, signal) => infer("rerank", call, signal),
+  };
+  return searchModelsOn(host, settings);
+}

@@ -1,0 +1,15 @@
+// What the inference process does for searches. Vectors cross as base64, which is a quarter the size of JSON numbers.
+import { localHost } from "./local-models.ts";
+import type { EmbedCall } from "./model-choices.ts";
+
+const host = localHost();
+
+export const SEARCH_OPERATIONS = {
+  async embed(call: EmbedCall, signal: AbortSignal): Promise<string[]> {
+    const vectors = await host.embed(call, signal);
+    return vectors.map(({ buffer, byteOffset, byteLength }) =>
+      Buffer.from(buffer, byteOffset, byteLength).toString("base64"),
+    );
+  },
+  rerank: host.rerank,
+};
