@@ -9,7 +9,7 @@ shipped=core/guard/calibration/shipped
 calibrate() {
   name=$1
   shift
-  bun apps/cli/main.ts calibrate "$data"/fit/*.jsonl --cache .cache/pairs --out "$shipped/$name.json" "$@"
+  bun apps/cli/main.ts calibrate "$data"/fit/*.jsonl --from-scratch --cache .cache/pairs --out "$shipped/$name.json" "$@"
 }
 
 calibrate lite --tier lite --fpr 0.3

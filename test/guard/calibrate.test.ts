@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import lite from "../../core/guard/calibration/shipped/lite.json" with { type: "json" };
 import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
 
 const cwd = scratchFolder();
@@ -47,4 +48,16 @@ test("too few rows are refused, and nothing is written", async () => {
     /20 supported and 20 unsupported/,
   );
   expect(readdirSync(cwd)).not.toContain("calibration.json");
+});
+
+test("a fit on few rows keeps what the shipped numbers know of errors that the rows do not show", async () => {
+  const claimWeights = async (...flags) => {
+    await tercet(["calibrate", "rows.jsonl", "--tier", "lite", "--out", "lite.json", ...flags], { cwd });
+    return JSON.parse(readFileSync(join(cwd, "lite.json"), "utf8")).claim.weights;
+  };
+  const [near, scratch] = [await claimWeights(), await claimWeights("--from-scratch")];
+  const strong = Object.entries(lite.claim.weights).filter(([, weight]) => weight > 0.3);
+  const lostIn = (weights) => strong.filter(([name, weight]) => (weights[name] ?? 0) < weight / 2);
+  expect(lostIn(near)).toEqual([]);
+  expect(lostIn(scratch).length).toBeGreaterThan(3);
 });

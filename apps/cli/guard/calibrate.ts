@@ -14,6 +14,7 @@ interface CalibrateFlags extends ScorerFlags {
   fpr: number;
   cache?: string;
   anyModel?: boolean;
+  fromScratch?: boolean;
   json?: boolean;
 }
 
@@ -32,7 +33,8 @@ export function define(command: Command): void {
       0.15,
     )
     .option("--cache <dir>", "keep the model's answers here, so that the next fit is quick")
-    .option("--any-model", "fit only what every NLI model provides");
+    .option("--any-model", "fit only what every NLI model provides")
+    .option("--from-scratch", "do not start from the shipped numbers; for thousands of rows");
   addModelFlags(command).option("--json", "print the result as JSON").action(calibrate);
 }
 
@@ -41,6 +43,7 @@ async function calibrate(paths: string[], flags: CalibrateFlags): Promise<void> 
   const { readLabelledFiles } = await import("./labelled-files.ts");
   const { toFitRow } = await import("../../../core/guard/calibration/fit-row.ts");
   const { fitCalibration } = await import("../../../core/guard/calibration/fit-calibration.ts");
+  const { shippedCalibration } = await import("../../../core/guard/calibration/choose-calibration.ts");
   const { withPairCache } = await import("../../../worker/guard/pair-cache.ts");
   const files = (await readLabelledFiles(paths)).filter(({ rows }) => rows.length > 0);
   const { loadEngine } = await import("../../../worker/guard/load-engine.ts");
@@ -55,6 +58,7 @@ async function calibrate(paths: string[], flags: CalibrateFlags): Promise<void> 
     {
       maxFalsePositiveRate: flags.fpr,
       anyModel: flags.anyModel,
+      prior: flags.fromScratch ? undefined : shippedCalibration(nli?.info, flags.anyModel),
       onProgress: (done, total) => progress.update("Checking", done, total, `${done}/${total}`),
     },
   ).finally(progress.clear);

@@ -9,6 +9,13 @@ import lite from "./shipped/lite.json" with { type: "json" };
 /** Raise this when windows or features change so much that older calibrations no longer hold. */
 export const WINDOWS_VERSION = 1;
 
+/** The numbers that ship for a model, or for `lite`. With `isGeneric`, those that suit any model roughly. */
+export function shippedCalibration(model: ModelInfo | undefined, isGeneric = false): Calibration {
+  if (!model) return lite as Calibration;
+  const fitted = isGeneric ? undefined : [edge, full].find((each) => each.model.digest === model.digest);
+  return (fitted ?? anyModel) as Calibration;
+}
+
 /** The best numbers for a model, and whether they were fitted for exactly it. */
 export function chooseCalibration(
   model: ModelInfo | undefined,
@@ -21,10 +28,7 @@ export function chooseCalibration(
       `The calibration was fitted for other weights than those of ${model?.name ?? "the lite tier"}. Refit it with \`tercet calibrate\`, or remove it.`,
     );
   }
-  const shipped = model
-    ? ([edge, full].find((fitted) => fitted.model.digest === model.digest) ?? anyModel)
-    : lite;
-  const calibration = own ?? (shipped as Calibration);
+  const calibration = own ?? shippedCalibration(model);
   const isForModel =
     calibration.model?.digest === model?.digest && calibration.model?.precision === model?.precision;
   return { calibration, calibrated: isForModel && calibration.windows === WINDOWS_VERSION };

@@ -10,12 +10,15 @@ import { type Example, type ObserveOptions, observeExamples } from "./examples.t
 import { fitAnswers } from "./fit-answers.ts";
 import { fitClaims, fitContradiction } from "./fit-claims.ts";
 import type { FitRow } from "./fit-row.ts";
+import { priorOf } from "./prior.ts";
 
 export interface FitOptions extends ObserveOptions {
   /** The default threshold rises from 0.5 until it rejects at most this share of supported answers. */
   readonly maxFalsePositiveRate?: number | undefined;
   /** Fit only what any NLI model provides, so that the result suits others roughly too. */
   readonly anyModel?: boolean | undefined;
+  /** A calibration to stay near, as far as the rows do not say otherwise. Without it, the fit is from scratch. */
+  readonly prior?: Calibration | undefined;
   /** Leave a signal out, to measure what it adds. `probe` is the model's state. */
   readonly without?: keyof Signals | "probe" | undefined;
 }
@@ -76,7 +79,7 @@ export function fitExamples(
   model: ModelInfo | undefined,
   options: FitOptions = {},
 ): Fit {
-  const { anyModel, without, maxFalsePositiveRate = 0.15 } = options;
+  const { anyModel, without, prior, maxFalsePositiveRate = 0.15 } = options;
   const examples = all.filter(({ claims }) => claims.length > 0);
   if (examples.length < 2 * FEWEST_OF_EACH_LABEL) {
     throw new TercetError(
@@ -97,8 +100,15 @@ export function fitExamples(
   const claims = fitClaims(examples, folds, {
     probe: !anyModel && without !== "probe" && without !== "nli",
     uses: usesForSupport,
+    prior: priorOf(prior?.claim, examples.length),
   });
-  const answers = fitAnswers(examples, folds, claims.heldOut, usesForSupport);
+  const answers = fitAnswers(
+    examples,
+    folds,
+    claims.heldOut,
+    usesForSupport,
+    priorOf(prior?.answer, examples.length),
+  );
   const probabilities = new Map(examples.map((example, at) => [example, answers.heldOut[at]!]));
   const givenSets = [...new Set(all.filter(({ row }) => !row.isEdited).map(({ set }) => set))];
   const metricsAt = (threshold: number): Metrics[] =>
@@ -123,7 +133,7 @@ export function fitExamples(
       model: model && !anyModel ? { digest: model.digest, precision: model.precision } : null,
       windows: WINDOWS_VERSION,
       claim: claims.head,
-      contradicted: fitContradiction(examples, uses),
+      contradicted: fitContradiction(examples, uses, priorOf(prior?.contradicted, examples.length)),
       answer: answers.head,
       reject_above: rejectAbove,
     },

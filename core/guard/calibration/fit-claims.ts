@@ -3,11 +3,13 @@ import { claimFeatures, claimState, type Features, sigmoid } from "../checking/f
 import { featureColumns, toHead } from "./columns.ts";
 import type { Example } from "./examples.ts";
 import { type Column, fitLogistic, type LinearModel, logitsOf } from "./logistic.ts";
+import { fitNear, type Prior } from "./prior.ts";
 
 export interface ClaimFitOptions {
   /** Whether to fit a probe on the model's state, which ties the result to that one model. */
   readonly probe: boolean;
   readonly uses: (feature: string) => boolean;
+  readonly prior: Prior | undefined;
 }
 
 const FEATURE_PENALTY = 0.003;
@@ -21,7 +23,7 @@ const SET_PENALTY = 1e-4;
 export function fitClaims(
   examples: readonly Example[],
   folds: readonly number[],
-  { probe, uses }: ClaimFitOptions,
+  { probe, uses, prior }: ClaimFitOptions,
 ): { head: Head; heldOut: number[] } {
   const claims = examples.flatMap((example, owner) =>
     example.claims.map((claim, at) => ({ claim, owner, label: example.claimLabels[at] })),
@@ -43,33 +45,30 @@ export function fitClaims(
 
   const fit = (isUsed: (owner: number) => boolean): LinearModel => {
     const labels = claims.map(({ label }) => label);
-    const solve = (used: Column[]): LinearModel => {
-      const weights = Float64Array.from(claims, ({ owner }, at) =>
+    const targets = (): [labels: number[], weights: Float64Array] => [
+      labels.map((label) => Number(label ?? false)),
+      Float64Array.from(claims, ({ owner }, at) =>
         isUsed(owner) && labels[at] !== undefined
           ? examples[owner]!.weight / Math.sqrt(examples[owner]!.claims.length)
           : 0,
-      );
-      return fitLogistic(
-        used,
-        labels.map(Number).map((label) => label || 0),
-        weights,
-      );
-    };
+      ),
+    ];
     // Where an unsupported answer has no spans, a first fit says which of its claims is to blame.
-    const first = logitsOf(solve([...named, ...offsets]), named);
+    const first = logitsOf(fitNear(prior, { named, others: offsets }, ...targets()), named);
     const worst = new Map<number, number>();
     for (const [at, { owner, label }] of claims.entries()) {
       if (label === undefined && first[at]! >= first[worst.get(owner) ?? at]!) worst.set(owner, at);
     }
     for (const at of worst.values()) labels[at] = true;
     // The offsets are unknown in use, so one scale and bias for all sets take their place.
-    const model = solve([...columns, ...offsets]);
+    const model = fitNear(prior, { named, states, others: offsets }, ...targets());
     const {
       bias,
       weights: [scale = 1],
-    } = solve([
-      { values: Float32Array.from(logitsOf(model, columns)), penalty: SET_PENALTY, nonNegative: true },
-    ]);
+    } = fitLogistic(
+      [{ values: Float32Array.from(logitsOf(model, columns)), penalty: SET_PENALTY, nonNegative: true }],
+      ...targets(),
+    );
     return { bias: bias + scale * model.bias, weights: model.weights.map((weight) => scale * weight) };
   };
 
@@ -93,7 +92,11 @@ export function fitClaims(
 }
 
 /** Fits whether an unsupported claim is contradicted, on the rows where that is known. */
-export function fitContradiction(examples: readonly Example[], uses: (feature: string) => boolean): Head {
+export function fitContradiction(
+  examples: readonly Example[],
+  uses: (feature: string) => boolean,
+  prior: Prior | undefined,
+): Head {
   const known = examples.flatMap(({ row, claims, claimLabels }) =>
     claims.flatMap((claim, at): { features: Features; label: number }[] =>
       row.contradicted !== undefined && claimLabels[at]
@@ -102,7 +105,7 @@ export function fitContradiction(examples: readonly Example[], uses: (feature: s
     ),
   );
   const contradicted = known.filter(({ label }) => label === 1).length;
-  if (contradicted === 0 || contradicted === known.length) return { bias: 0, weights: {} };
+  if (contradicted === 0 || contradicted === known.length) return prior?.head ?? { bias: 0, weights: {} };
   const named = featureColumns(
     known.map(({ features }) => features),
     () => 10 * FEATURE_PENALTY,
@@ -113,8 +116,9 @@ export function fitContradiction(examples: readonly Example[], uses: (feature: s
     ({ label }) => 1 / (label ? contradicted : known.length - contradicted),
   );
   return toHead(
-    fitLogistic(
-      named,
+    fitNear(
+      prior,
+      { named },
       known.map(({ label }) => label),
       weights,
     ),

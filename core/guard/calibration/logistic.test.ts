@@ -25,3 +25,16 @@ test("recovers the model that made the labels", () => {
 test("holds a weight at zero rather than let it go below", () => {
   expect(fit(true).weights[1]).toBe(0);
 });
+
+test("a penalty pulls the weights toward the start, and a weight still stops at zero", () => {
+  const from = (penalty, nonNegative) =>
+    fitLogistic(
+      [a, b].map((values) => ({ values, penalty, nonNegative })),
+      labels,
+      new Float64Array(COUNT).fill(1),
+      { bias: -4, weights: [1, 0.5] },
+    ).weights;
+  expect(from(100, false)).toEqual([expect.closeTo(1, 1), expect.closeTo(0.5, 1)]);
+  expect(from(1e-6, false)).toEqual(fit(false).weights.map((weight) => expect.closeTo(weight, 2)));
+  expect(from(1e-6, true)[1]).toBe(0);
+});

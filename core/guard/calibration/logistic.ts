@@ -21,22 +21,28 @@ const SWEEPS = 8;
 /** A rare yes-or-no feature would otherwise be scaled up until the penalty no longer held it. */
 const SMALLEST_SPREAD = 0.25;
 
-/** Fits `labels` (0 or 1). An example of weight 0 takes no part. */
+/**
+ * Fits `labels` (0 or 1). An example of weight 0 takes no part.
+ *
+ * @param start Where the fit begins, and what the penalties pull the weights toward. Those it lacks are 0.
+ */
 export function fitLogistic(
   columns: readonly Column[],
   labels: ArrayLike<number>,
   exampleWeights: Float64Array,
+  start: LinearModel = { bias: 0, weights: [] },
 ): LinearModel {
   const count = labels.length;
   const total = exampleWeights.reduce((sum, weight) => sum + weight, 0);
   const shapes = columns.map(({ values }) => shapeOf(values));
-  const weights = columns.map(() => 0);
-  const logits = new Float64Array(count);
+  const centres = columns.map((_, at) => start.weights[at] ?? 0);
+  const weights = [...centres];
+  const logits = logitsOf({ bias: start.bias, weights }, columns, count);
   const curvature = new Float64Array(count);
   const slope = new Float64Array(count);
-  let bias = 0;
+  let bias = weights.reduce((sum, weight, at) => sum + weight * shapes[at]!.mean, start.bias);
 
-  /** One Newton step along a column, on the quadratic model of the loss. */
+  /** One Newton step along a column, on the quadratic model of the loss. `weight` and `least` are from its centre. */
   const step = (
     values: Float32Array,
     mean: number,
@@ -73,9 +79,9 @@ export function fitLogistic(
         weights[at]! += step(
           values,
           mean,
-          weights[at]!,
+          weights[at]! - centres[at]!,
           penalty * spread ** 2,
-          nonNegative ? 0 : Number.NEGATIVE_INFINITY,
+          nonNegative ? -centres[at]! : Number.NEGATIVE_INFINITY,
         );
       }
     }
@@ -84,8 +90,12 @@ export function fitLogistic(
 }
 
 /** The model's logit for every example. */
-export function logitsOf({ bias, weights }: LinearModel, columns: readonly Column[]): Float64Array {
-  const logits = new Float64Array(columns[0]?.values.length ?? 0).fill(bias);
+export function logitsOf(
+  { bias, weights }: LinearModel,
+  columns: readonly Column[],
+  count = columns[0]?.values.length ?? 0,
+): Float64Array {
+  const logits = new Float64Array(count).fill(bias);
   for (const [column, { values }] of columns.entries()) {
     for (let at = 0; at < logits.length; at++) logits[at]! += weights[column]! * values[at]!;
   }

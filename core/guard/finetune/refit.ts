@@ -4,6 +4,7 @@ import type { PairClassifier } from "../../models/pair-classifier.ts";
 import { predict } from "../../models/training/predict.ts";
 import type { TopLayers } from "../../models/training/top-layers.ts";
 import { createNli } from "../backends/create-nli.ts";
+import { shippedCalibration } from "../calibration/choose-calibration.ts";
 import { fitCalibration } from "../calibration/fit-calibration.ts";
 import type { Nli } from "../checking/nli.ts";
 import { keyOf, readAnswers } from "./lessons.ts";
@@ -50,10 +51,12 @@ export async function refit(
   };
 
   const rows = parts.flatMap((part) => part.rows);
+  // The new model is the base with a small change to its top, so the base's numbers are its best first guess too.
+  const prior = shippedCalibration(base.classifier.info);
   const fit = async (nli: Nli, turn: 0 | 1): Promise<Calibration> => {
     const report = (done: number, total: number): void =>
       onProgress({ stage: "calibrate", done: turn * total + done, total: 2 * total });
-    return (await fitCalibration([rows], nli, { signal, onProgress: report })).calibration;
+    return (await fitCalibration([rows], nli, { prior, signal, onProgress: report })).calibration;
   };
   try {
     return { tuned: await fit(unseen, 0), base: await fit(nliWith(base.classifier), 1) };

@@ -1,0 +1,44 @@
+// A hundred rows cannot settle hundreds of weights. A fit therefore starts from a head that was
+// fitted on thousands, and pays for each step away from it: less, the more rows it has.
+import type { Head } from "../../../schemas/calibration.ts";
+import type { NamedColumn } from "./columns.ts";
+import { type Column, fitLogistic, type LinearModel } from "./logistic.ts";
+
+export interface Prior {
+  readonly head: Head;
+  /** Added to the penalty of each feature and of the probe. */
+  readonly penalty: number;
+}
+
+/** The prior's penalty, times the number of rows. From 3 to 75 it makes little difference. */
+const FIRMNESS = 20;
+
+export function priorOf(head: Head | undefined, rows: number): Prior | undefined {
+  return head && { head, penalty: FIRMNESS / rows };
+}
+
+/** The columns of a head, and others that are fitted beside them but have no prior. */
+interface Design {
+  readonly named: readonly NamedColumn[];
+  readonly states?: readonly Column[];
+  readonly others?: readonly Column[];
+}
+
+/** `fitLogistic`, held near the prior where there is one. The weights are in the design's order. */
+export function fitNear(
+  prior: Prior | undefined,
+  { named, states = [], others = [] }: Design,
+  labels: ArrayLike<number>,
+  exampleWeights: Float64Array,
+): LinearModel {
+  if (!prior) return fitLogistic([...named, ...states, ...others], labels, exampleWeights);
+  const { bias, weights, probe } = prior.head;
+  const held = [...named, ...states].map((column) => ({
+    ...column,
+    penalty: column.penalty + prior.penalty,
+  }));
+  return fitLogistic([...held, ...others], labels, exampleWeights, {
+    bias,
+    weights: [...named.map(({ name }) => weights[name] ?? 0), ...states.map((_, at) => probe?.[at] ?? 0)],
+  });
+}
