@@ -1,0 +1,83 @@
+import {
+  type Server,
+  type ServerUnaryCall,
+  type ServerWritableStream,
+  type sendUnaryData,
+  status,
+} from "@grpc/grpc-js";
+import type { GuardService } from "../../edge/service/service.ts";
+import { GUARD_SERVICE, HEALTH } from "./definition.ts";
+
+const WATCH_INTERVAL_MS = 500;
+const MOST_WATCHES = 1024;
+/** The empty name stands for the whole server. */
+const SERVICES = ["", GUARD_SERVICE];
+
+type State = "SERVING" | "NOT_SERVING" | "SERVICE_UNKNOWN";
+type Question = { service?: string };
+type Watch = ServerWritableStream<Question, { status: State }>;
+
+const isKnown = ({ service = "" }: Question): boolean => SERVICES.includes(service);
+
+/**
+ * The standard health service, which says what `/v1/ready` does. The library's own has to have its status
+ * pushed to it, and never ends a watch, which would hold up every shutdown.
+ */
+export function addHealthService(server: Server, service: GuardService, closing: AbortSignal): void {
+  /** With what each was last told. */
+  const watches = new Map<Watch, State | undefined>();
+
+  async function probe(): Promise<State> {
+    try {
+      await service.checkReady?.();
+      return service.tenants.standard.scorer.status.ready && !closing.aborted ? "SERVING" : "NOT_SERVING";
+    } catch {
+      return "NOT_SERVING";
+    }
+  }
+
+  async function tellWatches(): Promise<void> {
+    if (watches.size === 0) return;
+    const state = await probe();
+    for (const [watch, last] of watches) {
+      const now = isKnown(watch.request) ? state : "SERVICE_UNKNOWN";
+      if (now !== last) watch.write({ status: now });
+      watches.set(watch, now);
+      if (!closing.aborted) continue;
+      watches.delete(watch);
+      watch.end();
+    }
+  }
+
+  const timer = setInterval(tellWatches, WATCH_INTERVAL_MS).unref();
+  closing.addEventListener("abort", () => {
+    clearInterval(timer);
+    void tellWatches();
+  });
+
+  server.addService(HEALTH, {
+    async Check(
+      { request }: ServerUnaryCall<Question, object>,
+      answer: sendUnaryData<object>,
+    ): Promise<void> {
+      if (isKnown(request)) answer(null, { status: await probe() });
+      else answer({ code: status.NOT_FOUND, details: `There is no such service. Ask for ${GUARD_SERVICE}.` });
+    },
+    async List(_call: unknown, answer: sendUnaryData<object>): Promise<void> {
+      const health = { status: await probe() };
+      answer(null, { statuses: Object.fromEntries(SERVICES.map((name) => [name, health])) });
+    },
+    Watch(watch: Watch): void {
+      if (watches.size >= MOST_WATCHES) {
+        watch.emit("error", {
+          code: status.RESOURCE_EXHAUSTED,
+          details: "The server takes no more watches. Use Check.",
+        });
+        return;
+      }
+      watches.set(watch, undefined);
+      watch.once("cancelled", () => watches.delete(watch));
+      void tellWatches();
+    },
+  });
+}
