@@ -112,7 +112,10 @@ function describeOperation(path: string, operation: Operation, api: Api, catalog
       ...Object.values(mapValues(parameters, describeParameter)),
       ...Object.keys(SHARED_HEADERS).map((header) => ({ $ref: `#/components/parameters/${header}` })),
     ],
-    requestBody: body && { required: true, content: contentOf(body, "Request") },
+    requestBody: body && {
+      required: true,
+      content: Object.assign({}, ...[body].flat().map((each) => contentOf(each, "Request"))),
+    },
     responses: mapValues({ ...refusals, ...replies }, (reply: Reply) => ({
       description: reply.description,
       headers:

@@ -32,7 +32,8 @@ export interface Operation {
   /** Markdown. */
   readonly description?: string;
   readonly parameters?: Readonly<Record<string, Parameter>>;
-  readonly body?: Content;
+  /** A list where the route takes several media types. */
+  readonly body?: Content | readonly Content[];
   /** By status. A reply with neither a schema nor a type has no body. */
   readonly replies: Readonly<Record<number, Reply>>;
   /** When each problem is given, by status, beyond those that any route with keys, parameters or a body has. */

@@ -1,11 +1,13 @@
 import { EDGE_API } from "../../edge/openapi/edge-api.ts";
 import type { Api } from "../../edge/openapi/operation.ts";
+import { DATASET } from "./dataset.ts";
 import { JOBS } from "./jobs.ts";
+import { KNOWLEDGE } from "./knowledge.ts";
 import { TRAINING } from "./training.ts";
 
 export const SERVER_API: Api = {
   title: "Tercet",
-  subjects: [...EDGE_API.subjects, TRAINING, JOBS],
+  subjects: [...EDGE_API.subjects, KNOWLEDGE, TRAINING, DATASET, JOBS],
   problems: {
     429: "The tenant is over its rate limit.",
     503: "The server is too busy, or something that it needs cannot be reached.",

@@ -1,5 +1,6 @@
 import type { Subject } from "../../edge/openapi/operation.ts";
 import { EventContractSchema } from "../../schemas/events/contract.ts";
+import { RunHistorySchema } from "../../schemas/jobs/monitor.ts";
 import {
   ContinueRequestSchema,
   ExportedCheckpointSchema,
@@ -71,6 +72,13 @@ export const TRAINING: Subject = {
       summary: "Export a job's last sealed epoch",
       parameters: { id: JOB_ID },
       replies: { 200: { description: "The checkpoint.", schema: ExportedCheckpointSchema } },
+      problems: { ...NO_JOB, 409: "The job has sealed nothing, or is of another kind." },
+    },
+    "GET /api/training/history/:id": {
+      id: "getTrainingHistory",
+      summary: "Get every epoch of a run, with those of the run that it resumed",
+      parameters: { id: JOB_ID },
+      replies: { 200: { description: "What the latest checkpoint says.", schema: RunHistorySchema } },
       problems: { ...NO_JOB, 409: "The job has sealed nothing, or is of another kind." },
     },
     "GET /api/training/status/:id": { id: "getTraining", ...SHOW },
