@@ -1,7 +1,14 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import * as v from "valibot";
 import type { Fields } from "../../schemas/jobs/fields.ts";
-import { type JobPage, JobPageSchema, type JobRecord, JobRecordSchema } from "../../schemas/jobs/job.ts";
+import {
+  type Accepted,
+  AcceptedSchema,
+  type JobPage,
+  JobPageSchema,
+  type JobRecord,
+  JobRecordSchema,
+} from "../../schemas/jobs/job.ts";
 import { ProblemSchema } from "../../schemas/problem.ts";
 import { TercetError } from "../common/errors.ts";
 import { parseAs } from "../common/parse.ts";
@@ -11,6 +18,7 @@ const RECONNECT_MS = 1000;
 const MOST_FAILED_RECONNECTS = 30;
 
 type Query = Readonly<Record<string, string | number | boolean | undefined>>;
+type Sent = { headers?: Record<string, string>; body?: string; signal?: AbortSignal };
 
 /** A server's jobs, of every kind, over HTTP. Records come without their declaration unless it is asked for. */
 export class JobsClient {
@@ -24,8 +32,20 @@ export class JobsClient {
         "The server's address is not valid. Give one such as http://127.0.0.1:8080.",
       );
     }
-    this.#base = `${url.replace(/\/+$/, "")}/api/jobs`;
+    this.#base = `${url.replace(/\/+$/, "")}/api`;
     this.#headers = { ...(key && { "x-api-key": key }), ...(tenant && { "x-tenant-id": tenant }) };
+  }
+
+  /** Starts a training job, once for each key however often it is asked. */
+  train(request: Fields, key: string): Promise<Accepted> {
+    const headers = { "content-type": "application/json", "idempotency-key": key };
+    return this.#json(
+      AcceptedSchema,
+      "POST",
+      "/training/start",
+      {},
+      { headers, body: JSON.stringify(request) },
+    );
   }
 
   list(query: {
@@ -33,7 +53,7 @@ export class JobsClient {
     cursor?: string | undefined;
     limit?: number | undefined;
   }): Promise<JobPage> {
-    return this.#json(JobPageSchema, "GET", "", { ...query, view: "summary" });
+    return this.#json(JobPageSchema, "GET", "/jobs", { ...query, view: "summary" });
   }
 
   show(jobId: string, view: "full" | "summary" = "summary"): Promise<JobRecord> {
@@ -49,7 +69,7 @@ export class JobsClient {
   }
 
   async artifact(jobId: string, name: string): Promise<Uint8Array> {
-    const response = await this.#send("GET", `${pathOf(jobId)}/artifacts${pathOf(name)}`, {});
+    const response = await this.#send("GET", `${pathOf(jobId)}/artifacts/${encodeURIComponent(name)}`, {});
     return new Uint8Array(await response.arrayBuffer());
   }
 
@@ -80,24 +100,27 @@ export class JobsClient {
     method: string,
     path: string,
     query: Query,
+    sent: Sent = {},
   ): Promise<v.InferOutput<Schema>> {
-    const response = await this.#send(method, path, query, AbortSignal.timeout(REPLY_WITHIN_MS));
+    const response = await this.#send(method, path, query, {
+      ...sent,
+      signal: AbortSignal.timeout(REPLY_WITHIN_MS),
+    });
     return parseAs(schema, await response.json().catch(() => null), "The server's reply", "unexpected_reply");
   }
 
-  async #send(method: string, path: string, query: Query, signal?: AbortSignal): Promise<Response> {
+  async #send(method: string, path: string, query: Query, sent: Sent = {}): Promise<Response> {
     const url = new URL(this.#base + path);
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) url.searchParams.set(name, String(value));
-    const response = await fetch(url, { method, headers: this.#headers, redirect: "error", signal }).catch(
-      (cause) => {
-        throw new TercetError(
-          "server_unreachable",
-          `No answer came from ${url.origin}. Check that \`tercet serve\` runs there.`,
-          { kind: "unavailable", cause },
-        );
-      },
-    );
+    const headers = { ...this.#headers, ...sent.headers };
+    const response = await fetch(url, { ...sent, method, headers, redirect: "error" }).catch((cause) => {
+      throw new TercetError(
+        "server_unreachable",
+        `No answer came from ${url.origin}. Check that \`tercet serve\` runs there.`,
+        { kind: "unavailable", cause },
+      );
+    });
     if (response.ok) return response;
     const problem = await response.json().catch(() => null);
     const kind = response.status >= 500 ? "unavailable" : "invalid";
@@ -110,6 +133,6 @@ export class JobsClient {
   }
 }
 
-function pathOf(segment: string): string {
-  return `/${encodeURIComponent(segment)}`;
+function pathOf(jobId: string): string {
+  return `/jobs/${encodeURIComponent(jobId)}`;
 }

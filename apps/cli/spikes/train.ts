@@ -19,13 +19,15 @@ import {
 import { inputName, readText } from "../../../worker/files/read-input.ts";
 import { rootOption } from "../events/options.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
+import { handOverToBun } from "../hand-over.ts";
 import { print, printJson } from "../terminal.ts";
 import { backendOption } from "./options.ts";
+import { addSweepFlags, type SweepFlags, sweep } from "./sweep.ts";
 import { createTrainingView } from "./training-view.ts";
 
 const LARGEST_RECIPE_BYTES = 2 ** 20;
 
-interface Flags {
+interface Flags extends SweepFlags {
   root?: string;
   out?: string;
   dataset?: TrainingDataset;
@@ -45,7 +47,6 @@ interface Flags {
   backend?: BackendName;
   resume?: string;
   warmStart?: string;
-  json?: boolean;
 }
 
 export function define(command: Command): void {
@@ -84,25 +85,31 @@ export function define(command: Command): void {
     .option("--refit", "then train again on both parts, for as many epochs as were best")
     .addOption(backendOption("webgpu on a GPU, else simd"))
     .addOption(new Option("--resume <dir>", "go on exactly where this run stopped").conflicts("warmStart"))
-    .option("--warm-start <dir>", "start a new run from this one's weights")
-    .option("--json", "print the result as JSON")
-    .action(run);
+    .option("--warm-start <dir>", "start a new run from this one's weights");
+  addSweepFlags(command).option("--json", "print the result as JSON").action(run);
 }
 
 async function run(flags: Flags): Promise<void> {
   const { root, dataset, resume, warmStart, out = resume } = flags;
   if (!out) throw new TercetError("missing_option", "A run needs a folder. Give --out.");
-  const { trainRun } = await import("../../../worker/spiking/train-run.ts");
+  const forSweeps = (["url", "tenant", "parallel"] as const).find((flag) => flags[flag] !== undefined);
+  if (flags.sweep === undefined && forSweeps) {
+    throw new TercetError("missing_option", `--${forSweeps} is for a sweep. Give --sweep, or leave it out.`);
+  }
+  if (flags.sweep !== undefined && (await handOverToBun("train --sweep"))) return;
   const { readContract } = await import("../../../worker/events/documents.ts");
   const recipe = flags.recipe ? await readRecipe(flags.recipe) : undefined;
   const contract = flags.contract ? await readContract(flags.contract) : undefined;
+  const overrides = overridesOf(flags);
+  if (flags.sweep !== undefined)
+    return sweep(flags.sweep, out, flags, { root, dataset, contract, overrides });
+  const { trainRun } = await import("../../../worker/spiking/train-run.ts");
   const view = createTrainingView(out, root);
   const stop = new AbortController();
   // Each is heard once, so that a second Ctrl-C ends the process at once.
   for (const name of ["SIGINT", "SIGTERM"] as const) process.once(name, () => stop.abort(name));
   try {
     const source = { root, dataset, contract, resume, warmStart };
-    const overrides = overridesOf(flags);
     const summary = await trainRun({
       ...source,
       out,

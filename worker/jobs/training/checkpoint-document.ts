@@ -12,8 +12,12 @@ import {
 } from "../../../schemas/jobs/training.ts";
 import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
 
-/** The request that makes a checkpoint's run. */
-export function requestOf({ config: { dataset, recipe, timesteps }, contract }: Checkpoint): TrainingRequest {
+interface Run extends Pick<Checkpoint, "contract"> {
+  readonly config: Pick<Checkpoint["config"], "dataset" | "recipe" | "timesteps">;
+}
+
+/** The request that makes a run, such as a checkpoint's. */
+export function requestOf({ config: { dataset, recipe, timesteps }, contract }: Run): TrainingRequest {
   const { epochs, batch_size, seed, max_grad_norm, backend, network } = recipe;
   const hidden = network.layers.flatMap((layer) => (layer.kind === "dense" ? layer.units : []));
   return {

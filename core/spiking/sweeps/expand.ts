@@ -1,0 +1,144 @@
+import { type RecipeChanges, RecipeChangesSchema } from "../../../schemas/spiking/recipe.ts";
+import { MOST_SWEEP_CELLS, type SweepFile } from "../../../schemas/spiking/sweep.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { didYouMean } from "../../common/near-miss.ts";
+import { parseAs } from "../../common/parse.ts";
+import { given } from "../recipes/resolve.ts";
+
+const GROUPS = ["optimiser", "schedule", "augmentation"] as const;
+const SETTINGS = [
+  ...Object.keys(RecipeChangesSchema.entries),
+  ...GROUPS.flatMap((group) =>
+    Object.keys(RecipeChangesSchema.entries[group].wrapped.entries).map((field) => `${group}.${field}`),
+  ),
+];
+const LONGEST_VALUE_NAMED = 40;
+
+export interface Variant {
+  readonly name: string;
+  readonly settings: RecipeChanges;
+}
+
+/**
+ * The recipes and seeds of a sweep. The grid outranks a recipe, which outranks `base`.
+ *
+ * @param flags They hold for every cell, so one that would flatten the sweep's differences is refused.
+ */
+export function expandSweep(
+  file: SweepFile,
+  flags: RecipeChanges = {},
+): { variants: Variant[]; seeds: number[] } {
+  const seeds = seedsOf(file, flags);
+  const axes = Object.entries(file.grid);
+  const cells = axes.reduce((size, [, values]) => size * values.length, file.recipes.length * seeds.length);
+  if (cells > MOST_SWEEP_CELLS) {
+    throw new TercetError(
+      "sweep_too_large",
+      `The sweep has ${countOf(cells, "cell")}, and the limit is ${countOf(MOST_SWEEP_CELLS, "cell")}. Thin its grid, or split it.`,
+      { kind: "too_large" },
+    );
+  }
+  const { seed, seeds: _count, ...base } = file.base;
+  const recipes = file.recipes.map(({ name, ...settings }, at) => ({
+    name: name ?? (file.recipes.length > 1 ? describe(settings, at) : ""),
+    settings,
+  }));
+  const variants = axes.map(pointsOf).reduce(cross, recipes);
+  requireVariety(variants, flags);
+  return {
+    variants: variants.map(({ name, settings }) => ({
+      name: name || "base",
+      settings: merge(base, settings),
+    })),
+    seeds,
+  };
+}
+
+function seedsOf({ seeds, base }: SweepFile, flags: RecipeChanges): number[] {
+  if (Array.isArray(seeds) && flags.seed === undefined && flags.seeds === undefined) return seeds;
+  const length = flags.seeds ?? (Array.isArray(seeds) ? seeds.length : seeds) ?? base.seeds ?? 1;
+  return Array.from({ length }, (_, at) => (flags.seed ?? base.seed ?? 0) + at);
+}
+
+function pointsOf([setting, values]: [string, unknown[]]): Variant[] {
+  if (!SETTINGS.includes(setting)) {
+    const hint = SETTINGS.find((known) => known.endsWith(`.${setting}`)) ?? setting;
+    throw invalid(
+      `The grid's ${JSON.stringify(setting)} is not a setting of a recipe.${didYouMean(hint, SETTINGS)}`,
+    );
+  }
+  const [field, inner] = setting.split(".") as [string, string?];
+  return values.map((value, at) => {
+    const changes = { [field]: inner ? { [inner]: value } : value };
+    const settings = parseAs(
+      RecipeChangesSchema,
+      changes,
+      `Value ${at + 1} of the grid's ${setting}`,
+      "invalid_sweep",
+    );
+    return { name: `${setting}=${shortly(value) ?? `#${at + 1}`}`, settings };
+  });
+}
+
+function cross(variants: Variant[], points: Variant[]): Variant[] {
+  return variants.flatMap(({ name, settings }) =>
+    points.map((point) => ({
+      name: `${name} ${point.name}`.trim(),
+      settings: merge(settings, point.settings),
+    })),
+  );
+}
+
+function merge(under: RecipeChanges, over: RecipeChanges): RecipeChanges {
+  const shared = GROUPS.filter((group) => under[group] && over[group]);
+  return {
+    ...under,
+    ...over,
+    ...Object.fromEntries(shared.map((group) => [group, { ...under[group], ...over[group] }])),
+  };
+}
+
+/** Each setting that has a value, under the name that a grid gives it. */
+function flatten(settings: RecipeChanges): [string, unknown][] {
+  const { optimiser, schedule, augmentation, schema, ...plain } = settings;
+  const grouped = GROUPS.flatMap((group) =>
+    Object.entries(given(settings[group])).map(([field, value]): [string, unknown] => [
+      `${group}.${field}`,
+      value,
+    ]),
+  );
+  return [...Object.entries(given(plain)), ...grouped];
+}
+
+function describe(settings: RecipeChanges, at: number): string {
+  const words = flatten(settings).map(([setting, value]) => shortly(value) && `${setting}=${shortly(value)}`);
+  return words.length > 0 && words.length <= 3 && words.every(Boolean) ? words.join(" ") : `recipe ${at + 1}`;
+}
+
+function shortly(value: unknown): string | undefined {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return text.length <= LONGEST_VALUE_NAMED ? text : undefined;
+}
+
+function requireVariety(variants: readonly Variant[], flags: RecipeChanges): void {
+  const names = new Set<string>();
+  for (const { name } of variants) {
+    if (names.has(name)) throw invalid(`The sweep has ${JSON.stringify(name)} twice. Remove or rename one.`);
+    names.add(name);
+  }
+  const varied = new Set(variants.flatMap(({ settings }) => flatten(settings).map(([setting]) => setting)));
+  if (varied.has("seed") || varied.has("seeds")) {
+    throw invalid('Every recipe of a sweep gets the same seeds. List them under its own "seeds".');
+  }
+  const [clash] = flatten(flags).find(([setting]) => varied.has(setting)) ?? [];
+  if (clash && variants.length > 1) {
+    throw invalid(
+      `The sweep varies ${clash}, and a flag sets it for every cell. Leave out one or the other.`,
+    );
+  }
+}
+
+function invalid(message: string): TercetError {
+  return new TercetError("invalid_sweep", message);
+}

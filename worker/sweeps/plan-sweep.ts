@@ -1,0 +1,72 @@
+import { contentDigest } from "../../core/common/digest.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import { inputLimitFrom } from "../../core/events/input-budget.ts";
+import { given } from "../../core/spiking/recipes/resolve.ts";
+import type { Variant } from "../../core/spiking/sweeps/expand.ts";
+import type { EventContract } from "../../schemas/events/contract.ts";
+import type { TrainingRequest } from "../../schemas/spiking/training-request.ts";
+import { requestOf } from "../jobs/training/checkpoint-document.ts";
+import { declareRun, type RunWishes } from "../spiking/declare-run.ts";
+
+const LONGEST_SLUG = 60;
+const DIGEST_CHARACTERS = 10;
+
+export type SweepSource = Pick<
+  RunWishes,
+  "root" | "dataset" | "contract" | "overrides" | "signal" | "onEvent"
+>;
+
+export interface PlannedRecipe extends Variant {
+  /** Ends in a digest of the data and of every setting, so a run in it is a run of this very recipe. */
+  readonly folder: string;
+  requestFor(seed: number): TrainingRequest;
+}
+
+/** Settles each recipe as `train` would, so that a cell gives the same weights as a run of its own. */
+export async function planSweep(variants: readonly Variant[], source: SweepSource): Promise<PlannedRecipe[]> {
+  const inputLimitBytes = inputLimitFrom(process.env);
+  // Making a contract reads every recording, and only these settings bear on it.
+  const contracts = new Map<string, EventContract | undefined>();
+  const planned: PlannedRecipe[] = [];
+  for (const { name, settings } of variants) {
+    const { model, timesteps, dt_ms, polarity } = { ...settings, ...given(source.overrides) };
+    const encoding = JSON.stringify([model, timesteps, dt_ms, polarity]);
+    const wishes = { ...source, contract: source.contract ?? contracts.get(encoding), inputLimitBytes };
+    const { contract, recipe: declared } = await declareRun({ ...wishes, recipe: settings });
+    contracts.set(encoding, contract);
+
+    const dataset = contract?.manifest.dataset ?? "synthetic";
+    const recipe = { ...declared, seed: 0, seeds: 1 };
+    const digest = await contentDigest({ dataset, recipe: given(recipe), data: contract?.digests ?? null });
+    const slug = name
+      .replace(/[^\w.]+/g, "-")
+      .slice(0, LONGEST_SLUG)
+      .replace(/^[-.]+|-+$/g, "");
+    planned.push({
+      name,
+      settings,
+      folder: `${slug || "recipe"}-${digest.slice(0, DIGEST_CHARACTERS)}`,
+      requestFor: (seed) =>
+        requestOf({
+          config: { dataset, recipe: { ...recipe, seed }, timesteps: recipe.timesteps },
+          contract,
+        }),
+    });
+  }
+  requireOwnFolders(planned);
+  return planned;
+}
+
+function requireOwnFolders(planned: readonly PlannedRecipe[]): void {
+  const owners = new Map<string, string>();
+  for (const { name, folder } of planned) {
+    const other = owners.get(folder.toLowerCase());
+    if (other !== undefined) {
+      throw new TercetError(
+        "invalid_sweep",
+        `${JSON.stringify(other)} and ${JSON.stringify(name)} are the same recipe. Remove one.`,
+      );
+    }
+    owners.set(folder.toLowerCase(), name);
+  }
+}

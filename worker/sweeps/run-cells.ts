@@ -1,0 +1,139 @@
+// Keeps some cells' jobs in hand until all have ended. A job that fails is its cell's result, and is not
+// tried again within this run. Jobs are started one at a time, so a full server is asked by one voice.
+import { TercetError } from "../../core/common/errors.ts";
+import { hasEnded } from "../../core/jobs/state-machine.ts";
+import { decodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
+import type { CellResult } from "../../schemas/spiking/sweep.ts";
+import type { TrainingRequest } from "../../schemas/spiking/training-request.ts";
+import { SYSTEM } from "../jobs/system-environment.ts";
+import type { SweepFolder } from "./sweep-folder.ts";
+import { isPassing, type SweepJobs } from "./sweep-jobs.ts";
+
+const SHORTEST_WAIT_MS = 100;
+const LONGEST_POLL_MS = 2000;
+const LONGEST_SLOT_WAIT_MS = 30_000;
+
+export interface Cell {
+  readonly recipe: string;
+  readonly seed: number;
+  readonly path: string;
+  readonly request: TrainingRequest;
+}
+
+export type CellEvent = { readonly cell: Cell } & (
+  | { readonly type: "waiting"; readonly reason: string }
+  | { readonly type: "progress"; readonly share: number }
+  | { readonly type: "ended"; readonly result: CellResult }
+);
+
+export interface CellRunner {
+  readonly jobs: SweepJobs;
+  readonly folder: SweepFolder;
+  readonly parallel: number;
+  readonly signal: AbortSignal;
+  onEvent(event: CellEvent): void;
+}
+
+export async function runCells(cells: readonly Cell[], runner: CellRunner): Promise<void> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([runner.signal, failure.signal]);
+  const inHand = new Set<Promise<unknown>>();
+  try {
+    for (const cell of cells) {
+      while (inHand.size >= runner.parallel) await Promise.race(inHand);
+      const started = await start(cell, { ...runner, signal }, inHand);
+      const ended = typeof started === "string" ? collect(cell, started, { ...runner, signal }) : started;
+      const work: Promise<unknown> = Promise.resolve(ended)
+        .then((result) => runner.onEvent({ type: "ended", cell, result }))
+        .catch((error) => failure.abort(error))
+        .finally(() => inHand.delete(work));
+      inHand.add(work);
+    }
+  } catch (error) {
+    failure.abort(error);
+  }
+  await Promise.all(inHand);
+  signal.throwIfAborted();
+}
+
+/** The id of the cell's job, or its refusal. */
+async function start(
+  cell: Cell,
+  runner: CellRunner,
+  inHand: ReadonlySet<Promise<unknown>>,
+): Promise<string | CellResult> {
+  const { jobs, folder, signal } = runner;
+  signal.throwIfAborted();
+  const earlier = await earlierJob(cell, runner);
+  if (earlier) return earlier;
+  for (let waitMs = SHORTEST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_SLOT_WAIT_MS)) {
+    // A refusal is bound to its key for ever, so each try needs another.
+    const key = await folder.newKey(cell.path);
+    const outcome = await jobs.start(cell.request, key).catch(cellsFault);
+    if (typeof outcome === "string") return outcome;
+    if (outcome.code !== "no_capacity") return failed(cell, "refused", outcome);
+    if (inHand.size === 0) runner.onEvent({ type: "waiting", cell, reason: "The server has no free slot." });
+    await Promise.race([...inHand, SYSTEM.sleep(waitMs, signal)]);
+    signal.throwIfAborted();
+  }
+}
+
+/** The job that an interrupted run left on the server, if it has completed or still may. */
+async function earlierJob(
+  { path, request }: Cell,
+  { jobs, folder }: CellRunner,
+): Promise<string | undefined> {
+  const key = folder.lastKey(path);
+  const job = key && (await jobs.start(request, key).then(jobs.show).catch(cellsFault));
+  if (!job || job instanceof TercetError) return undefined;
+  return job.status === "completed" || !hasEnded(job.status) ? job.job_id : undefined;
+}
+
+async function collect(
+  cell: Cell,
+  jobId: string,
+  { jobs, folder, signal, onEvent }: CellRunner,
+): Promise<CellResult> {
+  const began = performance.now();
+  for (;;) {
+    const job = await jobs.show(jobId).catch(cellsFault);
+    signal.throwIfAborted();
+    if (job instanceof TercetError) return failed(cell, "failed", job);
+    const { status, error, progress, details } = job;
+    if (status === "completed") {
+      const checkpoint = await jobs.checkpoint(jobId).then(decodeCheckpoint).catch(cellsFault);
+      return checkpoint instanceof TercetError
+        ? failed(cell, "failed", checkpoint)
+        : folder.keep(cell.path, checkpoint);
+    }
+    if (hasEnded(status)) {
+      const { code = status, detail = `Job ${jobId} was ${status}.` } = error ?? {};
+      return failed(cell, status as Failure["status"], { code, message: detail });
+    }
+    if (status === "pending" && typeof details.waiting === "string")
+      onEvent({ type: "waiting", cell, reason: details.waiting });
+    if (progress?.stage === "train")
+      onEvent({ type: "progress", cell, share: progress.done / progress.total });
+    // A long job is asked about less often.
+    await SYSTEM.sleep(
+      Math.min(LONGEST_POLL_MS, SHORTEST_WAIT_MS + (performance.now() - began) / 20),
+      signal,
+    );
+  }
+}
+
+/** Returns an error that concerns one cell, and throws one that ends the sweep. */
+function cellsFault(error: unknown): TercetError {
+  if (error instanceof TercetError && !isPassing(error)) return error;
+  throw error;
+}
+
+type Failure = Exclude<CellResult, { status: "completed" }>;
+
+function failed(
+  { seed }: Cell,
+  status: Failure["status"],
+  { code, message }: { code: string; message: string },
+): Failure {
+  return { seed, status, error: { code, detail: message } };
+}
