@@ -1,5 +1,5 @@
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
-import type { ClaimAttribution, ScoringEvidence } from "../../../schemas/guard/review.ts";
+import type { ClaimAttribution, Passage, ScoringEvidence } from "../../../schemas/guard/review.ts";
 import type { CheckedClaim } from "../checking/checker.ts";
 import { claimCoverage, isSupported } from "./factual-divergence.ts";
 import type { Grounding } from "./grounding.ts";
@@ -17,8 +17,7 @@ export function gatherEvidence(
     end: claim.end,
     source_sentence: claim.match?.text ?? "",
     source_index: claim.match?.index ?? -1,
-    ...(claim.match &&
-      retrieval?.passages[claim.match.source] && { doc_id: retrieval.passages[claim.match.source]!.doc_id }),
+    ...(claim.match && citationOf(retrieval?.passages[claim.match.source])),
     divergence: claim.divergence,
     supported: isSupported(claim, config),
   });
@@ -32,4 +31,10 @@ export function gatherEvidence(
     estimated_cost_usd: (tokens * config.cost_per_million_tokens_usd) / 1e6,
     ...(retrieval && { retrieval }),
   };
+}
+
+function citationOf(passage: Passage | undefined): Pick<ClaimAttribution, "doc_id" | "source" | "page"> {
+  if (!passage) return {};
+  const { doc_id, source, page } = passage;
+  return { doc_id, ...(source !== undefined && { source }), ...(page !== undefined && { page }) };
 }

@@ -1,0 +1,103 @@
+// Cuts a text into chunks of like size, between sentences or table rows. A chunk that starts in the middle
+// of a section or a table repeats the heading and the table's header, so that it can be read alone.
+import { type Span, splitSentences, trimSpan } from "../../guard/text/sentences.ts";
+import { isTableRule } from "../../guard/text/tables.ts";
+
+/** About the 256 tokens that an embedder reads. What a chunk repeats comes on top. */
+export const LONGEST_CHUNK = 1200;
+/** A shorter section shares a chunk with the next. */
+const SHORTEST_SECTION = 300;
+const LONGEST_HEADER = 1200;
+const HEADING = /^#{1,6} .{1,200}$/;
+
+/** What is never cut. */
+interface Unit extends Span {
+  readonly isHeading?: boolean;
+  /** What a chunk that starts here must repeat. */
+  readonly lead: string;
+}
+
+export function chunkText(text: string): string[] {
+  const chunks: string[] = [];
+  for (const section of sections(unitsOf(text))) {
+    const { end } = section.at(-1)!;
+    let first = section[0]!;
+    for (const [index, unit] of section.entries()) {
+      const next = section[index + 1];
+      const rest = end - first.start;
+      const evenSize = rest / Math.ceil(rest / LONGEST_CHUNK);
+      const isFull = !next || next.end - first.start > LONGEST_CHUNK || unit.end - first.start >= evenSize;
+      // A heading stays with what follows it.
+      if (!isFull || (next && unit.isHeading && unit.end - first.start < LONGEST_CHUNK)) continue;
+      chunks.push(first.lead + text.slice(first.start, unit.end));
+      first = next!;
+    }
+  }
+  return chunks;
+}
+
+function sections(units: readonly Unit[]): Unit[][] {
+  const found: Unit[][] = [];
+  for (const unit of units) {
+    const open = found.at(-1);
+    const isNew =
+      !open || (unit.isHeading && !open.at(-1)!.isHeading && unit.start - open[0]!.start >= SHORTEST_SECTION);
+    if (isNew) found.push([unit]);
+    else open.push(unit);
+  }
+  return found;
+}
+
+function unitsOf(text: string): Unit[] {
+  const units: Unit[] = [];
+  const lines = text.split("\n");
+  let heading = "";
+  let proseStart = 0;
+  let at = 0;
+  const add = (start: number, end: number, lead: string): void => {
+    for (const piece of divide(text, start, end)) units.push({ ...piece, lead });
+  };
+  /** Takes the next lines as a structure of their own, after the prose before them. */
+  const take = (taken: string): Span => {
+    if (at > proseStart)
+      for (const { start, end } of splitSentences(text.slice(proseStart, at)))
+        add(proseStart + start, proseStart + end, heading);
+    const start = at;
+    at += taken.length + 1;
+    proseStart = at;
+    return { start, end: at - 1 };
+  };
+
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index]!;
+    if (HEADING.test(line)) {
+      units.push({ ...take(line), isHeading: true, lead: "" });
+      heading = `${line}\n\n`;
+    } else if (line.includes("|") && isTableRule(lines[index + 1] ?? "")) {
+      const header = `${line}\n${lines[++index]}`;
+      const lead = header.length <= LONGEST_HEADER ? `${heading}${header}\n` : heading;
+      const { start, end } = take(header);
+      add(start, end, heading);
+      while (lines[index + 1]?.includes("|")) {
+        const row = take(lines[++index]!);
+        add(row.start, row.end, lead);
+      }
+    } else at += line.length + 1;
+  }
+  take("");
+  return units;
+}
+
+/** Divides what no chunk could hold: at a space if there is one, and never inside a character. */
+function divide(text: string, start: number, end: number): Span[] {
+  const pieces: Span[] = [];
+  let from = start;
+  while (end - from > LONGEST_CHUNK) {
+    const head = text.slice(from, from + Math.min(LONGEST_CHUNK, Math.ceil((end - from) * 0.6)));
+    const space = head.lastIndexOf(" ");
+    const length = space > head.length / 2 ? space : head.length - Number(/[\ud800-\udbff]$/.test(head));
+    pieces.push(trimSpan(text, from, from + length));
+    from += length;
+  }
+  return [...pieces, trimSpan(text, from, end)].filter((piece) => piece.end > piece.start);
+}

@@ -1,0 +1,66 @@
+import type { DocumentFormat, KnowledgeDocument } from "../../../schemas/knowledge/documents.ts";
+import { TercetError } from "../../common/errors.ts";
+import { countOf } from "../../common/format.ts";
+import { chunkText } from "./chunk-text.ts";
+
+export const LONGEST_DOCUMENT = 16_000_000;
+export const LARGEST_FILE_BYTES = 64 * 2 ** 20;
+
+/** A file, or a text that is to be taken as it is. */
+export interface DocumentInput {
+  /** What to call it in an error. A file's extension is a hint to its format. */
+  readonly name: string;
+  readonly content: Uint8Array | string;
+}
+
+/** The text of a document. Headings and tables are written as in Markdown. */
+export interface Extracted {
+  readonly format: DocumentFormat;
+  /** A list holds one text for each page. */
+  readonly text: string | readonly string[];
+  readonly notes?: readonly string[];
+}
+
+/** A document that has been read and cut into chunks, and is not stored yet. */
+export interface Draft extends Pick<KnowledgeDocument, "format" | "text" | "chunks" | "page_count"> {
+  readonly notes: readonly string[];
+}
+
+export type DocumentReader = (
+  input: DocumentInput,
+  context: { readonly tenant: string; readonly signal?: AbortSignal | undefined },
+) => Promise<Draft>;
+
+export function draftOf({ format, text, notes = [] }: Extracted, name: string): Draft {
+  const isPaged = typeof text !== "string";
+  const raw = isPaged ? text : [text];
+  requireLength(
+    raw.reduce((sum, page) => sum + page.length, 0),
+    name,
+  );
+  const pages = raw.map(tidy);
+  const chunks = pages.flatMap((page, index) =>
+    chunkText(page).map((chunk) => ({ text: chunk, page: isPaged ? index + 1 : null })),
+  );
+  if (chunks.length === 0)
+    throw new TercetError("empty_document", `${name} holds no text. Give a document that has some.`);
+  return { format, text: pages.join("\f"), chunks, page_count: isPaged ? pages.length : null, notes };
+}
+
+export function requireLength(characters: number, name: string): void {
+  if (characters <= LONGEST_DOCUMENT) return;
+  throw new TercetError(
+    "document_too_large",
+    `${name} holds over ${countOf(LONGEST_DOCUMENT, "character")} of text. Split it into several documents.`,
+    { kind: "too_large" },
+  );
+}
+
+/** One kind of line end, and nothing that a database would refuse or a reader could not see. */
+function tidy(text: string): string {
+  return text
+    .replace(/\p{Cs}/gu, "\ufffd")
+    .replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n")
+    .replace(/[^\P{Cc}\n\t]|[\u00ad\u200b\ufeff]/gu, "")
+    .trim();
+}

@@ -1,0 +1,29 @@
+import { stripVTControlCharacters } from "node:util";
+import { decodeText } from "../../../core/common/decode-text.ts";
+import type { DocumentInput, Extracted } from "../../../core/knowledge/documents/draft.ts";
+import { detectFormat } from "./detect-format.ts";
+
+/** The text of a file, read in this process and without limits. Each format's library loads when it is needed. */
+export async function extract({ name, content }: DocumentInput): Promise<Extracted> {
+  if (typeof content === "string") return { format: "text", text: content };
+  const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
+  const format = detectFormat(bytes, name);
+  // A saved log has its terminal's colours in it.
+  const decode = (): string => stripVTControlCharacters(decodeText(bytes, name));
+  switch (format) {
+    case "pdf":
+      return (await import("./pdf.ts")).readPdf(bytes, name);
+    case "docx":
+      return (await import("./docx.ts")).readDocx(bytes, name);
+    case "html": {
+      const { decodeHtml, htmlToText } = await import("./html.ts");
+      return { format, text: htmlToText(decodeHtml(bytes, name)) };
+    }
+    case "markdown":
+      return { format, text: (await import("./markdown.ts")).markdownToText(decode()) };
+    case "csv":
+      return { format, text: (await import("./csv.ts")).csvToText(decode(), name) };
+    case "text":
+      return { format, text: decode() };
+  }
+}

@@ -1,0 +1,51 @@
+import type { DomNode } from "html-to-text";
+
+const WIDEST_SPAN = 100;
+const INLINE = /^(?:a|abbr|b|code|em|font|i|mark|s|small|span|strong|sub|u)$/;
+const PAGE_LAYOUT = /^(?:table|h[1-3])$/;
+
+/** An element's text on one line. */
+export function textOf(element: DomNode): string {
+  const gather = ({ type, name = "", data = "", children }: DomNode): string => {
+    if (type !== "tag") return type === "text" ? data : "";
+    const inner = children.map(gather).join("");
+    if (name === "sup") return raised(inner);
+    return INLINE.test(name) ? inner : ` ${inner} `;
+  };
+  return gather(element).replace(/\s+/g, " ").trim();
+}
+
+/** "10<sup>3</sup>" is not 103, and a footnote's mark is no part of the text. */
+function raised(text: string): string {
+  return /^\[.*\]$/.test(text) ? "" : text.replace(/^[-−]?\d/, "^$&");
+}
+
+/** A table's cells, with each merged one repeated; undefined for a table that only lays a page out. */
+export function dataRows(table: DomNode): { caption: string; rows: string[][] } | undefined {
+  if (descendants(table, PAGE_LAYOUT).length > 0) return undefined;
+  const lines = descendants(table, /^tr$/);
+  const grid = lines.map((): string[] => []);
+  for (const [top, line] of lines.entries()) {
+    let left = 0;
+    for (const cell of descendants(line, /^t[dh]$/)) {
+      while (grid[top]![left] !== undefined) left++;
+      const span = (name: string): number => Math.min(WIDEST_SPAN, Math.abs(Number(cell.attribs[name])) || 1);
+      const text = textOf(cell);
+      for (const row of grid.slice(top, top + span("rowspan")))
+        for (let column = 0; column < span("colspan"); column++) row[left + column] = text;
+    }
+  }
+  const rows = grid.filter((row) => row.some(Boolean)).map((row) => Array.from(row, (cell) => cell ?? ""));
+  if (rows.length < 2 || rows[0]!.length < 2) return undefined;
+  return {
+    caption: descendants(table, /^caption$/)
+      .map(textOf)
+      .join(" "),
+    rows,
+  };
+}
+
+/** The outermost elements of some names. */
+function descendants({ children = [] }: DomNode, names: RegExp): DomNode[] {
+  return children.flatMap((child) => (names.test(child.name ?? "") ? child : descendants(child, names)));
+}

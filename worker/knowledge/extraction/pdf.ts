@@ -1,0 +1,81 @@
+import { getDocumentProxy } from "unpdf";
+import { messageOf, TercetError } from "../../../core/common/errors.ts";
+import { countOf } from "../../../core/common/format.ts";
+import { type Extracted, requireLength } from "../../../core/knowledge/documents/draft.ts";
+import { type Line, linesOf, reflow, wordsOf } from "./pdf-lines.ts";
+import { vetPdf } from "./pdf-streams.ts";
+import { damaged, encrypted } from "./refusals.ts";
+
+const MOST_PAGES = 10_000;
+/** A scanner's stamp or a page number is no more. */
+const FEW_CHARACTERS = 30;
+const MOST_PAGES_NAMED = 10;
+const UNREAD_FONT =
+  "Text in an East Asian font without a Unicode map was left out. Print the file to PDF anew, which adds one.";
+
+export async function readPdf(bytes: Buffer, name: string): Promise<Extracted> {
+  const { hasPictures } = vetPdf(bytes, name);
+  const maps = missingMaps();
+  const lines = await readPages(bytes, name, maps.factory).catch((cause) => {
+    if (cause instanceof TercetError) throw cause;
+    if (cause?.name === "PasswordException") throw encrypted(name);
+    throw damaged(name, `it cannot be read as a PDF (${messageOf(cause).replace(/\.$/, "")})`, cause);
+  });
+  const words = wordsOf(lines);
+  const pages = lines.map((page) => reflow(page, words));
+  const notes = maps.wanted() ? [UNREAD_FONT] : [];
+  if (pages.every((page) => page === "")) {
+    if (maps.wanted())
+      throw new TercetError("unsupported_format", `${name} has no readable text. ${UNREAD_FONT}`);
+    throw new TercetError(
+      "scanned_document",
+      `${name} has no text layer: its pages are scanned images, or blank. Run OCR on it, and give the result.`,
+    );
+  }
+  const bare = pages.flatMap((page, index) => (page.length < FEW_CHARACTERS ? index + 1 : []));
+  if (hasPictures && bare.length > 0) notes.push(maybeScanned(bare));
+  return { format: "pdf", text: pages, notes };
+}
+
+/** unpdf 3 leaves out Adobe's character maps, and PDF.js drops the text that needs one without a word. */
+function missingMaps(): { factory: object; wanted(): boolean } {
+  let isWanted = false;
+  class Factory {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      isWanted ||= kind === "cMapUrl";
+      throw new Error(`There is no ${kind}.`);
+    }
+  }
+  return { factory: Factory, wanted: () => isWanted };
+}
+
+async function readPages(bytes: Buffer, name: string, BinaryDataFactory: object): Promise<Line[][]> {
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, BinaryDataFactory });
+  try {
+    if (pdf.numPages > MOST_PAGES) {
+      throw new TercetError(
+        "document_too_large",
+        `${name} has over ${countOf(MOST_PAGES, "page")}. Split it into several documents.`,
+        { kind: "too_large" },
+      );
+    }
+    const pages: Line[][] = [];
+    let characters = 0;
+    for (let number = 1; number <= pdf.numPages; number++) {
+      const page = await pdf.getPage(number);
+      const lines = linesOf((await page.getTextContent()).items.filter((item) => "str" in item));
+      page.cleanup();
+      for (const { text } of lines) characters += text.length;
+      requireLength(characters, name);
+      pages.push(lines);
+    }
+    return pages;
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+function maybeScanned(pages: readonly number[]): string {
+  const named = pages.slice(0, MOST_PAGES_NAMED).join(", ") + (pages.length > MOST_PAGES_NAMED ? ", …" : "");
+  return `Little or no text was found on ${countOf(pages.length, "page")} (${named}). A scanned page needs OCR.`;
+}
