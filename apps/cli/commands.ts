@@ -16,6 +16,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   serve: () => import("./guard/serve.ts"),
   keys: () => import("./keys/keys.ts"),
   edge: () => import("./edge/edge.ts"),
+  studio: () => import("./studio/studio.ts"),
   demo: () => import("./guard/demo.ts"),
   proxy: () => import("./proxy/proxy.ts"),
   sanitize: () => import("./safety/sanitize.ts"),
@@ -35,6 +36,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   jobs: () => import("./jobs/jobs.ts"),
   authority: () => import("./jobs/authority.ts"),
   launcher: () => import("./jobs/launcher.ts"),
+  cluster: () => import("./jobs/cluster.ts"),
   backup: () => import("./jobs/backup.ts"),
   restore: () => import("./jobs/restore.ts"),
   // Register

@@ -2,6 +2,8 @@
 export interface Environment {
   /** The time, in RFC 3339. */
   now(): string;
+  /** Milliseconds on a clock that is never set, from any origin. */
+  elapsed(): number;
   /** Resolves after the delay, or as soon as the signal aborts. It never rejects. */
   sleep(milliseconds: number, signal?: AbortSignal): Promise<void>;
   /** An id that cannot be guessed, and is greater than those before it. */

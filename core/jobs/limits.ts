@@ -2,6 +2,7 @@ import {
   EVENT_CUSTODY_BYTES,
   type LimitSettings,
   type Limits,
+  LimitsSchema,
   UINT32_MAX,
 } from "../../schemas/jobs/authority-config.ts";
 import type { Reference } from "../../schemas/jobs/fields.ts";
@@ -26,6 +27,12 @@ export function resolveLimits(settings: LimitSettings): Limits {
     max_view_content_bytes:
       settings.max_view_content_bytes ?? Math.min(UINT32_MAX, EVENT_CUSTODY_BYTES + settings.frame_bytes),
   };
+}
+
+/** The limits, without the rest of the configuration that they came in. */
+export function limitsAlone(config: Limits): Limits {
+  const names = Object.keys(LimitsSchema.entries) as (keyof Limits)[];
+  return Object.fromEntries(names.map((name) => [name, config[name]])) as Limits;
 }
 
 export const CUSTODY_BUDGET: Budget = {

@@ -1,5 +1,4 @@
 import type { ProcessIdentity } from "../../schemas/jobs/fields.ts";
-import type { Job } from "../../schemas/jobs/job.ts";
 
 /** `gone` needs proof. Whatever cannot be seen is `unknown`. */
 export type Liveness = "alive" | "gone" | "unknown";
@@ -10,16 +9,10 @@ export interface Probe {
   group(leader: ProcessIdentity): Liveness;
 }
 
-export function isSameProcess(a: ProcessIdentity, b: ProcessIdentity): boolean {
-  return (["pid", "started", "boot", "namespace", "host"] as const).every((field) => a[field] === b[field]);
+export function keyOf({ host, boot, namespace, pid, started }: ProcessIdentity): string {
+  return JSON.stringify([host, boot, namespace, pid, started]);
 }
 
-/** Probes the processes that a job depends on, and its own. */
-export function observe({ owner, attempt }: Job, probe: Probe): { supervisors: Liveness; worker: Liveness } {
-  const seen = [owner, ...(attempt ? [attempt.launcher] : [])].map((identity) => probe.process(identity));
-  return {
-    supervisors: seen.includes("gone") ? "gone" : seen.includes("unknown") ? "unknown" : "alive",
-    // A process that was never recorded was never given work, and now never can be.
-    worker: attempt?.worker ? probe.group(attempt.worker) : "gone",
-  };
+export function isSameProcess(a: ProcessIdentity, b: ProcessIdentity): boolean {
+  return keyOf(a) === keyOf(b);
 }

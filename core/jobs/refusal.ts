@@ -2,6 +2,7 @@ import type { Refusal } from "../../schemas/jobs/fields.ts";
 import { TercetError } from "../common/errors.ts";
 
 const LONGEST_DETAIL = 2000;
+const UNANSWERED = ["authority_unreachable", "database_unreachable", "storage_busy"];
 const INTERNAL: Refusal = {
   kind: "unavailable",
   code: "internal_error",
@@ -15,6 +16,11 @@ export function toRefusal(error: unknown, warn: (error: unknown) => void): Refus
   }
   warn(error);
   return INTERNAL;
+}
+
+/** Whether it is unknown what was done, so that the request should be repeated as it was. */
+export function isAmbiguous(error: unknown): boolean {
+  return error instanceof TercetError && UNANSWERED.includes(error.code);
 }
 
 export function fromRefusal({ kind, code, detail }: Refusal): TercetError {

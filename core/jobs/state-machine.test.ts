@@ -10,6 +10,7 @@ const PENDING = {
   stop_requested: false,
   attempt: null,
   artifacts: [],
+  details: {},
   seeds: file("seed"),
   result: null,
   last_event_id: 0,
@@ -18,6 +19,8 @@ const PENDING = {
 const claim = { type: "claim", token: "t", launcher: process(1) };
 const begin = { type: "begin", token: "t", worker: process(2) };
 const stop = { type: "stop" };
+const release = { type: "release" };
+const reaped = { type: "reaped", token: "t" };
 const seal = (sequence) => ({
   type: "seal",
   token: "t",
@@ -67,6 +70,11 @@ test.each([
     "unknown",
     true,
   ],
+  ["a claim that was not begun can be taken back", [claim, release], "pending", true],
+  ["which settles a stop", [claim, stop, release], "cancelled", false],
+  ["one that was begun cannot", [claim, begin, release], "running", true],
+  ["a launcher's word frees a slot", [claim, begin, finish("failed", false), reaped], "failed", false],
+  ["but only that of an ended job", [claim, begin, reaped], "running", true],
   [
     "an owner that is seen again restores it",
     [claim, seen("unknown", "gone"), stop, seen("alive", "gone")],
@@ -97,6 +105,7 @@ test("an end without artifacts keeps those of the last seal", () => {
 test.each([
   ["another token", [claim, { ...finish("completed"), token: "x" }]],
   ["a second worker", [claim, begin, { ...begin, worker: { ...process(2), started: "2" } }]],
+  ["a worker for a claim that was taken back", [claim, release, { ...claim, token: "u" }, begin]],
   ["a gap in the seals", [claim, begin, seal(2)]],
   ["a seal after an interruption", [claim, begin, seen("gone", "alive"), seal(1)]],
   ["a finish that differs from the first", [claim, begin, finish("completed"), finish("failed")]],

@@ -6,6 +6,7 @@
 //      └─► cancelled
 //   any of these, unfinished ─► interrupted   its API or launcher is provably gone
 //                            ─► unknown       they cannot be probed, and for as long as that lasts
+//   running, on a silent launcher that has not begun it ─► pending
 //
 // A slot is held apart from the status: an ended job keeps it until its processes are proven stopped.
 import type { Fields, ProcessIdentity, Reference } from "../../schemas/jobs/fields.ts";
@@ -23,7 +24,9 @@ import { TercetError } from "../common/errors.ts";
 import { isSameProcess, type Liveness } from "./liveness.ts";
 
 export type Trigger =
-  | { type: "claim"; token: string; launcher: ProcessIdentity }
+  | { type: "claim"; token: string; launcher: ProcessIdentity; leaseMs?: number | undefined }
+  | { type: "release" }
+  | { type: "wait"; reason: string | null }
   | { type: "begin"; token: string; worker: ProcessIdentity }
   | { type: "report"; token: string; progress: JobProgress }
   | {
@@ -35,6 +38,7 @@ export type Trigger =
       events: NewEvent[];
     }
   | { type: "finish"; token: string; digest: string; artifacts: Reference[]; outcome: Outcome }
+  | { type: "reaped"; token: string }
   | { type: "stop" }
   | { type: "reconcile"; supervisors: Liveness; worker: Liveness };
 
@@ -47,6 +51,12 @@ export interface Step {
 const SUPERVISOR_GONE = {
   code: "interrupted",
   detail: "The server that ran this job stopped. Resume it from what it had sealed, or start it again.",
+};
+
+const LEASE_ENDED = {
+  code: "interrupted",
+  detail:
+    "The launcher that ran this job stopped, or was cut off until its lease ended. Resume the job from what it had sealed, or start it again.",
 };
 
 export function hasEnded(status: JobStatus): boolean {
@@ -64,9 +74,24 @@ export function transition(job: Job, trigger: Trigger, now: string): Step {
   switch (trigger.type) {
     case "claim": {
       if (job.status !== "pending") return stay;
-      const { token, launcher } = trigger;
+      const { token, launcher, leaseMs } = trigger;
       const attempt = { token, launcher, worker: null, seals: 0, finish: null };
-      return move({ status: "running", started_at: now, attempt });
+      const lease = leaseMs === undefined ? {} : { lease_ms: leaseMs };
+      const details = waitingFor(job, null);
+      return move({ status: "running", started_at: now, attempt: { ...attempt, ...lease }, details });
+    }
+    case "release":
+      // No work was given out, and without the token none can be: this is no second run.
+      if (hasEnded(job.status) || job.attempt?.worker !== null) return stay;
+      return move({
+        attempt: null,
+        started_at: null,
+        ...(job.stop_requested ? { status: "cancelled", holds_slot: false } : { status: "pending" }),
+      });
+    case "wait": {
+      const { reason } = trigger;
+      if (job.status !== "pending" || reason === (job.details.waiting ?? null)) return stay;
+      return move({ details: waitingFor(job, reason) }, [{ event: "waiting", data: { reason } }]);
     }
     case "begin": {
       const attempt = liveAttempt(job, trigger.token);
@@ -95,9 +120,18 @@ export function transition(job: Job, trigger: Trigger, now: string): Step {
         holds_slot: !outcome.reaped,
       });
     }
+    case "reaped":
+      if (job.attempt?.token !== trigger.token || !hasEnded(job.status) || !job.holds_slot) return stay;
+      return move({ holds_slot: false, reaped: true });
     case "stop":
       if (hasEnded(job.status) || job.stop_requested) return stay;
-      if (!job.attempt) return move({ stop_requested: true, status: "cancelled", holds_slot: false });
+      if (!job.attempt)
+        return move({
+          stop_requested: true,
+          status: "cancelled",
+          holds_slot: false,
+          details: waitingFor(job, null),
+        });
       return move({ stop_requested: true, status: job.status === "unknown" ? "unknown" : "cancelling" });
     case "reconcile": {
       const changes = reconcile(job, trigger.supervisors, trigger.worker);
@@ -117,10 +151,16 @@ function reconcile(job: Job, supervisors: Liveness, worker: Liveness): Partial<J
   const stopped = worker === "gone";
   const release = { holds_slot: !stopped, reaped: job.attempt?.worker ? stopped : null };
   if (hasEnded(job.status)) return job.holds_slot && stopped ? release : undefined;
-  if (supervisors === "gone") return { status: "interrupted", error: SUPERVISOR_GONE, ...release };
+  const error = job.attempt?.lease_ms === undefined ? SUPERVISOR_GONE : LEASE_ENDED;
+  if (supervisors === "gone") return { status: "interrupted", error, ...release };
   const known = !job.attempt ? "pending" : job.stop_requested ? "cancelling" : "running";
   const status = supervisors === "unknown" ? "unknown" : known;
   return status === job.status ? undefined : { status };
+}
+
+function waitingFor({ details }: Job, reason: string | null): Fields {
+  const { waiting, ...rest } = details;
+  return reason === null ? rest : { ...rest, waiting: reason };
 }
 
 function advance(before: Job, changes: Partial<Job>, events: NewEvent[], now: string): Step {

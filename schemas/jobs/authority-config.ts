@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { whole } from "./fields.ts";
+import { HostSchema, PortSchema } from "./cluster.ts";
+import { Sha256Schema, whole } from "./fields.ts";
 
 const MIB = 2 ** 20;
 export const UINT32_MAX = 2 ** 32 - 1;
@@ -34,10 +35,27 @@ export type Limits = { readonly [Name in keyof LimitSettings]-?: number };
 
 const UserIdsSchema = v.optional(v.array(whole(0, UINT32_MAX)));
 
-/** The file of `tercet authority --config`. The API and the launcher read it too, and so agree on every limit. */
-export const AuthorityConfigSchema = v.strictObject({
+/** A peer learns the limits from a reply that must fit one frame. */
+const LEAST_CLUSTER_FRAME_BYTES = 4096;
+const KeyDigestsSchema = v.pipe(v.array(Sha256Schema), v.maxLength(1000));
+
+/** How the authority listens to other hosts. A relative path starts from the configuration's folder. */
+const ListenSchema = v.strictObject({
+  host: HostSchema,
+  port: PortSchema,
+  certificate_file: v.pipe(v.string(), v.nonEmpty()),
+  private_key_file: v.pipe(v.string(), v.nonEmpty()),
+  /** The digests of the keys that may act in each role. */
+  api_key_sha256: KeyDigestsSchema,
+  launcher_key_sha256: KeyDigestsSchema,
+  /** How long a launcher's workers go on without word from the authority. */
+  lease_seconds: v.optional(whole(3, 86_400), 60),
+});
+
+const AuthorityFieldsSchema = v.strictObject({
   schema: v.optional(v.literal("tercet.authority-config.v1")),
-  socket: AbsolutePathSchema,
+  socket: v.optional(AbsolutePathSchema),
+  listen: v.optional(ListenSchema),
   data_dir: AbsolutePathSchema,
   /** Where the launcher's inference process listens. Without it, the API serves `lite` alone. */
   inference_socket: v.optional(AbsolutePathSchema),
@@ -47,4 +65,14 @@ export const AuthorityConfigSchema = v.strictObject({
   ...LimitsSchema.entries,
   max_job_artifact_bytes: BytesSchema,
 });
+
+/** The file of `tercet authority --config`. Peers on its machine read it too, and so agree on every limit. */
+export const AuthorityConfigSchema = v.pipe(
+  AuthorityFieldsSchema,
+  v.check(({ socket, listen }) => Boolean(socket ?? listen), "needs a socket, or listen for other hosts"),
+  v.check(
+    ({ listen, frame_bytes }) => !listen || frame_bytes >= LEAST_CLUSTER_FRAME_BYTES,
+    `needs frame_bytes of at least ${LEAST_CLUSTER_FRAME_BYTES} with listen`,
+  ),
+);
 export type AuthorityConfig = v.InferOutput<typeof AuthorityConfigSchema>;

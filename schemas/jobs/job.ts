@@ -82,6 +82,8 @@ const AttemptSchema = v.strictObject({
   /** The fencing token: nothing is sealed without it. */
   token: v.string(),
   launcher: ProcessIdentitySchema,
+  /** The lease of a launcher on another host. Without one, it is probed as a process. */
+  lease_ms: v.optional(CountSchema),
   /** The leader of the job's process group. It is recorded before it is given any work. */
   worker: v.nullable(ProcessIdentitySchema),
   seals: CountSchema,

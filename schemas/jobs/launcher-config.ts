@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { AbsolutePathSchema, BytesSchema } from "./authority-config.ts";
+import { HostSchema, PortSchema } from "./cluster.ts";
 import { whole } from "./fields.ts";
 
 const path = v.optional(AbsolutePathSchema);
@@ -50,6 +51,7 @@ export const WorkerLimitsSchema = v.strictObject({
 /** The file of `tercet launcher --config`. */
 export const LauncherConfigSchema = v.strictObject({
   schema: v.optional(v.literal("tercet.launcher-config.v1")),
+  /** The authority's own file, on its machine; a link file, on another. */
   authority_config: AbsolutePathSchema,
   /** Scratch space for jobs. What earlier ones left is deleted at each start. */
   spool_dir: AbsolutePathSchema,
@@ -57,6 +59,12 @@ export const LauncherConfigSchema = v.strictObject({
   max_artifact_bytes: BytesSchema,
   ...WorkerLimitsSchema.entries,
   event_input: v.optional(EventInputSchema),
+  /** In a cluster, whether it takes the jobs that ask for `webgpu`. By default it does if it finds a real GPU. */
+  gpu: v.optional(v.boolean()),
+  /** In a cluster, where its inference process listens for the replicas. Without this it keeps none. */
+  inference: v.optional(
+    v.strictObject({ host: HostSchema, port: v.optional(PortSchema, 0), advertise: v.optional(HostSchema) }),
+  ),
   /** Every other variable that workers get, such as `VK_ICD_FILENAMES`. They inherit none. */
   environment: v.optional(
     v.record(

@@ -1,5 +1,7 @@
 // What the API and the launcher may ask of the storage authority: the body of each request and reply.
 import * as v from "valibot";
+import { LimitsSchema } from "./authority-config.ts";
+import { LauncherReportSchema, LauncherStateSchema } from "./cluster.ts";
 import {
   CountSchema,
   FieldsSchema,
@@ -66,6 +68,17 @@ export const LegacyAdmissionSchema = v.strictObject({
 
 /** A `reply` of "view" is a job record or a page of them, which peers pass on as bytes. */
 export const OPERATIONS = {
+  /** What a peer on another host must agree on, as it cannot read the authority's file. */
+  terms: {
+    schema: "studio.storage.terms.v1",
+    role: "any",
+    request: v.strictObject({}),
+    reply: v.object({
+      limits: v.required(LimitsSchema),
+      lease_ms: v.nullable(whole(1)),
+      has_queue: v.boolean(),
+    }),
+  },
   /** Contents: the declaration, then the seeds; for an imported job, its artifacts. */
   admit: {
     schema: "studio.storage.admission.v2",
@@ -145,14 +158,26 @@ export const OPERATIONS = {
     request: v.strictObject({ ...ofJob, names: v.nullable(v.array(ReferenceSchema.entries.name)) }),
     reply: v.object({}),
   },
+  /** The launchers that are known to be alive, with their inference processes. */
+  launchers: {
+    schema: "studio.storage.launchers.v1",
+    role: "api",
+    request: v.strictObject({}),
+    reply: v.object({ launchers: v.array(LauncherStateSchema) }),
+  },
+  /** Renews a lease. It needs no ledger, so workers outlast a database that is down. */
+  renew: {
+    schema: "studio.storage.lease.v1",
+    role: "launcher",
+    request: LauncherReportSchema,
+    reply: v.object({}),
+  },
   /** Takes pending jobs into free slots, and waits a while for the assignments to differ from `known`. */
   assignments: {
     schema: "studio.storage.assignments.v1",
     role: "launcher",
     request: v.strictObject({
-      launcher: ProcessIdentitySchema,
-      slots: CountSchema,
-      max_artifact_bytes: CountSchema,
+      ...LauncherReportSchema.entries,
       known: v.nullable(v.array(AssignmentSchema)),
     }),
     reply: v.object({ assignments: v.array(AssignmentSchema) }),
@@ -189,10 +214,16 @@ export const OPERATIONS = {
     request: v.strictObject({ ...ofAttempt, outcome: OutcomeSchema }),
     reply: v.object({ status: JobStatusSchema, artifacts: v.array(ReferenceSchema) }),
   },
+  /** Says that an ended job's group has stopped, which the authority cannot see on another host. */
+  reaped: {
+    schema: "studio.storage.reaped.v1",
+    role: "launcher",
+    request: v.strictObject(ofAttempt),
+    reply: v.object({}),
+  },
 } as const;
 
 export type OperationName = keyof typeof OPERATIONS;
-export type Role = (typeof OPERATIONS)[OperationName]["role"];
 export type RequestBody<Name extends OperationName> = v.InferOutput<(typeof OPERATIONS)[Name]["request"]>;
 export type ReplyBody<Name extends OperationName> = Decoded<(typeof OPERATIONS)[Name]["reply"]>;
 type Decoded<Reply> = Reply extends v.GenericSchema ? v.InferOutput<Reply> : Uint8Array;

@@ -1,3 +1,4 @@
+import { dirname, resolve } from "node:path";
 import type * as v from "valibot";
 import { parseAs, parseJson } from "../../core/common/parse.ts";
 import { resolveLimits } from "../../core/jobs/limits.ts";
@@ -6,6 +7,7 @@ import {
   AuthorityConfigSchema,
   type Limits,
 } from "../../schemas/jobs/authority-config.ts";
+import { LinkSchema } from "../../schemas/jobs/cluster.ts";
 import { type LauncherConfig, LauncherConfigSchema } from "../../schemas/jobs/launcher-config.ts";
 import { readText } from "../files/read-input.ts";
 
@@ -13,13 +15,22 @@ const MAX_CONFIG_BYTES = 2 ** 20;
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
+export type Link = v.InferOutput<typeof LinkSchema> & { readonly path: string };
+
 export async function readAuthorityConfig(path: string): Promise<AuthorityConfig & Limits> {
-  const config = await readConfig(AuthorityConfigSchema, path);
-  return { ...config, ...resolveLimits(config) };
+  return authorityConfigOf(await readJson(path), path);
 }
 
-export function readLauncherConfig(path: string): Promise<LauncherConfig> {
-  return readConfig(LauncherConfigSchema, path);
+export async function readLinkOrConfig(path: string): Promise<Link | (AuthorityConfig & Limits)> {
+  const fields = await readJson(path);
+  const isLink = typeof fields === "object" && fields !== null && ("url" in fields || "key" in fields);
+  if (!isLink) return authorityConfigOf(fields, path);
+  const link = parseAs(LinkSchema, fields, path, "invalid_config");
+  return { ...link, path, ca_file: link.ca_file && resolve(dirname(path), link.ca_file) };
+}
+
+export async function readLauncherConfig(path: string): Promise<LauncherConfig> {
+  return parseAs(LauncherConfigSchema, await readJson(path), path, "invalid_config");
 }
 
 /** The numbers that `SVC_STUDIO_<FIELD>` variables give for a schema's fields. A blank one counts as unset. */
@@ -38,9 +49,16 @@ export function numbersFromEnv<Schema extends v.StrictObjectSchema<v.ObjectEntri
   return Object.fromEntries(fields);
 }
 
-async function readConfig<Schema extends v.GenericSchema>(
-  schema: Schema,
-  path: string,
-): Promise<v.InferOutput<Schema>> {
-  return parseAs(schema, parseJson(await readText(path, MAX_CONFIG_BYTES), path), path, "invalid_config");
+function authorityConfigOf(fields: unknown, path: string): AuthorityConfig & Limits {
+  const config = parseAs(AuthorityConfigSchema, fields, path, "invalid_config");
+  const listen = config.listen && {
+    ...config.listen,
+    certificate_file: resolve(dirname(path), config.listen.certificate_file),
+    private_key_file: resolve(dirname(path), config.listen.private_key_file),
+  };
+  return { ...config, ...resolveLimits(config), listen };
+}
+
+async function readJson(path: string): Promise<unknown> {
+  return parseJson(await readText(path, MAX_CONFIG_BYTES), path);
 }

@@ -13,6 +13,7 @@ export function isOurId(name: string): boolean {
 /** The real clock, with warnings on standard error. */
 export const SYSTEM: Environment = {
   now: () => new Date().toISOString(),
+  elapsed: () => performance.now(),
   newId: () => Bun.randomUUIDv7(),
   sha256: sha256Hex,
   sleep(milliseconds, signal) {

@@ -12,9 +12,9 @@ export type Probe =
   | { readonly found: "adapter"; readonly adapter: Adapter }
   | { readonly found: "no_adapter" | "no_dawn"; readonly reason?: string };
 
-export function probeAdapter(): Promise<Probe> {
+export function probeAdapter(env: NodeJS.ProcessEnv = process.env): Promise<Probe> {
   return new Promise((resolve) => {
-    execFile(process.execPath, [PROGRAM], { timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
+    execFile(process.execPath, [PROGRAM], { env, timeout: TIMEOUT_MS }, (error, stdout, stderr) => {
       if (error) {
         const fault = error.killed
           ? "did not answer"

@@ -1,18 +1,21 @@
 import type { Command } from "commander";
 import { handOverToBun } from "../hand-over.ts";
+import { databaseUrlOption } from "../storage-flags.ts";
 import { printNote } from "../terminal.ts";
 import { stopOnSignal } from "./stop-on-signal.ts";
 
 export function define(command: Command): void {
   command
-    .description("Keep the jobs and artifacts of an isolated deployment, behind a Unix socket")
-    .requiredOption("--config <file>", "JSON with socket, data_dir and max_job_artifact_bytes")
-    .action(async (flags: { config: string }) => {
+    .description("Keep the jobs and artifacts of an isolated deployment or a cluster")
+    .requiredOption("--config <file>", "JSON with socket or listen, data_dir and max_job_artifact_bytes")
+    .addOption(databaseUrlOption("keep the ledger and the queue in PostgreSQL, at postgres://..."))
+    .action(async (flags: { config: string; databaseUrl?: string }) => {
       if (await handOverToBun("authority")) return;
       const { readAuthorityConfig } = await import("../../../worker/jobs/settings.ts");
-      const { startIsolatedAuthority } = await import("../../../worker/jobs/isolated.ts");
+      const { startAuthorityService } = await import("../../../worker/jobs/services/authority-service.ts");
       const config = await readAuthorityConfig(flags.config);
-      stopOnSignal(await startIsolatedAuthority(config));
-      printNote(`Listening on ${config.socket}`);
+      const { addresses, stop } = await startAuthorityService(config, flags.databaseUrl);
+      stopOnSignal(stop);
+      printNote(`Listening on ${addresses.join(" and ")}`);
     });
 }

@@ -20,6 +20,7 @@ export function showJob(job: JobRecord): string {
     ["job", job.job_id],
     ["kind", `${job.kind}, ${job.label}${job.source_job_id ? ` from ${job.source_job_id}` : ""}`],
     ["status", job.status],
+    ["waiting", job.details.waiting as string | undefined],
     ["created", `${moment(job.created_at)} UTC`],
     ["finished", job.finished_at && `${moment(job.finished_at)} UTC`],
     ["settings", plainFields(job.config)],
@@ -42,10 +43,12 @@ export function showJob(job: JobRecord): string {
 export function showEvent(event: Fields & { event: string }): string | undefined {
   if (event.event === "status")
     return printable([event.status, (event.error as JobRecord["error"])?.detail].filter(Boolean).join(": "));
+  if (event.event === "waiting") return event.reason ? printable(`waiting: ${event.reason}`) : undefined;
   return "train_loss" in event ? epochLine(event) : undefined;
 }
 
-function gist({ result, progress, error }: JobRecord): string {
+function gist({ result, progress, error, details }: JobRecord): string {
+  if (details.waiting) return "no launcher can take it";
   if (error) return error.code;
   if (result) return "train_loss" in result ? epochLine(result) : plainFields(result);
   return progress ? `${progress.stage} ${Math.floor((100 * progress.done) / progress.total)}%` : "";

@@ -16,6 +16,7 @@ import { toRefusal } from "../refusal.ts";
 import { open, type Step } from "../state-machine.ts";
 import type { Binding, Usage } from "../storage/ledger.ts";
 import { type Custody, DISPATCH } from "./custody.ts";
+import { wakeLaunchers } from "./reconciliation.ts";
 
 type AdmitRequest = RequestBody<"admit">;
 
@@ -49,18 +50,20 @@ export async function admit(
     }
     return open(job);
   };
-  return custody.inTurn(job.job_id, async () => {
-    try {
-      await custody.files.store(job.job_id, files, []);
-      return verdictFor(
-        mutation,
-        await ledger.admit({ tenant: principal.tenant, mutation, declaration, decide }),
-      );
-    } finally {
-      custody.changes.announce(DISPATCH);
-      if (files.length > 0) await custody.tidy(job.job_id);
-    }
-  });
+  async function commit(): Promise<Binding> {
+    await custody.files.store(job.job_id, files, []);
+    return ledger
+      .admit({ tenant: principal.tenant, mutation, declaration, decide })
+      .finally(() => custody.changes.announce(DISPATCH));
+  }
+  const verdict = verdictFor(
+    mutation,
+    await custody.inTurn(job.job_id, () =>
+      files.length > 0 ? custody.thenTidy(job.job_id, commit()) : commit(),
+    ),
+  );
+  if ("job_id" in verdict && job.holds_slot) void wakeLaunchers(custody, [job]);
+  return verdict;
 }
 
 export async function replay(
@@ -86,7 +89,7 @@ function requireArtifactsFit(custody: Custody, { size_class, artifact_sizes }: A
   requireWithin(artifactBudget(custody.limits, size_class), total, "The job's artifacts");
   if (size_class === "model") return;
   requireWithin(
-    workerArtifactBudget(custody.workerArtifactBytes),
+    workerArtifactBudget(custody.roster.mostArtifactBytes()),
     Math.max(0, ...artifact_sizes),
     "The job's largest artifact",
   );

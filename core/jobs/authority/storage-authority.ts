@@ -1,18 +1,15 @@
-import type { Limits } from "../../../schemas/jobs/authority-config.ts";
 import type { Reference } from "../../../schemas/jobs/fields.ts";
 import type { OperationName, ReplyBody, RequestBody } from "../../../schemas/jobs/operations.ts";
 import { TercetError } from "../../common/errors.ts";
 import type { Principal } from "../../common/principal.ts";
 import { type Content, totalBytes } from "../content.ts";
-import type { Environment } from "../environment.ts";
-import { artifactBudget, requireWithin } from "../limits.ts";
-import { observe, type Probe } from "../liveness.ts";
-import type { Disk } from "../storage/job-files.ts";
-import type { Ledger } from "../storage/ledger.ts";
+import { artifactBudget, limitsAlone, requireWithin } from "../limits.ts";
+import type { Probe } from "../liveness.ts";
 import { admit, replay, vetAdmission } from "./admission.ts";
 import type { Answer, AskOptions, Authority } from "./authority.ts";
-import { Custody } from "./custody.ts";
+import { type AuthorityParts, Custody } from "./custody.ts";
 import { assignments, begin, finish, seal } from "./launcher-operations.ts";
+import { reconcile } from "./reconciliation.ts";
 import { purge, readArtifacts, stop, watch } from "./tenant-operations.ts";
 import { pageView, recordView } from "./views.ts";
 
@@ -33,6 +30,12 @@ const bare = <Body extends ReplyBody<OperationName>>(body: Body): { body: Body; 
 });
 
 const HANDLERS: Handlers = {
+  terms: async ({ limits, cluster }) =>
+    bare({
+      limits: limitsAlone(limits),
+      lease_ms: cluster?.leaseMs ?? null,
+      has_queue: Boolean(cluster?.wake),
+    }),
   admit: (custody, body, contents) => admit(custody, body, contents).then(bare),
   replay: (custody, body) => replay(custody, body).then(bare),
   record: async (custody, { job_id, principal, summary }) =>
@@ -42,6 +45,11 @@ const HANDLERS: Handlers = {
   purge: (custody, body) => purge(custody, body).then(bare),
   watch: (custody, body, _, signal) => watch(custody, body, signal).then(bare),
   artifacts: async (custody, body) => ({ body: {}, contents: await readArtifacts(custody, body) }),
+  launchers: async ({ roster }) => bare({ launchers: roster.alive() }),
+  async renew({ roster }, report) {
+    roster.hear(report);
+    return bare({});
+  },
   assignments: async (custody, body, _, signal) =>
     bare({ assignments: await assignments(custody, body, signal) }),
   begin,
@@ -49,25 +57,18 @@ const HANDLERS: Handlers = {
     custody.apply(job_id, () => ({ type: "report", ...report })).then(() => bare({})),
   seal: (custody, body, contents) => seal(custody, body, contents).then(() => bare({})),
   finish: (custody, body, contents) => finish(custody, body, contents).then(bare),
+  reaped: (custody, { job_id, token }) =>
+    custody.apply(job_id, () => ({ type: "reaped", token })).then(() => bare({})),
 };
-
-export interface AuthorityParts {
-  readonly ledger: Ledger;
-  /** The folder of job folders. Only one authority may have it open. */
-  readonly disk: Disk;
-  readonly probe: Probe;
-  readonly limits: Limits;
-  readonly environment: Environment;
-}
 
 /** The authority itself. An embedded server calls it; an isolated one puts it behind a socket. */
 export class StorageAuthority implements Authority {
   readonly #custody: Custody;
   readonly #probe: Probe;
 
-  constructor({ ledger, disk, probe, limits, environment }: AuthorityParts) {
-    this.#custody = new Custody(ledger, disk, limits, environment);
-    this.#probe = probe;
+  constructor(parts: AuthorityParts) {
+    this.#custody = new Custody(parts);
+    this.#probe = parts.probe;
   }
 
   async ask<Name extends OperationName>(
@@ -104,18 +105,24 @@ export class StorageAuthority implements Authority {
   }
 
   /** Settles the jobs whose API or launcher has gone, and frees the slots whose processes have stopped. */
-  async reconcile(): Promise<void> {
-    for (const { job_id } of await this.#custody.ledger.active()) {
-      await this.#custody
-        .apply(job_id, (job) => ({ type: "reconcile", ...observe(job, this.#probe) }))
-        .catch((error) => error.code === "job_not_found" || this.#custody.environment.warn(error));
-    }
+  reconcile(): Promise<void> {
+    return reconcile(this.#custody, this.#probe);
   }
 
-  /** Deletes the files that a crash left behind. It is safe beside any other work. */
-  async sweep(signal?: AbortSignal): Promise<void> {
+  /**
+   * Deletes the files that a crash left behind. It is safe beside any other work. With `keepsUnknown`, the
+   * folder of a job that the ledger lacks is left alone.
+   */
+  async sweep({
+    signal,
+    keepsUnknown = false,
+  }: {
+    signal?: AbortSignal;
+    keepsUnknown?: boolean;
+  } = {}): Promise<void> {
     for (const jobId of await this.#custody.files.jobIds()) {
       if (signal?.aborted) return;
+      if (keepsUnknown && !(await this.#custody.ledger.read(jobId))) continue;
       await this.#custody.inTurn(jobId, () => this.#custody.tidy(jobId));
     }
   }

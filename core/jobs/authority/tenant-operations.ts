@@ -26,10 +26,10 @@ export function purge(
   return custody.inTurn(job_id, async () => {
     // Made first: a record that cannot be returned is not deleted.
     const view = await recordView(custody, await custody.find(job_id, principal.tenant), summary);
-    if (!(await custody.ledger.remove(job_id, (job) => requireSettled(job, force)))) throw noSuchJob(job_id);
+    const removal = custody.ledger.remove(job_id, (job) => requireSettled(job, force));
+    if (!(await custody.thenTidy(job_id, removal))) throw noSuchJob(job_id);
     custody.changes.announce(job_id);
     custody.changes.announce(DISPATCH);
-    await custody.tidy(job_id);
     return view;
   });
 }

@@ -1,38 +1,53 @@
+import type { LauncherReport, Offer } from "../../../schemas/jobs/cluster.ts";
 import type { ProcessIdentity } from "../../../schemas/jobs/fields.ts";
-import type { Assignment, RequestBody } from "../../../schemas/jobs/operations.ts";
+import type { Assignment } from "../../../schemas/jobs/operations.ts";
+import { Lease, withDeadline } from "./lease.ts";
 import { Supervision, type SupervisionParts } from "./supervision.ts";
 import type { Halt } from "./worker-host.ts";
 
 const RETRY_MS = 250;
+/** The authority answers in half of this, news or none. */
+const LONGEST_POLL_MS = 20_000;
 const CANCELLED: Halt = { status: "cancelled", error: null };
-const SHUT_DOWN: Halt = {
-  status: "interrupted",
-  error: {
-    code: "interrupted",
-    detail:
-      "The server was shut down while this job ran. Resume it from what it had sealed, or start it again.",
-  },
-};
+const SHUT_DOWN = interruption("The server was shut down while this job ran.");
+const CUT_OFF = interruption("The launcher that ran this job lost touch with the authority, and stopped it.");
 
-export interface LauncherParts extends SupervisionParts {
+export interface LauncherParts extends Omit<SupervisionParts, "lease"> {
   readonly identity: ProcessIdentity;
   /** How many jobs may compute at once. */
   readonly slots: number;
   readonly maxArtifactBytes: number;
+  /** Given by a launcher on another host, which then works under a lease. */
+  readonly offer?: Offer | undefined;
+  /** Takes a wake-up from the queue, or resolves when the signal aborts. It never rejects. */
+  readonly awaitWakeUp?: ((signal: AbortSignal) => Promise<void>) | undefined;
 }
 
 /** Keeps the running workers equal to what the authority has assigned, until `closing` aborts and all have ended. */
 export async function runLauncher(parts: LauncherParts): Promise<void> {
-  const { authority, environment, closing, identity, slots, maxArtifactBytes } = parts;
+  const { authority, environment, closing, slots, offer, awaitWakeUp } = parts;
+  const report: LauncherReport = {
+    launcher: parts.identity,
+    slots,
+    max_artifact_bytes: parts.maxArtifactBytes,
+    offer,
+  };
+  const lease = offer && new Lease(offer.lease_ms, environment);
   const supervised = new Map<string, Supervision>();
   let known: Assignment[] | null = null;
+  let listening: AbortController | undefined;
+
+  const ask = (seen: Assignment[] | null): Promise<Assignment[]> =>
+    withDeadline(environment, LONGEST_POLL_MS, closing, async (signal) => {
+      return (await authority.ask("assignments", { ...report, known: seen }, { signal })).body.assignments;
+    });
 
   function follow(assignments: readonly Assignment[]): void {
     for (const assignment of assignments) {
       const { job_id, begun, stop } = assignment;
       // One that has begun and is not here has just been finished.
       if (!begun && !supervised.has(job_id)) {
-        const supervision = new Supervision(assignment, parts);
+        const supervision = new Supervision(assignment, { ...parts, lease });
         supervised.set(job_id, supervision);
         void supervision.settled.then(() => supervised.delete(job_id));
       }
@@ -44,23 +59,60 @@ export async function runLauncher(parts: LauncherParts): Promise<void> {
     }
   }
 
+  /** A launcher that is full or cut off leaves the wake-ups to others. What one brings, the main loop hears of. */
+  async function listen(): Promise<void> {
+    const hasRoom = known !== null && known.length < slots && !closing.aborted;
+    if (!hasRoom) listening?.abort();
+    if (!hasRoom || !awaitWakeUp || listening?.signal.aborted === false) return;
+    const own = new AbortController();
+    listening = own;
+    while (!own.signal.aborted) {
+      await awaitWakeUp(own.signal);
+      if (!own.signal.aborted) await ask(null).catch(() => own.abort());
+    }
+  }
+
+  const idle = new AbortController();
+  const leasing = lease?.keep(
+    {
+      renew: (signal) => authority.ask("renew", report, { signal }),
+      onRenewed() {
+        for (const supervision of supervised.values()) supervision.prolong();
+        void listen();
+      },
+      onLapsed() {
+        for (const supervision of supervised.values()) supervision.halt(CUT_OFF);
+      },
+    },
+    idle.signal,
+  );
+
+  const mayWork = (): boolean => lease?.remainingMs !== 0;
   for (let isCutOff = false; !closing.aborted; ) {
     try {
-      const request: RequestBody<"assignments"> = {
-        launcher: identity,
-        slots,
-        max_artifact_bytes: maxArtifactBytes,
-        known,
-      };
-      known = (await authority.ask("assignments", request, { signal: closing })).body.assignments;
-      follow(known);
-      isCutOff = false;
+      known = mayWork() ? await ask(known) : null;
+      if (known && mayWork()) {
+        follow(known);
+        void listen();
+        isCutOff = false;
+        continue;
+      }
     } catch (error) {
       if (!isCutOff && !closing.aborted) environment.warn(error);
       isCutOff = true;
-      await environment.sleep(RETRY_MS, closing);
     }
+    known = null;
+    void listen();
+    await environment.sleep(RETRY_MS, closing);
   }
+  void listen();
   follow([]);
   await Promise.all([...supervised.values()].map(({ settled }) => settled));
+  idle.abort();
+  await leasing;
+}
+
+function interruption(cause: string): Halt {
+  const detail = `${cause} Resume it from what it had sealed, or start it again.`;
+  return { status: "interrupted", error: { code: "interrupted", detail } };
 }

@@ -4,8 +4,8 @@ import { TercetError } from "../../common/errors.ts";
 import type { Authority } from "../authority/authority.ts";
 import type { Content } from "../content.ts";
 import type { Environment } from "../environment.ts";
-import { isAmbiguous } from "../protocol/remote-authority.ts";
-import { toRefusal } from "../refusal.ts";
+import { isAmbiguous, toRefusal } from "../refusal.ts";
+import type { Lease } from "./lease.ts";
 import type { Halt, JobWorker, Output, StartWorker, WorkerSink } from "./worker-host.ts";
 
 const FIRST_RETRY_MS = 50;
@@ -24,6 +24,8 @@ export interface SupervisionParts {
   readonly environment: Environment;
   /** Once it aborts, nothing is retried: the authority will find the launcher gone, and settle the rest. */
   readonly closing: AbortSignal;
+  /** On another host than the authority's, the time for which workers may run. */
+  readonly lease: Lease | undefined;
 }
 
 /** One attempt at one job, from starting its process to the authority's receipt for its end. */
@@ -34,6 +36,7 @@ export class Supervision {
   readonly #attempt: { job_id: string; token: string };
   #worker: JobWorker | undefined;
   #halt: Halt | undefined;
+  #isFinished = false;
 
   constructor({ job_id, token }: Assignment, parts: SupervisionParts) {
     this.#attempt = { job_id, token };
@@ -45,6 +48,12 @@ export class Supervision {
   halt(reason: Halt): void {
     this.#halt ??= reason;
     this.#worker?.stop();
+  }
+
+  /** Lets the worker live for as long as the lease now has left. */
+  prolong(): void {
+    const { lease } = this.#parts;
+    if (lease && !this.#halt) this.#worker?.expireIn(lease.remainingMs);
   }
 
   async #supervise(): Promise<void> {
@@ -63,20 +72,30 @@ export class Supervision {
       );
     }
     // Even a full disk is waited out: nobody else can say how the job ended.
-    const isPassing = (error: unknown): boolean =>
-      error instanceof TercetError && error.kind === "unavailable";
     const end = (halt: Halt): Promise<unknown> =>
       this.#finish({ ...halt, result: null, reaped }, [], isPassing);
     if (failure)
       await end(failure).catch(
         (error) => error.code === "metadata_too_large" && end(TOO_LONG_TO_TELL).catch(() => {}),
       );
+    if (this.#parts.lease && !(reaped && this.#isFinished)) await this.#tellReaped();
+  }
+
+  /** The authority cannot look at this host, so the job's slot waits for our word. */
+  async #tellReaped(): Promise<void> {
+    const { authority, environment, closing } = this.#parts;
+    while (this.#worker && !(await this.#worker.reap())) {
+      if (closing.aborted) return;
+      await environment.sleep(LONGEST_RETRY_MS, closing);
+    }
+    await this.#persist(() => authority.ask("reaped", this.#attempt), isPassing).catch(() => {});
   }
 
   async #work(): Promise<Output> {
     const { authority, startWorker } = this.#parts;
     const worker = await startWorker(this.#attempt.job_id, (reason) => this.halt(reason));
     this.#worker = worker;
+    this.prolong();
     const begun = await this.#persist(
       () => authority.ask("begin", { ...this.#attempt, worker: worker.identity }),
       isAmbiguous,
@@ -104,15 +123,16 @@ export class Supervision {
     };
   }
 
-  #finish(
+  async #finish(
     outcome: Outcome,
     contents: readonly Content[],
     shouldRetry: (error: unknown) => boolean,
-  ): Promise<unknown> {
-    return this.#persist(
+  ): Promise<void> {
+    await this.#persist(
       () => this.#parts.authority.ask("finish", { ...this.#attempt, outcome }, { contents }),
       shouldRetry,
     );
+    this.#isFinished = true;
   }
 
   async #persist<Result>(
@@ -134,4 +154,8 @@ export class Supervision {
     const { code, detail } = toRefusal(error, this.#parts.environment.warn);
     return { status: "failed", error: { code, detail } };
   }
+}
+
+function isPassing(error: unknown): boolean {
+  return error instanceof TercetError && error.kind === "unavailable";
 }

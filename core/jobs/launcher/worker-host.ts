@@ -23,6 +23,8 @@ export interface JobWorker {
   readonly identity: ProcessIdentity;
   /** Rejects if the work fails or the worker dies. */
   run(order: WorkOrder, contents: readonly Content[], sink: WorkerSink): Promise<Output>;
+  /** Has the group killed after this long, whatever becomes of the launcher. A later call replaces it. */
+  expireIn(milliseconds: number): void;
   /** Asks it to stop, and kills it if it lingers. */
   stop(): void;
   /** Kills what is left of the group, and says whether it is known to be empty. */

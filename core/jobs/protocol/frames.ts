@@ -50,6 +50,13 @@ export class FrameReader {
     await this.#fill(target);
   }
 
+  /** The next bytes past the frames that were read, for a reader that takes over from this one. */
+  async readOn(): Promise<Uint8Array | null> {
+    const bytes = this.#unread;
+    this.#unread = new Uint8Array(0);
+    return bytes.length > 0 ? bytes : this.#source.read();
+  }
+
   async #readLength(): Promise<number> {
     return new DataView((await this.#fill(new Uint8Array(PREFIX_BYTES))).buffer).getUint32(0);
   }

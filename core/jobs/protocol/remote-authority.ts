@@ -38,8 +38,3 @@ export function remoteAuthority(dial: Dial, wire: Wire): Authority {
     },
   };
 }
-
-/** Whether it is unknown what the authority did, so that the request should be repeated as it was. */
-export function isAmbiguous(error: unknown): boolean {
-  return error instanceof TercetError && error.code === "authority_unreachable";
-}

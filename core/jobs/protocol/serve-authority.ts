@@ -1,10 +1,6 @@
+import type { Role } from "../../../schemas/jobs/cluster.ts";
 import type { RequestHeader } from "../../../schemas/jobs/envelopes.ts";
-import {
-  LEGACY_ADMISSION,
-  OPERATIONS,
-  type OperationName,
-  type Role,
-} from "../../../schemas/jobs/operations.ts";
+import { LEGACY_ADMISSION, OPERATIONS, type OperationName } from "../../../schemas/jobs/operations.ts";
 import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 import type { StorageAuthority } from "../authority/storage-authority.ts";
@@ -27,8 +23,8 @@ export function serveAuthority(
     const isLegacy = header.schema === LEGACY_ADMISSION && header.contents.length === 0;
     const name = isLegacy ? "admit" : operationOf(header.schema);
     const { role, request } = OPERATIONS[name];
-    if (!roles.includes(role)) {
-      const detail = `This user may not act as the ${role}. Add its id to ${role}_uids in the authority's configuration.`;
+    if (role !== "any" && !roles.includes(role)) {
+      const detail = `This user may not act as the ${role}. Add its id to ${role}_uids, or its key to listen.${role}_key_sha256, in the authority's configuration.`;
       throw new TercetError("peer_forbidden", detail, { kind: "forbidden" });
     }
     const upgraded = isLegacy ? await upgradeAdmission(header.body, wire.environment) : undefined;

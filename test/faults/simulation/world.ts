@@ -35,6 +35,7 @@ export function createWorld(seed) {
     const environment = {
       sleep,
       now: () => new Date(now).toISOString(),
+      elapsed: () => now,
       newId: () => `id${String(++ids).padStart(6, "0")}`,
       sha256: async (data) => sha256(data),
       warn(error) {

@@ -10,7 +10,7 @@ import type { INFERENCE_OPERATIONS } from "./operations.ts";
 import { INFERENCE_BUDGET, INFERENCE_SCHEMA, INFERENCE_WIRE } from "./wire.ts";
 
 /** Long enough for the process to start, or to be started again. */
-const PATIENCE_MS = 15_000;
+export const PATIENCE_MS = 15_000;
 const REDIAL_MS = 50;
 
 type Operations = typeof INFERENCE_OPERATIONS;
@@ -36,27 +36,32 @@ export function inferenceClient(locate: () => string): Infer {
   }
 
   return async (name, input, signal) => {
-    const contents = [await contentOf("input", toJsonBytes(input), SYSTEM.sha256)];
-    const vetReply = (extra: Parameters<typeof totalBytes>[0]): void =>
-      requireWithin(INFERENCE_BUDGET, totalBytes(extra), "The reply");
     try {
-      const { json } = await exchange(
-        await dial(signal),
-        { schema: INFERENCE_SCHEMA, body: name, contents, vetReply },
-        INFERENCE_WIRE,
-      );
-      return fromJsonBytes(json) as never;
-    } catch (cause) {
+      return (await callInference(await dial(signal), name, input)) as never;
+    } catch (error) {
       signal?.throwIfAborted();
-      if (cause instanceof TercetError && cause.code !== "broken_message") throw cause;
-      throw new TercetError(
-        "inference_unavailable",
-        "The inference process did not answer. Try again; if this lasts, check the launcher's log.",
-        {
-          kind: "unavailable",
-          cause,
-        },
-      );
+      throw isSilence(error) ? noAnswer(error) : error;
     }
   };
+}
+
+export async function callInference(connection: Connection, name: string, input: unknown): Promise<unknown> {
+  const contents = [await contentOf("input", toJsonBytes(input), SYSTEM.sha256)];
+  const vetReply = (extra: Parameters<typeof totalBytes>[0]): void =>
+    requireWithin(INFERENCE_BUDGET, totalBytes(extra), "The reply");
+  const request = { schema: INFERENCE_SCHEMA, body: name, contents, vetReply };
+  return fromJsonBytes((await exchange(connection, request, INFERENCE_WIRE)).json);
+}
+
+/** Whether a call failed for want of an answer, and not by a refusal. */
+export function isSilence(error: unknown): boolean {
+  return !(error instanceof TercetError) || error.code === "broken_message";
+}
+
+export function noAnswer(cause: unknown): TercetError {
+  return new TercetError(
+    "inference_unavailable",
+    "The inference process did not answer. Try again; if this lasts, check the launcher's log.",
+    { kind: "unavailable", cause },
+  );
 }

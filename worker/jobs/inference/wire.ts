@@ -7,6 +7,9 @@ import { SYSTEM } from "../system-environment.ts";
 /** The header's body names an operation, whose arguments are the one content. */
 export const INFERENCE_SCHEMA = "studio.inference.v1";
 
+/** The refusal of a launcher whose process is not listening. The request has reached no model. */
+export const INFERENCE_STARTING = "inference_starting";
+
 export const INFERENCE_BUDGET = {
   code: "inference_too_large",
   bytes: 256 * 2 ** 20,

@@ -2,7 +2,7 @@ import { readdir, rm } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import type { Authority } from "../../../core/jobs/authority/authority.ts";
-import { runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
+import { type LauncherParts, runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
 import type { Limits } from "../../../schemas/jobs/authority-config.ts";
 import type { LauncherConfig } from "../../../schemas/jobs/launcher-config.ts";
 import { identityOf } from "../processes/probe.ts";
@@ -14,7 +14,8 @@ import { startWorker } from "./start-worker.ts";
 const SCRATCH_PREFIX = "job-";
 
 export interface LauncherOptions
-  extends Omit<LauncherConfig, "authority_config" | "environment" | "event_input"> {
+  extends Omit<LauncherConfig, "authority_config" | "environment" | "event_input">,
+    Pick<LauncherParts, "offer" | "awaitWakeUp"> {
   readonly limits: Limits;
   /** The workers' whole environment. */
   readonly env: Variables;
@@ -25,7 +26,7 @@ export async function startLauncher(
   authority: Authority,
   options: LauncherOptions,
 ): Promise<() => Promise<void>> {
-  const { limits, env, max_artifact_bytes: maxArtifactBytes } = options;
+  const { limits, env, offer, awaitWakeUp, max_artifact_bytes: maxArtifactBytes } = options;
   const spool = resolve(options.spool_dir);
   const unlock = lockFolder(spool);
   for (const name of await readdir(spool)) {
@@ -48,6 +49,8 @@ export async function startLauncher(
     identity: identityOf(process.pid),
     slots: options.max_running_jobs ?? limits.max_jobs,
     maxArtifactBytes,
+    offer,
+    awaitWakeUp,
     startWorker: (jobId, halt) => startWorker(join(spool, SCRATCH_PREFIX + jobId), env, bounds, halt),
   });
   return () => {

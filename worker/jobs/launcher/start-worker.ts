@@ -64,6 +64,7 @@ export async function startWorker(
         const detail = `The job's process ${await ended} before it had finished. The server's log may have the cause.`;
         throw new TercetError("worker_died", detail);
       }),
+    expireIn: group.expireIn,
     stop() {
       if (killTimer) return;
       child.kill("SIGTERM");

@@ -1,5 +1,5 @@
 // A child in a process group of its own, which cannot outlive this process. The child's standard input
-// is a lifeline: nothing is written to it, and it closes when this process ends, however that happens.
+// is a lifeline: it closes when this process ends, however that happens.
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
 import { extname } from "node:path";
@@ -16,6 +16,8 @@ export interface GuardedGroup {
   readonly identity: ProcessIdentity;
   /** Says how the leader ended: "was killed by SIGKILL". */
   readonly ended: Promise<string>;
+  /** Has the guard kill the group up to two seconds after this long, unless it is told anew before then. */
+  expireIn(milliseconds: number): void;
   /** Kills the whole group, and says whether it is then known to be empty. */
   reap(): Promise<boolean>;
 }
@@ -76,5 +78,9 @@ export async function startGuardedGroup(
     }
     return false;
   }
-  return { child, identity, ended, reap };
+  // A group that has died needs no more time.
+  const lifeline = child.stdin!.on("error", () => {});
+  const expireIn = (milliseconds: number): void =>
+    void lifeline.write(`${Math.ceil(milliseconds / 1000) + 1}\n`);
+  return { child, identity, ended, expireIn, reap };
 }

@@ -7,6 +7,7 @@ import { decodeCheckpoint } from "../../../core/spiking/checkpoint/codec.ts";
 import { borrowWeights } from "../../../core/spiking/training/start.ts";
 import { syntheticShape } from "../../../core/spiking/training/synthetic.ts";
 import type { EventContract } from "../../../schemas/events/contract.ts";
+import type { Needs } from "../../../schemas/jobs/cluster.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
 import { CHECKPOINT_FILE, SEED_FILES } from "../../../schemas/jobs/training.ts";
 import type { TrainingRequest } from "../../../schemas/spiking/training-request.ts";
@@ -14,6 +15,7 @@ import { admitTraining } from "../../spiking/admit-training.ts";
 import type { Declaration } from "../../spiking/declare-run.ts";
 import type { Draft } from "../api/submit.ts";
 import { fromDocument, requestOf } from "./checkpoint-document.ts";
+import { datasetDigest } from "./dataset-digest.ts";
 import { contractOf, declarationOf } from "./declarations.ts";
 import { requireDatasetRoot, rethrowWithoutRoot } from "./hide-root.ts";
 import { runResult } from "./run-result.ts";
@@ -26,6 +28,7 @@ export interface TrainingWish {
   readonly source?: { jobId: string; label: keyof typeof SEED_FILES; checkpoint: Content } | undefined;
   readonly root: string | undefined;
   readonly inputLimitBytes: number;
+  readonly isOnLaunchers: boolean;
 }
 
 /** Makes every refusal that can be made before a job exists. */
@@ -45,19 +48,25 @@ export async function draftTraining(wish: TrainingWish): Promise<Draft> {
   });
   const { contract, recipe, admission, checkpointBytes, warmStart } = admitted;
   if (warmStart) requireWeightsFit(warmStart, admitted);
-  if (contract)
+  // Without a copy here, the job goes only to a launcher whose files have the same digest.
+  if (contract && (root || !wish.isOnLaunchers))
     await verifyUnlessUntouched(contract, requireDatasetRoot(root)).catch((error) =>
       rethrowWithoutRoot(error, root),
     );
 
   const declaration = wish.declaration ?? (await declarationOf(contract));
   const seeds = source ? [{ ...source.checkpoint, name: SEED_FILES[source.label] }] : [];
+  const needs: Needs = {
+    gpu: recipe.backend === "webgpu",
+    dataset: contract ? await datasetDigest(contract.manifest.files) : null,
+    artifact_bytes: checkpointBytes,
+  };
   return {
     kind: "training",
     label: source?.label,
     source_job_id: source?.jobId,
     config: { ...request, seed: recipe.seed, max_grad_norm: recipe.max_grad_norm },
-    details: { input_admission: admission, digests: contract?.digests ?? null },
+    details: { input_admission: admission, digests: contract?.digests ?? null, needs },
     artifact_sizes: [checkpointBytes],
     contents: declaration ? [declaration, ...seeds] : seeds,
   };

@@ -1,9 +1,8 @@
 import { dlopen } from "bun:ffi";
 import type { Socket } from "node:net";
 import { TercetError } from "../../../core/common/errors.ts";
-import { toJsonBytes } from "../../../core/jobs/json-bytes.ts";
-import { type Connection, encodeFrame } from "../../../core/jobs/protocol/frames.ts";
-import { REFUSAL } from "../../../schemas/jobs/envelopes.ts";
+import type { Connection } from "../../../core/jobs/protocol/frames.ts";
+import { turnAway } from "./sockets.ts";
 
 const SOL_SOCKET = 1;
 const SO_PEERCRED = 17;
@@ -28,11 +27,7 @@ export function openPeerCheck(): (socket: Socket) => number | undefined {
 }
 
 /** Turns a stranger away without decoding anything that it sent. */
-export async function refusePeer(connection: Connection, user: number | undefined): Promise<void> {
+export function refusePeer(connection: Connection, user: number | undefined): Promise<void> {
   const detail = `User ${user} may not use this socket. Add it to api_uids or launcher_uids in the authority's configuration.`;
-  const refusal = { kind: "forbidden", code: "peer_forbidden", detail };
-  await connection
-    .write(encodeFrame(toJsonBytes({ schema: REFUSAL, request_id: "", refusal })))
-    .catch(() => {});
-  connection.close();
+  return turnAway(connection, { kind: "forbidden", code: "peer_forbidden", detail });
 }

@@ -1,11 +1,9 @@
 import { once } from "node:events";
 import { chmod, lstat, mkdir, rm } from "node:fs/promises";
-import { connect, createServer, type Socket } from "node:net";
+import { connect, createServer } from "node:net";
 import { dirname } from "node:path";
-import { messageOf, TercetError } from "../../../core/common/errors.ts";
-import type { Connection } from "../../../core/jobs/protocol/frames.ts";
 import type { Dial } from "../../../core/jobs/protocol/remote-authority.ts";
-import { streamConnection } from "./stream-connection.ts";
+import { cannotListen, type Handle, handleSockets, whenConnected } from "./sockets.ts";
 
 /** The shorter of Linux's and macOS's limits. */
 export const LONGEST_SOCKET_PATH = 103;
@@ -22,11 +20,8 @@ export function dialUnix(path: string, idleMs: number): Dial {
   return async (signal) => {
     signal?.throwIfAborted();
     const socket = connect(path);
-    const connection = streamConnection(socket);
     socket.setTimeout(idleMs, () => socket.destroy());
-    signal?.addEventListener("abort", () => socket.destroy(), { signal: connection.closed });
-    await once(socket, "connect", { signal });
-    return connection;
+    return whenConnected(socket, "connect", signal);
   };
 }
 
@@ -34,16 +29,10 @@ export function dialUnix(path: string, idleMs: number): Dial {
 export async function listenUnix(
   path: string,
   { isShared, idleMs }: ListenOptions,
-  handle: (connection: Connection, socket: Socket) => Promise<void>,
+  handle: Handle,
 ): Promise<() => Promise<void>> {
-  const handling = new Map<Socket, Promise<void>>();
-  const server = createServer({ allowHalfOpen: true }, (socket) => {
-    socket.setTimeout(idleMs, () => socket.destroy());
-    handling.set(
-      socket,
-      handle(streamConnection(socket), socket).finally(() => handling.delete(socket)),
-    );
-  });
+  const server = createServer({ allowHalfOpen: true });
+  const stop = handleSockets(server, "connection", idleMs, handle);
   server.maxConnections = MOST_CONNECTIONS;
   try {
     if (Buffer.byteLength(path) > LONGEST_SOCKET_PATH)
@@ -53,20 +42,9 @@ export async function listenUnix(
     await once(server.listen(path), "listening");
     await chmod(path, isShared ? 0o666 : 0o600);
   } catch (cause) {
-    throw new TercetError(
-      "cannot_listen",
-      `Cannot listen on ${path}: ${messageOf(cause)}. Choose another path.`,
-      {
-        kind: "unavailable",
-        cause,
-      },
-    );
+    throw cannotListen(path, cause, "Choose another path.");
   }
-  return async () => {
-    server.close();
-    for (const socket of handling.keys()) socket.destroy();
-    await Promise.all(handling.values());
-  };
+  return stop;
 }
 
 async function removeIfStale(path: string): Promise<void> {

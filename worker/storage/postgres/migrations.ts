@@ -1,3 +1,4 @@
+import { CUSTODY_MIGRATION } from "../../jobs/custody/keeper-table.ts";
 import { JOBS_MIGRATION } from "../../jobs/storage/postgres-tables.ts";
 import { KEYS_MIGRATION } from "../../keys/postgres-tables.ts";
 import { KNOWLEDGE_MIGRATION } from "../../knowledge/postgres/tables.ts";
@@ -8,4 +9,5 @@ export const POSTGRES_MIGRATIONS: readonly Migration[] = [
   KEYS_MIGRATION,
   JOBS_MIGRATION,
   KNOWLEDGE_MIGRATION,
+  CUSTODY_MIGRATION,
 ];

@@ -1,0 +1,95 @@
+// What launchers on other hosts tell the authority of themselves, and what a job asks of one.
+import * as v from "valibot";
+import { CountSchema, ProcessIdentitySchema, Sha256Schema, whole } from "./fields.ts";
+
+export const ROLES = ["api", "launcher"] as const;
+export type Role = (typeof ROLES)[number];
+
+export const HostSchema = v.pipe(
+  v.string(),
+  v.regex(/^[\w.:-]{1,253}$/, "must be a host name or an address"),
+);
+export const PortSchema = whole(0, 65_535);
+
+/** The first frame of a TLS connection. The request follows at once. */
+export const KeyFrameSchema = v.object({
+  schema: v.literal("studio.storage.key.v1"),
+  role: v.picklist(ROLES),
+  key: v.string(),
+});
+export type KeyFrame = v.InferOutput<typeof KeyFrameSchema>;
+
+/** A TLS listener with a certificate and a key of its own making, and all that it takes to reach it. */
+const EndpointSchema = v.strictObject({
+  host: HostSchema,
+  port: PortSchema,
+  certificate: v.pipe(v.string(), v.maxLength(4096)),
+  key: v.pipe(v.string(), v.maxLength(256)),
+});
+export type Endpoint = v.InferOutput<typeof EndpointSchema>;
+
+/** A job's `details.needs`. A job without them runs anywhere. */
+export const NeedsSchema = v.object({
+  gpu: v.boolean(),
+  /** The digest of its recordings' files. */
+  dataset: v.nullable(Sha256Schema),
+  artifact_bytes: v.number(),
+});
+export type Needs = v.InferOutput<typeof NeedsSchema>;
+
+const OfferSchema = v.strictObject({
+  /** How long after a renewal its workers may still run. */
+  lease_ms: whole(1),
+  gpu: v.boolean(),
+  dataset: v.nullable(Sha256Schema),
+  /** Whether it hears of new jobs from the queue. Otherwise the authority tells it of each. */
+  uses_queue: v.boolean(),
+  inference: v.nullable(EndpointSchema),
+});
+export type Offer = v.InferOutput<typeof OfferSchema>;
+
+/** A launcher on the authority's own machine makes no offer: it takes every job, and is probed as a process. */
+export const LauncherReportSchema = v.strictObject({
+  launcher: ProcessIdentitySchema,
+  slots: CountSchema,
+  max_artifact_bytes: CountSchema,
+  offer: v.optional(OfferSchema),
+});
+export type LauncherReport = v.InferOutput<typeof LauncherReportSchema>;
+
+export const LauncherStateSchema = v.object({ ...LauncherReportSchema.entries, running: CountSchema });
+export type LauncherState = v.InferOutput<typeof LauncherStateSchema>;
+
+/** How a launcher or an API reaches an authority on another host. It is a secret. */
+export const LinkSchema = v.strictObject({
+  schema: v.optional(v.literal("tercet.authority-link.v1")),
+  url: v.pipe(
+    v.string(),
+    v.check((url) => /^tls:\/\/[^/@?#]+:\d+\/?$/i.test(url) && URL.canParse(url), "must be tls://HOST:PORT"),
+  ),
+  /** The certificates to trust, in place of the system's. A relative path starts from this file's folder. */
+  ca_file: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  key: v.pipe(
+    v.string(),
+    v.rawCheck(({ dataset, addIssue }) => {
+      if (dataset.typed && !/^[!-~]{16,256}$/.test(dataset.value))
+        addIssue({ message: "must be 16 to 256 printable ASCII characters", input: "<hidden>" });
+    }),
+  ),
+});
+
+/** The process that holds the files of a ledger in PostgreSQL. */
+const KeeperSchema = v.strictObject({
+  schema: v.literal("tercet.job-keeper.v1"),
+  /** New each time that a process becomes the keeper. */
+  term: v.string(),
+  process: ProcessIdentitySchema,
+  folder_id: v.string(),
+  data_dir: v.string(),
+  /** Where other servers reach it. Null for `tercet authority`, which is reached by its own files. */
+  endpoint: v.nullable(EndpointSchema),
+});
+export type Keeper = v.InferOutput<typeof KeeperSchema>;
+
+export const FOLDER_ID_SCHEMA = "tercet.folder-id.v1";
+export const FolderIdSchema = v.object({ schema: v.literal(FOLDER_ID_SCHEMA), id: v.string() });

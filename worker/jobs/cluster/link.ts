@@ -1,0 +1,72 @@
+// Reaching an authority on another host, with a fault in the link file explained before anything starts.
+import { parse } from "valibot";
+import { messageOf, TercetError } from "../../../core/common/errors.ts";
+import type { Authority } from "../../../core/jobs/authority/authority.ts";
+import { resolveLimits } from "../../../core/jobs/limits.ts";
+import { type Dial, remoteAuthority } from "../../../core/jobs/protocol/remote-authority.ts";
+import { type Limits, LimitsSchema } from "../../../schemas/jobs/authority-config.ts";
+import type { Role } from "../../../schemas/jobs/cluster.ts";
+import type { ReplyBody } from "../../../schemas/jobs/operations.ts";
+import type { Link } from "../settings.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { IDLE_MS } from "../transport/sockets.ts";
+import { dialTls } from "../transport/tls-socket.ts";
+import { readCertificate } from "./tls-files.ts";
+
+const TERMS_WITHIN_MS = 10_000;
+const CERTIFICATE = "authority_certificate";
+const UNREACHABLE = "authority_unreachable";
+
+/** By the code and message of what went wrong; the last fits all. */
+const SYMPTOMS: readonly (readonly [RegExp, code: string, advice: string])[] = [
+  [
+    /authority_key_refused/,
+    "authority_key_refused",
+    "does not accept the key as ROLE's. Use the link file that was made for ROLE",
+  ],
+  [/ENOTFOUND|EAI_AGAIN|ESERVFAIL|getaddrinfo/, UNREACHABLE, "cannot be found. Check the host in url"],
+  [/ECONNREFUSED/, UNREACHABLE, "refuses connections. Start `tercet authority` there, or check url"],
+  [/ALTNAME/, CERTIFICATE, "shows a certificate for another host. Put a name that it bears in url"],
+  [
+    /CERT_HAS_EXPIRED|NOT_YET_VALID/,
+    CERTIFICATE,
+    "shows a certificate that is out of date. Renew it, or check the clock",
+  ],
+  [
+    /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)|CERT_|INVALID_CA/,
+    CERTIFICATE,
+    "shows a certificate that is not trusted. Name it, or its issuer's, as ca_file",
+  ],
+  [/ETIMEDOUT|UNREACH/, UNREACHABLE, "does not answer. Check the network's rules, and url"],
+  [/^/, UNREACHABLE, "does not answer as a Tercet authority does. Check the port in url"],
+];
+
+export interface Linked extends Omit<ReplyBody<"terms">, "limits"> {
+  readonly authority: Authority;
+  readonly limits: Limits;
+}
+
+export async function connectLink({ path, url, key, ca_file }: Link, role: Role): Promise<Linked> {
+  const { hostname, port } = new URL(url);
+  const ca = ca_file === undefined ? undefined : await readCertificate(ca_file);
+  const target = { host: hostname.replace(/^\[|\]$/g, ""), port: Number(port), ca, role, key };
+  return agreeTerms(dialTls(target, IDLE_MS)).catch((error) => {
+    if (error.code === "unsupported_protocol") throw error;
+    const cause = error.cause ?? error;
+    const symptom = `${cause.code} ${messageOf(cause)}`;
+    const [, code, advice] = SYMPTOMS.find(([pattern]) => pattern.test(symptom))!;
+    const remedy = advice.replaceAll("ROLE", role === "api" ? "an API" : "a launcher");
+    throw new TercetError(code, `${path}: the authority at ${url} ${remedy}.`, {
+      kind: "unavailable",
+      cause,
+    });
+  });
+}
+
+/** Asks an authority for its limits, and speaks to it under those from then on. */
+export async function agreeTerms(dial: Dial): Promise<Linked> {
+  const under = (limits: Limits): Authority => remoteAuthority(dial, { limits, environment: SYSTEM });
+  const signal = AbortSignal.timeout(TERMS_WITHIN_MS);
+  const { body } = await under(resolveLimits(parse(LimitsSchema, {}))).ask("terms", {}, { signal });
+  return { ...body, authority: under(body.limits) };
+}

@@ -1,0 +1,31 @@
+// What a launcher has to offer, found once when it starts.
+import type { Offer } from "../../../schemas/jobs/cluster.ts";
+import type { LauncherConfig } from "../../../schemas/jobs/launcher-config.ts";
+import { datasetFiles } from "../../events/dataset-files.ts";
+import { scanRoot } from "../../events/scan-root.ts";
+import { createPacer, type Watch } from "../../events/watch.ts";
+import { probeAdapter } from "../../webgpu/probe.ts";
+import { datasetDigest } from "../training/dataset-digest.ts";
+
+export async function surveyHost(
+  { gpu, event_input, environment }: LauncherConfig,
+  watch: Watch,
+): Promise<Pick<Offer, "gpu" | "dataset">> {
+  const [hasGpu, dataset] = await Promise.all([
+    gpu ?? probeAdapter(environment).then((probe) => probe.found === "adapter" && !probe.adapter.software),
+    event_input ? digestOfRoot(event_input.dataset_root, watch) : null,
+  ]);
+  return { gpu: hasGpu, dataset };
+}
+
+async function digestOfRoot(root: string, watch: Watch): Promise<string> {
+  const { folder, files: paths } = await scanRoot(root);
+  const disk = datasetFiles(folder);
+  const pace = createPacer(watch);
+  const files = [];
+  for (const path of paths) {
+    files.push(await disk.digest(path));
+    await pace(files.length, paths.length);
+  }
+  return datasetDigest(files);
+}

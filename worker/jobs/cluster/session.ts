@@ -1,0 +1,74 @@
+// A connection to PostgreSQL outside the pool, for what lasts as long as a session: a lock, or LISTEN.
+import { Client, type ClientConfig } from "pg";
+import { NO_TLS, postgresError } from "../../storage/postgres/errors.ts";
+import { readDatabaseUrl } from "../../storage/postgres/url.ts";
+import { SYSTEM } from "../system-environment.ts";
+
+const PING_MS = 2000;
+const PATIENCE_MS = 5000;
+const REDIAL_MS = 200;
+/** The server ends the session of a host that has died without a word, and so frees its locks. */
+const END_IF_SILENT =
+  "SELECT set_config(name, '20s', false) FROM pg_settings WHERE name = 'idle_session_timeout'";
+
+export interface Session {
+  readonly client: Client;
+  /** Aborts when the connection is lost or closed. */
+  readonly ended: AbortSignal;
+  close(): Promise<void>;
+}
+
+/** The settings that reach a URL's server. Unlike `openPostgres`, this touches no table. */
+export async function reachServer(url: string): Promise<ClientConfig> {
+  const { name, settings, isTlsOptional } = readDatabaseUrl(url);
+  async function tried(candidate: ClientConfig): Promise<ClientConfig> {
+    await (await openSession(candidate, name)).close();
+    return candidate;
+  }
+  return tried(settings).catch((error) =>
+    isTlsOptional && error.code === NO_TLS ? tried({ ...settings, ssl: false }) : Promise.reject(error),
+  );
+}
+
+export async function openSession(settings: ClientConfig, name = "The database"): Promise<Session> {
+  const client = new Client({
+    application_name: "tercet",
+    ...settings,
+    connectionTimeoutMillis: PATIENCE_MS,
+    query_timeout: PATIENCE_MS,
+  });
+  const ending = new AbortController();
+  const close = async (): Promise<void> => {
+    ending.abort();
+    // A server that does not answer would not answer a farewell either.
+    await Promise.race([client.end(), SYSTEM.sleep(REDIAL_MS)]);
+    client.connection.stream.destroy();
+  };
+  client.on("error", () => ending.abort()).on("end", () => ending.abort());
+  try {
+    await client.connect();
+    await client.query(END_IF_SILENT);
+  } catch (cause) {
+    await close();
+    throw postgresError(cause, name);
+  }
+  const pinging = setInterval(() => client.query("SELECT 1").catch(close), PING_MS);
+  ending.signal.addEventListener("abort", () => clearInterval(pinging));
+  return { client, ended: ending.signal, close };
+}
+
+/** Calls `open` again whenever its last session has ended or it has failed, until the signal aborts. */
+export async function keepSession(
+  open: () => Promise<Session | undefined>,
+  closing: AbortSignal,
+  first?: Session,
+): Promise<void> {
+  for (let session = first; session || !closing.aborted; session = undefined) {
+    // An outage is reported by the operations that meet it.
+    session ??= await open().catch(() => undefined);
+    const either = AbortSignal.any([closing, session?.ended ?? AbortSignal.abort()]);
+    if (!either.aborted) await new Promise((resolve) => either.addEventListener("abort", resolve));
+    await session?.close();
+    await SYSTEM.sleep(REDIAL_MS, closing);
+  }
+}

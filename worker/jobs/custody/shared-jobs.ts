@@ -1,0 +1,156 @@
+// The jobs of `tercet serve --database-url`. The first server on a database keeps and runs them, as an
+// embedded one does. Each later one passes its job requests to that one, whose address it reads there.
+import { join } from "node:path";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Authority } from "../../../core/jobs/authority/authority.ts";
+import { StorageAuthority } from "../../../core/jobs/authority/storage-authority.ts";
+import type { Connection } from "../../../core/jobs/protocol/frames.ts";
+import { remoteAuthority } from "../../../core/jobs/protocol/remote-authority.ts";
+import { serveAuthority } from "../../../core/jobs/protocol/serve-authority.ts";
+import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
+import type { Limits } from "../../../schemas/jobs/authority-config.ts";
+import type { Keeper } from "../../../schemas/jobs/cluster.ts";
+import type { OperationName } from "../../../schemas/jobs/operations.ts";
+import type { Postgres } from "../../storage/postgres/connection.ts";
+import { openPostgres } from "../../storage/postgres/open-postgres.ts";
+import { agreeTerms } from "../cluster/link.ts";
+import { type EmbeddedJobs, runJobsHere } from "../embedded.ts";
+import { LOCAL_PROBE, SOLE_SERVER_PROBE } from "../processes/probe.ts";
+import type { Variables } from "../settings.ts";
+import { folderDisk, JOBS_FOLDER } from "../storage/folder-disk.ts";
+import { postgresLedger } from "../storage/postgres-ledger.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { dialEndpoint, openEndpoint } from "../transport/endpoint.ts";
+import { IDLE_MS } from "../transport/sockets.ts";
+import { readFolderId } from "./folder-id.ts";
+import { readKeeper } from "./keeper-table.ts";
+import { keptByAuthority, placeOf, takeCustody } from "./take-custody.ts";
+
+/** For a keeper that is starting at the same moment, or stopping. */
+const PATIENCE_MS = 10_000;
+const RETRY_MS = 250;
+/** What the ledger can answer without the keeper. */
+const READS: readonly OperationName[] = ["record", "list", "watch"];
+
+export interface SharedJobsOptions {
+  readonly databaseUrl: string;
+  readonly dataDir: string;
+  /** The address that the server itself listens on. */
+  readonly host: string;
+  readonly env: Variables;
+}
+
+type Jobs = Omit<EmbeddedJobs, "authority"> & { readonly authority: Authority };
+type Site = SharedJobsOptions & { postgres: Postgres; ledger: Ledger; stack: AsyncDisposableStack };
+
+export async function openSharedJobs(options: SharedJobsOptions, stack: AsyncDisposableStack): Promise<Jobs> {
+  const postgres = await openPostgres(options.databaseUrl);
+  stack.defer(postgres.close);
+  const site = { ...options, postgres, ledger: postgresLedger(postgres), stack };
+  for (const deadline = SYSTEM.elapsed() + PATIENCE_MS; ; await SYSTEM.sleep(RETRY_MS)) {
+    const own = await keepJobs(site);
+    if (own) return own;
+    const keeper = await readKeeper(postgres);
+    if (keeper && !keeper.endpoint) throw keptByAuthority(keeper);
+    const terms =
+      keeper?.endpoint && (await agreeTerms(dialEndpoint(keeper.endpoint, IDLE_MS)).catch(() => {}));
+    if (terms) return followKeeper(site, keeper, terms.limits);
+    if (SYSTEM.elapsed() > deadline) throw outOfReach(keeper);
+  }
+}
+
+/** Undefined where another server keeps them. */
+async function keepJobs({
+  postgres,
+  ledger,
+  dataDir,
+  host,
+  env,
+  stack,
+}: Site): Promise<EmbeddedJobs | undefined> {
+  await using attempt = new AsyncDisposableStack();
+  let jobs: EmbeddedJobs | undefined;
+  const { endpoint, stop } = await openEndpoint({ host, port: 0 }, IDLE_MS, async (connection) =>
+    jobs
+      ? serveAuthority(jobs.authority, connection, ["api"], { limits: jobs.limits, environment: SYSTEM })
+      : connection.close(),
+  );
+  attempt.defer(stop);
+  const custody = await takeCustody(postgres, dataDir, endpoint);
+  if (!custody) return undefined;
+  attempt.defer(custody.release);
+  const probe = custody.isSameFolder ? SOLE_SERVER_PROBE : LOCAL_PROBE;
+  jobs = await runJobsHere(dataDir, { ledger: custody.guard(ledger), probe }, env, attempt);
+  // Again, so that requests end before the authority does.
+  attempt.defer(stop);
+  stack.use(attempt.move());
+  return jobs;
+}
+
+function followKeeper(site: Site, first: Keeper, limits: Limits): Jobs {
+  const { postgres, ledger, dataDir } = site;
+  const wire = { limits, environment: SYSTEM };
+  const disk = folderDisk(join(dataDir, JOBS_FOLDER));
+  const reader = new StorageAuthority({ ledger, disk, probe: LOCAL_PROBE, ...wire });
+  let keeper = first;
+  let own: EmbeddedJobs | undefined;
+  let searching: Promise<void> | undefined;
+  let isDraining = false;
+
+  const dial = async (signal: AbortSignal | undefined): Promise<Connection | undefined> =>
+    own || !keeper.endpoint
+      ? undefined
+      : dialEndpoint(keeper.endpoint, IDLE_MS)(signal).catch(() => undefined);
+
+  /** The keeper may have been started again. If not, a server that shares its files takes its place. */
+  async function search(): Promise<void> {
+    const named = (await readKeeper(postgres)) ?? keeper;
+    const mayTakeOver = named.term === keeper.term && named.folder_id === (await readFolderId(dataDir));
+    keeper = named;
+    if (mayTakeOver && !isDraining) own = await keepJobs(site);
+  }
+
+  const ask: Authority["ask"] = async (name, body, options = {}) => {
+    let connection = await dial(options.signal);
+    if (!connection && !own && !options.signal?.aborted) {
+      searching ??= search().finally(() => {
+        searching = undefined;
+      });
+      await searching;
+      connection = await dial(options.signal);
+    }
+    const reached = connection;
+    if (reached) {
+      // A job ends with the server that runs it, and not with the one that passed it on.
+      const owned = "owner" in body ? { ...body, owner: keeper.process } : body;
+      return remoteAuthority(async () => reached, wire).ask(name, owned, options);
+    }
+    if (own) return own.authority.ask(name, body, options);
+    if (READS.includes(name)) return reader.ask(name, body, options);
+    throw new TercetError(
+      "authority_unreachable",
+      "The server that keeps this database's jobs does not answer. Have the operator start it again.",
+      { kind: "unavailable" },
+    );
+  };
+
+  return {
+    authority: { ask },
+    limits,
+    async drain() {
+      isDraining = true;
+      await searching?.catch(() => {});
+      await own?.drain();
+    },
+  };
+}
+
+function outOfReach(keeper: Keeper | undefined): TercetError {
+  const { host, port } = keeper?.endpoint ?? {};
+  const where = keeper ? `, in ${placeOf(keeper)}, and does not answer at ${host}:${port}` : "";
+  return new TercetError(
+    "jobs_kept_elsewhere",
+    `Another server keeps this database's jobs${where}. Give it a --host that this one can reach, or run \`tercet authority\` and pass --authority to both.`,
+    { kind: "conflict" },
+  );
+}

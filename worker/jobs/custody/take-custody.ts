@@ -1,0 +1,149 @@
+// A ledger in PostgreSQL can be opened by many processes, and the files that it names are on one disk. So one
+// process at a time is its keeper: the one that holds an advisory lock, and whose name is in `job_custody`.
+//
+// A restart of PostgreSQL drops the lock. The keeper then writes nothing until it has it again, and a newcomer
+// that cannot prove the keeper dead gives it time to. One that finds itself replaced all the same shuts down.
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
+import type { Endpoint, Keeper } from "../../../schemas/jobs/cluster.ts";
+import type { Postgres } from "../../storage/postgres/connection.ts";
+import { postgresError } from "../../storage/postgres/errors.ts";
+import { keepSession, openSession, type Session } from "../cluster/session.ts";
+import { identityOf, LOCAL_PROBE } from "../processes/probe.ts";
+import { lockFolder } from "../storage/lock-folder.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { ensureFolderId, readFolderId } from "./folder-id.ts";
+import { hasJobFiles, readKeeper, writeKeeper } from "./keeper-table.ts";
+
+const TRY_LOCK = "SELECT pg_try_advisory_lock(hashtextextended('tercet custody of jobs', 0)) AS is_taken";
+/** Many times as long as a keeper takes to reconnect. */
+const TIME_TO_RETURN_MS = 2000;
+const WAIT_FOR_LOCK_MS = 1000;
+
+export interface Custody {
+  /** The same ledger, which refuses to write while the lock is not held. */
+  guard(ledger: Ledger): Ledger;
+  /** Whether the last keeper had this directory, whose lock then proves that it has gone. */
+  readonly isSameFolder: boolean;
+  release(): Promise<void>;
+}
+
+/**
+ * Makes this process the keeper, with its data directory locked. Undefined where another is.
+ *
+ * @param endpoint Where other servers reach this one's jobs; null for `tercet authority`.
+ */
+export async function takeCustody(
+  postgres: Postgres,
+  dataDir: string,
+  endpoint: Endpoint | null,
+): Promise<Custody | undefined> {
+  let session = await tryLock(postgres);
+  let unlock: (() => void) | undefined;
+  try {
+    const last = session && (await readKeeper(postgres));
+    const isSameFolder = !last || last.folder_id === (await readFolderId(dataDir));
+    if (last && !isSameFolder && endpoint && !last.endpoint) throw keptByAuthority(last);
+    if (last && LOCAL_PROBE.process(last.process) !== "gone") {
+      await session?.close();
+      await SYSTEM.sleep(TIME_TO_RETURN_MS);
+      session = await tryLock(postgres);
+    }
+    if (!session) return undefined;
+    unlock = lockFolder(dataDir);
+    const folder_id = await ensureFolderId(dataDir);
+    const keeper: Keeper = {
+      schema: "tercet.job-keeper.v1",
+      term: SYSTEM.newId(),
+      process: identityOf(process.pid),
+      folder_id,
+      data_dir: dataDir,
+      endpoint,
+    };
+    if (!(await hasJobFiles(postgres, dataDir)))
+      SYSTEM.warn(filesElsewhere(dataDir, isSameFolder ? undefined : last));
+    await writeKeeper(postgres, keeper);
+    return { ...holdCustody(postgres, keeper, session, unlock), isSameFolder };
+  } catch (error) {
+    unlock?.();
+    await session?.close();
+    throw error;
+  }
+}
+
+export function placeOf({ data_dir, process }: Keeper): string {
+  return `${data_dir} on ${process.host}`;
+}
+
+export function keptByAuthority(keeper: Keeper): TercetError {
+  return new TercetError(
+    "jobs_kept_elsewhere",
+    `This database's jobs are kept by \`tercet authority\`, in ${placeOf(keeper)}. Pass --authority with its link or configuration file.`,
+    { kind: "conflict" },
+  );
+}
+
+function holdCustody(
+  postgres: Postgres,
+  keeper: Keeper,
+  first: Session,
+  unlock: () => void,
+): Omit<Custody, "isSameFolder"> {
+  const closing = new AbortController();
+  let held = first;
+
+  async function retake(): Promise<Session | undefined> {
+    const session = await tryLock(postgres);
+    const named = await readKeeper(postgres).catch(() => undefined);
+    if (named?.term === keeper.term) {
+      held = session ?? held;
+      return session;
+    }
+    await session?.close();
+    if (named) {
+      closing.abort();
+      shutDownFor(named);
+    }
+    return undefined;
+  }
+  const keeping = keepSession(retake, closing.signal, first);
+
+  async function requireLock(): Promise<void> {
+    for (const deadline = SYSTEM.elapsed() + WAIT_FOR_LOCK_MS; held.ended.aborted; await SYSTEM.sleep(20))
+      if (SYSTEM.elapsed() > deadline) throw postgresError(undefined, "The database");
+  }
+
+  return {
+    guard: (ledger) => ({
+      ...ledger,
+      admit: (admission) => requireLock().then(() => ledger.admit(admission)),
+      update: (jobId, change) => requireLock().then(() => ledger.update(jobId, change)),
+      remove: (jobId, check) => requireLock().then(() => ledger.remove(jobId, check)),
+    }),
+    release() {
+      closing.abort();
+      return keeping.then(unlock);
+    },
+  };
+}
+
+/** A session that holds the lock, if it was free. */
+async function tryLock({ settings }: Postgres): Promise<Session | undefined> {
+  const session = await openSession(settings);
+  const { rows } = await session.client.query<{ is_taken: boolean }>(TRY_LOCK).catch(() => ({ rows: [] }));
+  return rows[0]?.is_taken ? session : void (await session.close());
+}
+
+function filesElsewhere(dataDir: string, last: Keeper | undefined): TercetError {
+  return new TercetError(
+    "artifact_damaged",
+    `${dataDir} lacks the files of some of this database's jobs, which cannot be downloaded or resumed meanwhile. Copy the folder jobs/ into it from ${last ? placeOf(last) : "the data directory that they were run with"}.`,
+  );
+}
+
+function shutDownFor(successor: Keeper): void {
+  const message = `While the database was out of reach, another process took over its jobs, in ${placeOf(successor)}. This one is stopping.`;
+  SYSTEM.warn(new TercetError("jobs_kept_elsewhere", message));
+  process.exitCode = 2;
+  process.kill(process.pid, "SIGTERM");
+}

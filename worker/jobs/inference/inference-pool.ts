@@ -1,0 +1,151 @@
+// Spreads a replica's calls over the inference processes that the launchers keep. Each goes to the one with
+// the fewest of this replica's calls in hand, among those that answer and have its models loaded. No call
+// changes anything, so one whose process dies is made again on another.
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Authority } from "../../../core/jobs/authority/authority.ts";
+import type { Dial } from "../../../core/jobs/protocol/remote-authority.ts";
+import type { Endpoint } from "../../../schemas/jobs/cluster.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { dialEndpoint } from "../transport/endpoint.ts";
+import { callInference, type Infer, isSilence, noAnswer, PATIENCE_MS } from "./inference-client.ts";
+import { INFERENCE_STARTING } from "./wire.ts";
+
+const REFRESH_MS = 1000;
+const RETRY_MS = 100;
+/** After its restart, the authority takes a moment to hear from every launcher again. */
+const KEPT_UNLISTED_MS = 4000;
+/** A request that kills its process must not be shown to them all. */
+const MOST_DEATHS = 2;
+const MOST_MODELS = 16;
+
+interface Member {
+  readonly dial: Dial;
+  /** Aborts once it is no longer listed, and ends the calls that a lost host would never answer. */
+  readonly dropped: AbortController;
+  listedAt: number;
+  inHand: number;
+  lastTurn: number;
+  /** It has answered since it last failed, with every model loaded. */
+  isFit: boolean;
+  isBeingChecked: boolean;
+}
+
+export function inferencePool(authority: Authority, stack: AsyncDisposableStack): Infer {
+  const members = new Map<string, Member>();
+  /** The input of each `load` that has succeeded, for the processes that have yet to see it. */
+  const models = new Map<string, unknown>();
+  const closing = new AbortController();
+  let refreshing: Promise<void> | undefined;
+  let turns = 0;
+  stack.defer(async () => {
+    closing.abort();
+    for (const { dropped } of members.values()) dropped.abort();
+    await refreshing;
+  });
+
+  /** While the authority is out of reach, the last list stands. */
+  async function keepRefreshing(): Promise<void> {
+    for (const { signal } = closing; !signal.aborted; await SYSTEM.sleep(REFRESH_MS, signal)) {
+      const listed = await authority.ask("launchers", {}, { signal }).catch(() => undefined);
+      if (listed) enrol(listed.body.launchers.flatMap(({ offer }) => offer?.inference ?? []));
+      for (const member of members.values()) if (!member.isFit) void check(member);
+    }
+  }
+
+  function enrol(endpoints: readonly Endpoint[]): void {
+    const listedAt = SYSTEM.elapsed();
+    for (const endpoint of endpoints)
+      members.set(
+        endpoint.key,
+        Object.assign(members.get(endpoint.key) ?? newMember(endpoint), { listedAt }),
+      );
+    for (const [key, member] of members) {
+      if (listedAt - member.listedAt < KEPT_UNLISTED_MS) continue;
+      member.dropped.abort();
+      members.delete(key);
+    }
+  }
+
+  async function check(member: Member): Promise<void> {
+    if (member.isBeingChecked) return;
+    member.isBeingChecked = true;
+    const { signal } = member.dropped;
+    try {
+      (await member.dial(signal)).close();
+      for (const input of models.values())
+        while (!isLoaded(await callInference(await member.dial(signal), "load", input)));
+      member.isFit = true;
+    } catch {
+      // It is checked again at the next refresh.
+    } finally {
+      member.isBeingChecked = false;
+    }
+  }
+
+  function noteLoaded(input: unknown): void {
+    const key = JSON.stringify(input);
+    if (models.has(key) || models.size >= MOST_MODELS) return;
+    models.set(key, input);
+    for (const member of members.values()) void check(Object.assign(member, { isFit: false }));
+  }
+
+  function choose(): Member | undefined {
+    const [best] = [...members.values()].sort(
+      (a, b) => Number(b.isFit) - Number(a.isFit) || a.inHand - b.inHand || a.lastTurn - b.lastTurn,
+    );
+    return best;
+  }
+
+  return async (name, input, signal) => {
+    refreshing ??= keepRefreshing();
+    const deadline = SYSTEM.elapsed() + PATIENCE_MS;
+    for (let deaths = 0; ; ) {
+      signal?.throwIfAborted();
+      const member = choose();
+      let failure: unknown;
+      if (member) {
+        Object.assign(member, { inHand: member.inHand + 1, lastTurn: ++turns });
+        let isSent = false;
+        try {
+          const connection = await member.dial(
+            AbortSignal.any([member.dropped.signal, ...(signal ? [signal] : [])]),
+          );
+          isSent = true;
+          const result = await callInference(connection, name, input);
+          if (name === "load" && isLoaded(result)) noteLoaded(input);
+          return result as never;
+        } catch (error) {
+          signal?.throwIfAborted();
+          const isStarting = (error as TercetError).code === INFERENCE_STARTING;
+          if (!isStarting && !isSilence(error)) throw error;
+          member.isFit = false;
+          if (isSent && !isStarting && ++deaths === MOST_DEATHS) throw noAnswer(error);
+          failure = error;
+        } finally {
+          member.inHand--;
+        }
+      }
+      if (choose()?.isFit) continue;
+      if (SYSTEM.elapsed() > deadline || closing.signal.aborted)
+        throw member ? noAnswer(failure) : noProcess();
+      await SYSTEM.sleep(RETRY_MS, signal);
+    }
+  };
+}
+
+function newMember(endpoint: Endpoint): Member {
+  const idle = { listedAt: 0, inHand: 0, lastTurn: 0, isFit: false, isBeingChecked: false };
+  return { dial: dialEndpoint(endpoint, 0), dropped: new AbortController(), ...idle };
+}
+
+function isLoaded(state: unknown): boolean {
+  return "ready" in (state as object);
+}
+
+function noProcess(): TercetError {
+  return new TercetError(
+    "inference_unavailable",
+    'No connected launcher keeps an inference process. Start one whose configuration has "inference", or use the lite tier.',
+    { kind: "unavailable" },
+  );
+}

@@ -1,0 +1,24 @@
+import type { Connection } from "../../../core/jobs/protocol/frames.ts";
+import { turnAway } from "../transport/sockets.ts";
+import { dialUnix } from "../transport/unix-socket.ts";
+import { INFERENCE_STARTING } from "./wire.ts";
+
+/** Joins a replica's connection to this machine's inference process, until either closes. */
+export async function relayInference(caller: Connection, socket: string): Promise<void> {
+  const process = await dialUnix(socket, 0)().catch(() => undefined);
+  if (!process) {
+    const detail = "The inference process is starting. Try again shortly.";
+    return turnAway(caller, { kind: "unavailable", code: INFERENCE_STARTING, detail });
+  }
+  await Promise.all([pour(caller, process), pour(process, caller)]);
+}
+
+async function pour(from: Connection, to: Connection): Promise<void> {
+  try {
+    for (let bytes = await from.read(); bytes; bytes = await from.read()) await to.write([bytes]);
+  } catch {
+    // The other side has gone, which its own reader finds too.
+  } finally {
+    to.close();
+  }
+}
