@@ -26,10 +26,15 @@ export interface KeyRows extends KeyRing, Pick<KeyStore, "list"> {
   live(tenant: string | undefined): Promise<KeyHashes["keys"]>;
 }
 
-/** Nothing is cached, so a change by another process holds from the next request. */
+/** No key is cached, so a change by another process holds from the next request. */
 export function keyStoreOn(rows: KeyRows): KeyStore {
+  // A key's row is never deleted.
+  let hasHadKeys = false;
   return {
-    isRequired: rows.isRequired,
+    async isRequired() {
+      if (!hasHadKeys && (await rows.isRequired())) hasHadKeys = true;
+      return hasHadKeys;
+    },
     find: rows.find,
     list: rows.list,
     async create(grant) {

@@ -1,4 +1,7 @@
+import type { AuditStore } from "../../core/guard/audit/audit-store.ts";
+import type { PolicyStore } from "../../core/guard/tenants/policy-store.ts";
 import type { Ledger } from "../../core/jobs/storage/ledger.ts";
+import type { KeyValueStore } from "../../core/knowledge/key-value-store.ts";
 import type { KnowledgeStore } from "../../core/knowledge/knowledge-store.ts";
 import type { KeyStore } from "../keys/key-store.ts";
 import type { Postgres } from "./postgres/connection.ts";
@@ -14,6 +17,9 @@ export interface Stores {
   readonly keys: KeyStore;
   readonly ledger: Ledger;
   readonly knowledge: KnowledgeStore;
+  readonly policies: PolicyStore;
+  readonly facts: KeyValueStore;
+  readonly audit: AuditStore;
   /** The connection itself, for what only PostgreSQL can do. */
   readonly postgres?: Postgres;
   /** Rejects, with the cause, while the database cannot be used. */

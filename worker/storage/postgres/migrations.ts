@@ -1,7 +1,10 @@
+import { AUDIT_MIGRATION } from "../../audit/postgres-audit.ts";
+import { FACTS_MIGRATION } from "../../facts/postgres-facts.ts";
 import { CUSTODY_MIGRATION } from "../../jobs/custody/keeper-table.ts";
 import { JOBS_MIGRATION } from "../../jobs/storage/postgres-tables.ts";
 import { KEYS_MIGRATION } from "../../keys/postgres-tables.ts";
 import { KNOWLEDGE_MIGRATION } from "../../knowledge/postgres/tables.ts";
+import { POLICIES_MIGRATION } from "../../tenants/postgres-policies.ts";
 import type { Migration } from "../migrate.ts";
 
 /** Every change to the shape of the schema `tercet`, oldest first. Add to the end, and never edit a released one. */
@@ -10,4 +13,7 @@ export const POSTGRES_MIGRATIONS: readonly Migration[] = [
   JOBS_MIGRATION,
   KNOWLEDGE_MIGRATION,
   CUSTODY_MIGRATION,
+  POLICIES_MIGRATION,
+  FACTS_MIGRATION,
+  AUDIT_MIGRATION,
 ];

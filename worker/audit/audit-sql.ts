@@ -1,0 +1,56 @@
+// What the audit does alike on either engine.
+import { and, type Column, eq, gte, isNotNull, isNull, lt, lte, type SQL } from "drizzle-orm";
+import type { AuditQuery, Retention } from "../../core/guard/audit/audit-store.ts";
+import type { AuditRecord } from "../../schemas/guard/audit.ts";
+import type { auditRecords } from "./tables.ts";
+
+type AuditColumns = Record<keyof typeof auditRecords.$inferSelect, Column>;
+
+/** Deleted in one transaction, between which writes get their turn. */
+const PRUNED_AT_ONCE = 2000;
+
+export interface PruneSteps {
+  /** Returns how many went. */
+  deleteSome(condition: SQL | undefined, limit: number): Promise<number>;
+  tenantAfter(tenant: string): Promise<string | undefined>;
+  /** The id of the newest record that matches, past so many newer ones. */
+  idPast(condition: SQL, newer: number): Promise<string | undefined>;
+}
+
+export async function prune(
+  { id, tenant }: AuditColumns,
+  { before, mostPerTenant }: Retention,
+  { deleteSome, tenantAfter, idPast }: PruneSteps,
+): Promise<number> {
+  async function deleteWhere(condition: SQL | undefined): Promise<number> {
+    for (let total = 0; ; await new Promise(setImmediate)) {
+      const gone = await deleteSome(condition, PRUNED_AT_ONCE);
+      total += gone;
+      if (gone < PRUNED_AT_ONCE) return total;
+    }
+  }
+  let total = await deleteWhere(lt(id, before));
+  for (let name = await tenantAfter(""); name !== undefined; name = await tenantAfter(name)) {
+    const newestSpare = await idPast(eq(tenant, name), mostPerTenant);
+    if (newestSpare) total += await deleteWhere(and(eq(tenant, name), lte(id, newestSpare)));
+  }
+  return total;
+}
+
+export function whole({ record, label }: { record: AuditRecord; label: AuditRecord["label"] }): AuditRecord {
+  return { ...record, label };
+}
+
+export function matching(
+  columns: AuditColumns,
+  { from, before, labelled, limit: _, ...equal }: AuditQuery,
+): SQL | undefined {
+  return and(
+    from === undefined ? undefined : gte(columns.id, from),
+    before === undefined ? undefined : lt(columns.id, before),
+    labelled === undefined ? undefined : (labelled ? isNotNull : isNull)(columns.label),
+    ...Object.entries(equal).map(([column, value]) =>
+      value === undefined ? undefined : eq(columns[column as keyof typeof equal], value),
+    ),
+  );
+}
