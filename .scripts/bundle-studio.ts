@@ -48,10 +48,13 @@ export async function bundleStudio(outdir: string): Promise<void> {
     return outputs.map(({ path }) => basename(path));
   }
 
-  const threads: Record<string, string> = {};
+  const named: Record<string, string> = {
+    "example-register": copy(join(WEB, "../../docs/examples/register/register.json")),
+    "example-previous": copy(join(WEB, "../../docs/examples/register/previous.json")),
+  };
   for (const entry of new Bun.Glob("**/*-thread.ts").scanSync(WEB))
-    threads[parse(entry).name] = (await bundle(entry))[0]!;
-  const built = await bundle("main.tsx", { THREAD_SCRIPTS: JSON.stringify(threads) });
+    named[parse(entry).name] = (await bundle(entry))[0]!;
+  const built = await bundle("main.tsx", { BUILT_FILES: JSON.stringify(named) });
   const main = (extension: string): string =>
     built.find((name) => name.startsWith("studio-main-") && name.endsWith(extension))!;
   const files = { script: main(".js"), styles: main(".css"), icon: copy(join(WEB, "icon.svg")) };

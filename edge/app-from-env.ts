@@ -9,7 +9,7 @@ import { isLoopback } from "./middleware/hosts.ts";
 /** What a variable cannot give. */
 export type EdgeParts = Pick<
   EdgeAppOptions,
-  "nli" | "retriever" | "generate" | "maxBodyBytes" | "upgradeWebSocket"
+  "nli" | "retriever" | "generate" | "maxBodyBytes" | "upgradeWebSocket" | "studio"
 >;
 
 /** The app as `SVC_GUARD_*` variables set it up, for the entries. */

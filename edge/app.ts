@@ -13,6 +13,7 @@ import type { TenantScorer } from "../core/guard/tenants/tenant-guard.ts";
 import type { AppEnv } from "./env.ts";
 import { type KeyRing, keyRingOf, NO_KEYS } from "./keys/key-ring.ts";
 import { createServiceApp } from "./service-app.ts";
+import type { StudioSource } from "./studio/serve-studio.ts";
 
 export interface EdgeAppOptions extends ScorerOptions {
   /** Serves reviews, in place of a scorer made from the other options. */
@@ -29,6 +30,8 @@ export interface EdgeAppOptions extends ScorerOptions {
   upgradeWebSocket?: UpgradeWebSocket | undefined;
   /** Writes the answers of `/v1/process`, in place of the provider that `llm_url` names. */
   generate?: Generate | undefined;
+  /** Serves Studio at `/`, and its model, without a key. */
+  studio?: StudioSource | undefined;
 }
 
 /**
@@ -46,6 +49,7 @@ export function createEdgeApp(options: EdgeAppOptions = {}, runtime?: GuardRunti
     acceptsHost,
     upgradeWebSocket,
     generate,
+    studio,
     ...scorerOptions
   } = options;
   const { retriever, nli, onProgress, ...settings } = scorerOptions;
@@ -59,10 +63,10 @@ export function createEdgeApp(options: EdgeAppOptions = {}, runtime?: GuardRunti
     ? new EscalatingScorer(worker, scorerOptions, runtime)
     : (given ?? new CoherenceScorer(scorerOptions, runtime));
   const keys = typeof givenKeys === "string" ? keyRingOf(givenKeys) : givenKeys;
-  const standard = { policy: {}, config: setUpGuard({ scorer }).config, scorer };
+  const standard = { policy: {}, config: { ...setUpGuard({ scorer }).config, tier: scorer.status.tier }, scorer };
   const tenants = { standard, guardOf: async () => standard };
   return createServiceApp(
     { keys, tenants, limiter: createMemoryLimiter(), generate },
-    { corsOrigins: cors_origins, maxBodyBytes, acceptsHost, upgradeWebSocket },
+    { corsOrigins: cors_origins, maxBodyBytes, acceptsHost, upgradeWebSocket, studio },
   );
 }

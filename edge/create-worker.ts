@@ -4,7 +4,9 @@ import { messageOf, TercetError } from "../core/common/errors.ts";
 import type { Environment } from "../core/guard/config/environment.ts";
 import { appFromEnv, type EdgeParts } from "./app-from-env.ts";
 import type { AppEnv } from "./env.ts";
+import type { AssetsBinding } from "./model/workers-model.ts";
 import { problemResponse } from "./problem.ts";
+import { studioInAssets } from "./studio/prepared-studio.ts";
 
 /** A source takes some twenty times its size to index, and the model leaves an isolate about 20 MB. Two registers fit. */
 const MAX_BODY_BYTES_BESIDE_MODEL = 272 * 2 ** 10;
@@ -16,7 +18,8 @@ export interface EdgeWorker<Env> {
 
 /**
  * A Cloudflare Worker that serves the app, set up by its `SVC_GUARD_*` variables and secrets. Without
- * keys it answers on localhost alone, unless `SVC_GUARD_ALLOW_UNAUTHENTICATED` is true.
+ * keys it answers on localhost alone, unless `SVC_GUARD_ALLOW_UNAUTHENTICATED` is true. It serves Studio too
+ * where its `ASSETS` binding holds what `tercet edge prepare --studio` wrote.
  *
  * @param configure Gives what a variable cannot, such as the model.
  * @example
@@ -38,7 +41,9 @@ export function createWorker<Env extends object>(configure?: (env: Env) => EdgeP
   };
 }
 
-function createApp(env: Environment, parts: EdgeParts = {}): Hono<AppEnv> {
+function createApp(env: Environment, given: EdgeParts = {}): Hono<AppEnv> {
+  const { ASSETS } = env as { ASSETS?: AssetsBinding };
+  const parts = { studio: ASSETS && studioInAssets(ASSETS), ...given };
   if (!parts.nli) return appFromEnv(env, { upgradeWebSocket, ...parts });
   return appFromEnv(
     { SVC_GUARD_CACHE_SIZE: CACHE_SIZE_BESIDE_MODEL, ...env },

@@ -16,6 +16,7 @@ import { safetyRoutes } from "./safety-routes.ts";
 import type { GuardService } from "./service/service.ts";
 import { CALLER_GONE } from "./service/service-call.ts";
 import { streamRoutes } from "./stream-routes.ts";
+import { type StudioSource, serveStudio } from "./studio/serve-studio.ts";
 
 /** What a 128 MB isolate can index when it holds no model. */
 const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -25,6 +26,7 @@ export interface ServiceAppOptions {
   readonly maxBodyBytes?: number | undefined;
   readonly acceptsHost?: ((hostname: string) => boolean) | undefined;
   readonly upgradeWebSocket?: UpgradeWebSocket | undefined;
+  readonly studio?: StudioSource | undefined;
   /** Describes the routes, for an app that adds its own. */
   readonly loadApi?: LoadApi | undefined;
 }
@@ -46,6 +48,7 @@ export function createServiceApp(service: GuardService, options: ServiceAppOptio
   if (acceptsHost) app.use(withoutKeys(service.keys, refuseForeignHost(acceptsHost)));
   app.use(withoutKeys(service.keys, refuseForeignOrigin(isAllowedOrigin)));
   if (corsOrigins.trim() !== "") app.use(allowOrigins(isAllowedOrigin));
+  if (options.studio) app.use(serveStudio(options.studio, service));
   app.use(authenticate());
   if (maxBodyBytes < DEFAULT_MAX_BODY_BYTES) app.use(limitBodies(maxBodyBytes));
 

@@ -6,6 +6,7 @@ import type { Nli } from "../../core/guard/checking/nli.ts";
 import { createEdgeApp as createPortableApp, type EdgeAppOptions } from "../../edge/app.ts";
 import type { AppEnv } from "../../edge/env.ts";
 import { wasmModel } from "../../edge/model/wasm-model.ts";
+import { studioInFolder } from "../../edge/studio/prepared-studio.ts";
 import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
 
@@ -31,4 +32,14 @@ export function createEdgeApp(options?: EdgeAppOptions): Hono<AppEnv> {
  */
 export function preparedModel(folder: string = BUNDLE_FOLDER): () => Promise<Nli> {
   return wasmModel(async (name) => new Response(await readFile(join(folder, name))));
+}
+
+/**
+ * Studio's Score and Register pages, as `tercet edge prepare --studio` wrote them.
+ *
+ * @example
+ * export default createEdgeApp({ studio: preparedStudio("tercet-assets") });
+ */
+export function preparedStudio(folder: string = BUNDLE_FOLDER): NonNullable<EdgeAppOptions["studio"]> {
+  return studioInFolder(folder, readFile);
 }

@@ -4,4 +4,8 @@ import "./styles/layout.css";
 import { render } from "preact";
 import { App } from "./shell/app.tsx";
 
+// A file dropped beside its target would take the page's place, and the user's text with it.
+for (const type of ["dragover", "drop"] as const)
+  document.addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+
 render(<App />, document.body);

@@ -6,6 +6,8 @@ const utf8 = new TextEncoder();
 
 /** SHA-256 in lowercase hex, through Web Crypto: the choice for anything larger than a few kilobytes. */
 export async function sha256Hex(data: Uint8Array | string): Promise<string> {
+  // A page on plain HTTP has no Web Crypto, unless it is on localhost.
+  if (!crypto.subtle) return sha256HexSync(data);
   const bytes = typeof data === "string" ? utf8.encode(data) : data;
   return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as BufferSource)));
 }

@@ -1,3 +1,4 @@
+import type { Register } from "../../schemas/register/register.ts";
 import type { Move, RegisterReport, ReportRow } from "../../schemas/register/report.ts";
 import type { Row } from "../../schemas/register/row.ts";
 import { LANES } from "../../schemas/register/vocabulary.ts";
@@ -20,7 +21,11 @@ const NOTICE =
  * for (const { lane, rows } of report.lanes) console.log(lane, rows.length);
  */
 export async function reportRegister(input: JsonInput, { name }: NameOption = {}): Promise<RegisterReport> {
-  const { payload, payload_sha256 } = await parseRegister(input, { name });
+  return arrange(await parseRegister(input, { name }));
+}
+
+/** The report of a register that has been read, which may be a draft. */
+export function arrange({ payload, payload_sha256 }: Register): RegisterReport {
   const rows = payload.configurations
     .map(reportRow)
     .sort((a, b) => (a.configuration < b.configuration ? -1 : 1));

@@ -3,6 +3,7 @@ import type { Environment } from "../../core/guard/config/environment.ts";
 import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
 import { appFromEnv } from "../app-from-env.ts";
 import { wasmModel } from "../model/wasm-model.ts";
+import { studioInFolder } from "../studio/prepared-studio.ts";
 
 const DEFAULT_PORT = 8787;
 
@@ -18,11 +19,11 @@ export function localServer(
   openFile: (path: string) => Promise<BodyInit>,
   upgradeWebSocket?: UpgradeWebSocket,
 ): LocalServer {
-  const folder = env.TERCET_ASSETS ?? BUNDLE_FOLDER;
+  const folder = String(env.TERCET_ASSETS ?? BUNDLE_FOLDER);
   const nli = wasmModel(async (name) => new Response(await openFile(`${folder}/${name}`)));
   return {
     hostname: "127.0.0.1",
     port: Number(env.PORT ?? DEFAULT_PORT),
-    fetch: appFromEnv(env, { nli, upgradeWebSocket }).fetch,
+    fetch: appFromEnv(env, { nli, upgradeWebSocket, studio: studioInFolder(folder, openFile) }).fetch,
   };
 }

@@ -5,6 +5,7 @@ import { etag } from "hono/etag";
 import { getMimeType } from "hono/utils/mime";
 import { TercetError } from "../../core/common/errors.ts";
 import type { Preparation, StudioHost } from "../../schemas/studio.ts";
+import type { GuardService } from "../service/service.ts";
 import { cachingOf, SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "./studio-files.ts";
 
 /** Where Studio's files come from. */
@@ -17,12 +18,10 @@ export interface StudioSource {
   readonly compresses?: boolean;
 }
 
-type Describe = () => Promise<Pick<StudioHost, "tier" | "keys">>;
-
 const PREFIX = `/${STUDIO_FOLDER}/`;
 
 /** Serves the page at `/` and its files under `/studio/`, to callers with a key or without. */
-export function serveStudio(source: StudioSource, describe: Describe): MiddlewareHandler {
+export function serveStudio(source: StudioSource, { keys, tenants }: GuardService): MiddlewareHandler {
   async function respond(c: Context): Promise<Response> {
     const name = c.req.path.slice(PREFIX.length);
     const page = await source.open(STUDIO_PAGE);
@@ -31,8 +30,13 @@ export function serveStudio(source: StudioSource, describe: Describe): Middlewar
     if (c.req.path === "/") return send(page, "index.html", "no-cache");
     if (page instanceof ReadableStream) await page.cancel();
     if (name === "host.json") {
-      const kind = source.prepareModel ? "server" : "edge";
-      const host: StudioHost = { schema: "tercet.studio-host.v1", kind, ...(await describe()) };
+      const host: StudioHost = {
+        schema: "tercet.studio-host.v1",
+        kind: source.prepareModel ? "server" : "edge",
+        tier: tenants.standard.scorer.status.tier,
+        // Two of the pages need no database, so its absence must not keep them from opening.
+        keys: await keys.isRequired().catch(() => false),
+      };
       return send(JSON.stringify(host), name, "no-store");
     }
     if (name === "preparation.json" && source.prepareModel)

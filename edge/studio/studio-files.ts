@@ -7,7 +7,7 @@ export const STUDIO_PAGE = "studio.page";
 export const STUDIO_FOLDER = "studio";
 
 /** The page's scripts, styles and fonts, which the build names after their content. */
-export const BUILT_NAME = /^studio-[a-z\d-]+\.(js|css|woff2|svg)$/;
+export const BUILT_NAME = /^studio-[a-z\d-]+\.(js|css|woff2|svg|json|txt)$/;
 
 const FIXED_NAMES = new Set([
   BUNDLE_MANIFEST,
@@ -36,6 +36,5 @@ export const SECURITY_HEADERS = {
   ].join("; "),
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
-  "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
 } as const;

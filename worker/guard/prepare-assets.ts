@@ -15,19 +15,22 @@ const MOST_ISOLATE_BYTES = 64 * 2 ** 20;
 
 export interface PrepareOptions extends ModelChoice {
   readonly out: string;
-  /** Adds the scripts and runtimes that a page needs, and lifts the isolate's limit on the model's size. */
+  /** Adds the scripts and runtimes that a page needs. */
   readonly browser?: boolean | undefined;
+  /** Refuses a model that is too large for a Workers isolate. Defaults to true without `browser`. */
+  readonly isolate?: boolean | undefined;
 }
 
 /** Writes an NLI model as static files, for a Worker, the edge app elsewhere, or a page. */
-export async function prepareAssets({ out, browser, ...choice }: PrepareOptions): Promise<BundleManifest> {
+export async function prepareAssets(options: PrepareOptions): Promise<BundleManifest> {
+  const { out, browser, isolate = !browser, ...choice } = options;
   const forPages = browser ? await readBrowserFiles() : undefined;
   const calibration = await readCalibration(calibrationIn(choice.model));
   const { description, files } = await buildBundle(choice);
   namedLabels(description);
   const { gpu_graph, ...model } = files;
   const bytes = Object.values(model).reduce((sum, { length }) => sum + length, 0);
-  if (!forPages && bytes > MOST_ISOLATE_BYTES) {
+  if (isolate && bytes > MOST_ISOLATE_BYTES) {
     throw new TercetError(
       "model_too_large",
       `${description.name} takes ${formatBytes(bytes)}, and a Workers isolate has room for ${formatBytes(MOST_ISOLATE_BYTES)}. Choose a model of the edge tier's size, or pass --browser.`,

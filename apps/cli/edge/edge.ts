@@ -13,6 +13,7 @@ interface PrepareFlags {
   model: string;
   out: string;
   browser?: boolean;
+  studio?: boolean;
   json?: boolean;
 }
 
@@ -26,6 +27,7 @@ export function define(command: Command): void {
     .option("--model <id|dir>", "a hub name or a folder", "edge")
     .option("-o, --out <dir>", "where to write", BUNDLE_FOLDER)
     .option("--browser", "add the scripts and runtimes that a page needs")
+    .option("--studio", "add those and Studio, which the edge app then serves, model and all, without a key")
     .option("--json", "print the result as JSON")
     .action(prepare);
   command
@@ -43,11 +45,21 @@ export function define(command: Command): void {
     .action(async (flags) => (await import("./serve.ts")).serveEdge(flags));
 }
 
-async function prepare({ model, out, browser, json }: PrepareFlags): Promise<void> {
+async function prepare({ model, out, browser, studio, json }: PrepareFlags): Promise<void> {
   const { prepareAssets } = await import("../../../worker/guard/prepare-assets.ts");
+  const { addStudio, removeStudio } = await import("../../../worker/studio/write-studio.ts");
+  // First, so that a private model is never open to Studio's visitors.
+  if (!studio) await removeStudio(out);
   const { name, files } = await withModelProgress((onProgress) =>
-    prepareAssets({ model: modelNamed(model), out, browser, onProgress }),
+    prepareAssets({
+      model: modelNamed(model),
+      out,
+      browser: browser || studio,
+      isolate: !browser,
+      onProgress,
+    }),
   );
+  if (studio) await addStudio(out);
   const parts = Object.values(files).flat();
   const bytes = parts.reduce((sum, part) => sum + part.bytes, 0);
   if (json) printJson({ model: name, folder: out, parts: parts.length, bytes });

@@ -3,8 +3,8 @@ import { BUNDLE_FOLDER } from "../../../schemas/model-bundle.ts";
 const CONFIG = { name: "tercet-edge", main: "worker.js", compatibility_date: "2026-04-01" };
 
 const WITH_MODEL = {
-  build: { command: "npx --no tercet edge prepare" },
-  // Every request goes to the Worker, so the model's files are not public.
+  build: { command: "npx --no tercet edge prepare --studio" },
+  // Every request goes to the Worker, which opens the model's files to Studio alone.
   assets: { directory: BUNDLE_FOLDER, binding: "ASSETS", run_worker_first: true },
   limits: { cpu_ms: 120_000 },
 };

@@ -18,18 +18,12 @@ export async function loadBrowserModel(
   asked: string,
   onProgress: OnProgress,
 ): Promise<CalibratedNli> {
-  if (!globalThis.isSecureContext) {
-    throw new TercetError(
-      "insecure_context",
-      "The model loads in a secure context only. Serve the page over HTTPS, or from localhost.",
-    );
-  }
   const name = await chooseProcessor(asked);
   const { assets, keepOnly } = await cachedAssets(folder);
   let report = (_name: string): void => {};
   const reported: Assets = (file, fresh) => assets(file, fresh).finally(() => report(file));
 
-  return openBundledNli(reported, async (manifest) => {
+  const nli = await openBundledNli(reported, async (manifest) => {
     const { files } = manifest;
     const [runtime, graph] =
       name === "webgpu" ? [files.gpu_runtime, files.gpu_graph] : [files.runtime, files.graph];
@@ -49,6 +43,22 @@ export async function loadBrowserModel(
     Object.assign(ort.env.wasm, { wasmBinary: await readParts(reported, runtime), numThreads: 1 });
     return { ort, name };
   });
+  return interruptible(nli);
+}
+
+/** WebAssembly inference never leaves the thread by itself, so a message to abort would wait for its end. */
+function interruptible(nli: CalibratedNli): CalibratedNli {
+  return {
+    ...nli,
+    async infer(pairs, signal) {
+      const scores = [];
+      for (const pair of pairs) {
+        await new Promise((resolve) => setTimeout(resolve));
+        scores.push(...(await nli.infer([pair], signal)));
+      }
+      return scores;
+    },
+  };
 }
 
 /** `auto` passes over a software adapter, which is slower than WebAssembly. One that was asked for is never replaced. */

@@ -6,11 +6,13 @@ interface DialogProps {
   title: string;
   /** Called on Escape. */
   onClose(): void;
+  /** Beside the title. */
+  action?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** A modal dialog, open for as long as it is rendered. The browser holds the focus, and gives it back. */
-export function Dialog({ title, onClose, children }: DialogProps): VNode {
+export function Dialog({ title, onClose, action, children }: DialogProps): VNode {
   const id = useId();
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -21,7 +23,10 @@ export function Dialog({ title, onClose, children }: DialogProps): VNode {
   return (
     <dialog ref={ref} aria-labelledby={id} onCancel={onClose}>
       <div class="stack">
-        <h2 id={id}>{title}</h2>
+        <div class="dialog-head">
+          <h2 id={id}>{title}</h2>
+          {action}
+        </div>
         {children}
       </div>
     </dialog>

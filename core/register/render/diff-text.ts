@@ -21,6 +21,13 @@ const ECHOES: Record<string, string> = {
   ),
 };
 
+export interface RowGroup {
+  readonly names: readonly string[];
+  readonly move: RowDiff["move"];
+  /** What changed, but for what the move's reason tells. */
+  readonly points: readonly string[];
+}
+
 interface Section {
   readonly heading: string;
   readonly points: readonly string[];
@@ -33,10 +40,8 @@ interface Section {
  * console.log(formatDiff(await diffRegisters(before, after), "markdown"));
  */
 export function formatDiff(diff: RegisterDiff, format: "text" | "markdown" = "text"): string {
-  const alike = [...groupBy(diff.rows, (row) => JSON.stringify([row.move, row.changes])).values()];
   const sections = [
-    ...alike.filter(([row]) => row!.move).map(rowSection),
-    ...alike.filter(([row]) => !row!.move).map(rowSection),
+    ...groupsOf(diff).map(rowSection),
     ...(diff.changes.length > 0 ? [{ heading: "Outside the rows:", points: summaries(diff.changes) }] : []),
   ];
   const blocks = sections.map(({ heading, points }) =>
@@ -49,7 +54,7 @@ export function formatDiff(diff: RegisterDiff, format: "text" | "markdown" = "te
   return [headline(diff), ...blocks].join("\n\n");
 }
 
-function headline({ changed, rows, before, after }: RegisterDiff): string {
+export function headline({ changed, rows, before, after }: RegisterDiff): string {
   const moved = rows.filter((row) => row.move).length;
   const stayed = rows.length > moved ? `, and ${countOf(rows.length - moved, "row")} changed in place` : "";
   const seals = `The digest went from ${before.payload_sha256.slice(0, 12)} to ${after.payload_sha256.slice(0, 12)}.`;
@@ -62,23 +67,29 @@ function headline({ changed, rows, before, after }: RegisterDiff): string {
   ].join(" ");
 }
 
-function rowSection(rows: RowDiff[]): Section {
-  const { move, changes } = rows[0]!;
-  const names = listOf(
-    rows.map((row) => row.configuration),
-    "and",
-    rows.length,
+/** Rows that changed alike, with those that moved first. */
+export function groupsOf(diff: RegisterDiff): RowGroup[] {
+  const groups = [...groupBy(diff.rows, (row) => JSON.stringify([row.move, row.changes])).values()].map(
+    (rows) => {
+      const { move, changes } = rows[0]!;
+      const told = move
+        ? ["intake_lane", ...(move.reason.includes("plan went from") ? [PLAN_STATUS] : [])]
+        : [];
+      return { names: rows.map((row) => row.configuration), move, points: summaries(changes, told) };
+    },
   );
-  const subject = rows.length > 1 ? `Each of ${names}` : names;
-  if (!move) return { heading: `${subject} kept its lane:`, points: summaries(changes) };
-  const told = move.reason.includes("plan went from") ? ["intake_lane", PLAN_STATUS] : ["intake_lane"];
-  return {
-    heading: `${subject} moved from ${move.from} to ${move.to}, because ${move.reason}.`,
-    points: summaries(changes, told),
-  };
+  return [...groups.filter(({ move }) => move), ...groups.filter(({ move }) => !move)];
 }
 
-function summaries(changes: readonly Change[], told: readonly string[] = []): string[] {
+function rowSection({ names, move, points }: RowGroup): Section {
+  const subject = `${names.length > 1 ? "Each of " : ""}${listOf(names, "and", names.length)}`;
+  const heading = move
+    ? `${subject} moved from ${move.from} to ${move.to}, because ${move.reason}.`
+    : `${subject} kept its lane:`;
+  return { heading, points };
+}
+
+export function summaries(changes: readonly Change[], told: readonly string[] = []): string[] {
   const fields = new Set(changes.map((change) => change.field));
   return changes
     .filter(({ field }) => !told.includes(field) && !fields.has(ECHOES[field] ?? ""))

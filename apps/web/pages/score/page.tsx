@@ -1,6 +1,83 @@
+import "./page.css";
 import type { VNode } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Tier } from "../../../../core/guard/checking/checker.ts";
+import { useHost } from "../../api/host.ts";
+import { createStore } from "../../shell/store.ts";
+import { Button } from "../../ui/button.tsx";
 import { Page } from "../../ui/page.tsx";
+import { Editors } from "./editors.tsx";
+import { EXAMPLES } from "./examples.ts";
+import { loadModel, model } from "./model.ts";
+import { Outcome } from "./outcome.tsx";
+import { hasText, NO_TEXTS, requestOf, type Texts } from "./texts.ts";
+
+const TYPING_PAUSE_MS = 300;
+
+/** The user's own texts stay beneath an example, and through a visit to another page. Nothing stores them. */
+const desk = createStore<{ own: Texts; example?: Texts }>({ own: NO_TEXTS });
 
 export function ScorePage(): VNode {
-  return <Page title="Score">{null}</Page>;
+  const host = useHost();
+  const { own, example } = desk.use();
+  const [tier, setTier] = useState<Tier>("edge");
+  const texts = example ?? own;
+  const settled = useSettled(texts, example || own === NO_TEXTS ? 0 : TYPING_PAUSE_MS);
+  const request = useMemo(() => requestOf(settled), [settled]);
+
+  // A visitor who only looks downloads no model.
+  const wantsModel = tier === "edge" && (hasText(texts.source) || hasText(texts.response));
+  useEffect(() => {
+    if (wantsModel && model.get().stage === "idle") void loadModel(host);
+  }, [wantsModel]);
+
+  const examples = (
+    <fieldset class="row score-examples">
+      <legend>Examples</legend>
+      {EXAMPLES.map(({ label, texts }) => (
+        <Button
+          key={label}
+          small
+          aria-pressed={texts === example}
+          onClick={() => desk.set({ own, example: texts })}
+        >
+          {label}
+        </Button>
+      ))}
+      {example && own !== NO_TEXTS && (
+        <Button small variant="quiet" icon="back" onClick={() => desk.set({ own })}>
+          Your text
+        </Button>
+      )}
+    </fieldset>
+  );
+  return (
+    <Page title="Score" lead="Check an answer against its source, claim by claim." actions={examples}>
+      <div class="score">
+        <Editors
+          texts={texts}
+          onChange={(change) => {
+            const now = desk.get();
+            desk.set({ own: { ...(now.example ?? now.own), ...change } });
+          }}
+        />
+        <Outcome
+          request={request}
+          tier={tier}
+          onTier={setTier}
+          onExample={() => desk.set({ own, example: EXAMPLES[0]!.texts })}
+        />
+      </div>
+    </Page>
+  );
+}
+
+/** A value, once it has stayed the same for a while. */
+function useSettled<Value>(value: Value, pauseMs: number): Value {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), pauseMs);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
 }

@@ -1,0 +1,83 @@
+import "./board.css";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { countOf } from "../../../../core/common/format.ts";
+import type { RegisterReport, ReportRow } from "../../../../schemas/register/report.ts";
+import { Icon } from "../../ui/icon.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { useFilters } from "./filters.tsx";
+import { Identifier, LaneTag, laneTitle } from "./names.tsx";
+import { RowRequest } from "./row-request.tsx";
+
+/** The five lanes side by side. Choosing a row opens its request. */
+export function Board({ report, isDraft }: { report: RegisterReport; isDraft: boolean }): VNode {
+  const [open, setOpen] = useState<ReportRow>();
+  const { kept, controls, nothing } = useFilters(
+    report.lanes.flatMap(({ rows }) => rows),
+    {
+      noun: "row",
+      textOf: (row) =>
+        [row.configuration, row.device_project, row.requested_owner_project, ...row.lane_blockers].join(" "),
+      facets: {
+        Producer: (row) => row.requested_owner_project,
+        Request: (row) => (row.request_id ? "Materialised" : "Not materialised"),
+      },
+    },
+  );
+  return (
+    <>
+      {isDraft && (
+        <Notice tone="warn" title="A draft.">
+          Its seal or its lane counts are out of date. `tercet register seal` mends both.
+        </Notice>
+      )}
+      {controls}
+      {nothing || (
+        <div class="board">
+          {report.lanes.map(({ lane, selection_rule, rows: all }) => {
+            const rows = all.filter((row) => kept.includes(row));
+            return (
+              <section key={lane} aria-label={`Lane ${lane.slice(0, 2)}`}>
+                <p class="row board-count">
+                  <LaneTag lane={lane} />
+                  {rows.length < all.length && `${rows.length} of `}
+                  {countOf(all.length, "row")}
+                </p>
+                <h3>{laneTitle(lane)}</h3>
+                <p class="small muted">{selection_rule}</p>
+                <ul class="plain-list">
+                  {rows.map((row) => (
+                    <li key={row.configuration}>
+                      <Card row={row} onOpen={() => setOpen(row)} />
+                    </li>
+                  ))}
+                </ul>
+              </section>
+            );
+          })}
+        </div>
+      )}
+      <p class="small muted">
+        {report.notice} Observed at {report.observed_at}; seal{" "}
+        <code title={report.payload_sha256}>{report.payload_sha256.slice(0, 12)}</code>.
+      </p>
+      {open && <RowRequest row={open} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+function Card({ row, onOpen }: { row: ReportRow; onOpen(): void }): VNode {
+  return (
+    <button type="button" class="board-card" aria-haspopup="dialog" onClick={onOpen}>
+      <strong>
+        <Identifier name={row.configuration} />
+      </strong>
+      <span>{row.requested_owner_project}</span>
+      {row.request_id && (
+        <span>
+          <Icon name="file" /> Request materialised
+        </span>
+      )}
+    </button>
+  );
+}

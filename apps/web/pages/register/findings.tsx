@@ -1,0 +1,84 @@
+import "./findings.css";
+import type { VNode } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { countOf } from "../../../../core/common/format.ts";
+import { LINE_END } from "../../../../core/register/json/lines.ts";
+import { inert } from "../../../../core/register/render/inert.ts";
+import { listOf } from "../../../../core/register/words.ts";
+import type { Finding, Validation } from "../../../../schemas/register/validation.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Notice, WithCode } from "../../ui/notice.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { Excerpt } from "./excerpt.tsx";
+import { useFilters } from "./filters.tsx";
+import type { RegisterFile } from "./tasks.ts";
+
+const FINDINGS_AT_ONCE = 50;
+
+/** Each finding beside the lines that it is about. */
+export function Findings({ file, validation }: { file: RegisterFile; validation: Validation }): VNode {
+  const { findings, omitted } = validation;
+  const lines = useMemo(() => file.text.split(LINE_END), [file]);
+  const [most, setMost] = useState(FINDINGS_AT_ONCE);
+  const { kept, controls, nothing } = useFilters(findings, {
+    noun: "finding",
+    textOf: ({ rule, message, pointer }) => `${rule} ${message} ${pointer}`,
+    facets: { Severity: ({ severity }) => severity, Rule: ({ rule }) => rule },
+  });
+  if (findings.length === 0) {
+    return (
+      <div class="panel">
+        <Empty title="No findings">
+          <WithCode text="The register is well formed, consistent and sealed. To hold it to its sources too, run `tercet register validate` with `--sources`." />
+        </Empty>
+      </div>
+    );
+  }
+  return (
+    <>
+      {controls}
+      {nothing || (
+        <ol class="panel plain-list findings">
+          {kept.slice(0, most).map((finding) => (
+            <li key={`${finding.rule} ${finding.pointer} ${finding.line} ${finding.message}`}>
+              <FindingText finding={finding} />
+              <Excerpt lines={lines} finding={finding} />
+            </li>
+          ))}
+        </ol>
+      )}
+      {kept.length > most && (
+        <div class="row">
+          <Button onClick={() => setMost(most + FINDINGS_AT_ONCE)}>
+            Show more ({kept.length - most} left)
+          </Button>
+        </div>
+      )}
+      {omitted && (
+        <Notice tone="warn">{`${countOf(omitted, "more finding")} did not fit. Mend these, and open the file again.`}</Notice>
+      )}
+    </>
+  );
+}
+
+function FindingText({ finding }: { finding: Finding }): VNode {
+  const { severity, rule, line, column, message, related = [] } = finding;
+  const otherLines = [...new Set(related.map((place) => String(place.line)))];
+  return (
+    <div class="finding-text">
+      <p class="row">
+        <Badge tone={severity === "error" ? "bad" : "warn"}>
+          {severity === "error" ? "Error" : "Warning"}
+        </Badge>
+        <code>{rule}</code>
+      </p>
+      <p>{inert(message)}</p>
+      <p class="small muted">
+        Line {line}, column {column}
+        {otherLines.length > 0 &&
+          `; see also ${otherLines.length > 1 ? "lines" : "line"} ${listOf(otherLines)}`}
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,97 @@
+import "./claims.css";
+import { Fragment, type VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { VerifiedClaim } from "../../../../schemas/guard/review.ts";
+import { Button } from "../../ui/button.tsx";
+import { Icon } from "../../ui/icon.tsx";
+import { Evidence } from "./evidence.tsx";
+import type { Check } from "./use-check.ts";
+import { VERDICTS } from "./verdicts.ts";
+
+/** A longer answer is shown a part at a time: the one with the chosen claim. */
+const CLAIMS_A_PART = 40;
+
+const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+
+/** The answer with its claims marked, and the evidence for the chosen one: at first, the first in doubt. */
+export function Claims({ check: { request, result } }: { check: Check }): VNode | null {
+  const { claims } = result;
+  const [choice, setChoice] = useState<{ request: object; at: number; byKey: boolean }>();
+  if (claims.length === 0) return null;
+  const inDoubt = claims.findIndex(({ verdict }) => verdict !== "supported");
+  const chosen = choice?.request === request && claims[choice.at] ? choice.at : Math.max(0, inDoubt);
+  const choose = (at: number, byKey = false): void =>
+    setChoice({ request, at: (at + claims.length) % claims.length, byKey });
+  const first = chosen - (chosen % CLAIMS_A_PART);
+  const part = claims.slice(first, first + CLAIMS_A_PART);
+  let written = claims[first - 1]?.end ?? 0;
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const step = STEPS[event.key];
+    if (!step) return;
+    event.preventDefault();
+    choose(chosen + step, true);
+  }
+
+  function mark({ start, end, verdict }: VerifiedClaim, offset: number): VNode {
+    const at = first + offset;
+    const from = Math.max(written, start);
+    const before = request.response.slice(written, from);
+    written = Math.max(from, end);
+    const { tone, icon, label } = VERDICTS[verdict];
+    const takesFocus = at === chosen && choice?.byKey && choice.request === request;
+    return (
+      <Fragment key={at}>
+        {before}
+        {/* biome-ignore lint/a11y/useSemanticElements: an input cannot wrap across lines */}
+        <span
+          class="claim"
+          role="radio"
+          aria-checked={at === chosen}
+          tabIndex={at === chosen ? 0 : -1}
+          data-tone={tone}
+          data-verdict={verdict}
+          ref={takesFocus ? focus : undefined}
+          onClick={() => choose(at)}
+          onKeyDown={onKeyDown}
+        >
+          <span class="claim-sign">
+            <Icon name={icon} />
+            <span class="visually-hidden">{label}: </span>
+            {"\u2060"}
+          </span>
+          {request.response.slice(from, written)}
+        </span>
+      </Fragment>
+    );
+  }
+
+  return (
+    <>
+      <div class="prose claims" role="radiogroup" aria-label="Claims">
+        {part.map(mark)}
+        {first + CLAIMS_A_PART < claims.length ? " …" : request.response.slice(written).trimEnd()}
+      </div>
+      {claims.length > CLAIMS_A_PART && (
+        <div class="row small muted">
+          <Button small icon="back" onClick={() => choose(first - 1)}>
+            Earlier
+          </Button>
+          <Button small icon="arrow" onClick={() => choose(first + part.length)}>
+            Later
+          </Button>
+          Claims {first + 1} to {first + part.length} of {claims.length}
+        </div>
+      )}
+      <Evidence
+        claim={claims[chosen]!}
+        place={`Claim ${chosen + 1} of ${claims.length}`}
+        source={String(request.source)}
+      />
+    </>
+  );
+}
+
+function focus(element: HTMLElement | null): void {
+  element?.focus();
+}

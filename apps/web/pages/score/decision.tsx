@@ -1,0 +1,35 @@
+import "./decision.css";
+import type { ComponentChildren, VNode } from "preact";
+import type { VerifyResult } from "../../../../schemas/guard/review.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { VERDICTS, type Verdict } from "./verdicts.ts";
+
+function headlineOf({ outcome, approved }: VerifyResult): string {
+  if (outcome === "no_claims") return "Nothing to check";
+  if (outcome === "abstained") return "Not judged";
+  return approved ? "Approved" : "Rejected";
+}
+
+/** The decision on the whole answer. Its tally is also the key to the marks. */
+export function Decision({ result, children }: { result: VerifyResult; children: ComponentChildren }): VNode {
+  const present = (Object.keys(VERDICTS) as Verdict[]).filter((verdict) => result[verdict] > 0);
+  return (
+    <div class="decision">
+      <div role="status">
+        <p>
+          <strong>{headlineOf(result)}</strong>{" "}
+          {result.claims.length > 0 && <span class="muted">Coherence {result.overall_score.toFixed(2)}</span>}
+        </p>
+        <p class="row">
+          {present.map((verdict) => (
+            <Badge key={verdict} tone={VERDICTS[verdict].tone} icon={VERDICTS[verdict].icon}>
+              {result[verdict]} {verdict}
+            </Badge>
+          ))}
+          {result.outcome === "no_claims" && <span class="muted">The answer states no fact.</span>}
+        </p>
+      </div>
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import "./editors.css";
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { countOf } from "../../../../core/common/format.ts";
+import { useAction } from "../../api/resource.ts";
+import { Button } from "../../ui/button.tsx";
+import { DropTarget, FileButton } from "../../ui/file-drop.tsx";
+import { readTextFile } from "../../ui/files.ts";
+import { Panel } from "../../ui/panel.tsx";
+import { Failure } from "../../ui/states.tsx";
+import type { Texts } from "./texts.ts";
+
+/** A text area lays out all its text at each key, so a longer one is held aside, and checked whole. */
+const MOST_EDITABLE = 50_000;
+const PREVIEWED = 500;
+/** The longest source that the guard takes, in UTF-16. */
+const MOST_FILE_BYTES = 32 * 2 ** 20;
+
+export function Editors({
+  texts,
+  onChange,
+}: {
+  texts: Texts;
+  onChange(change: Partial<Texts>): void;
+}): VNode {
+  return (
+    <div class="stack editors">
+      <Editor
+        name="Source"
+        placeholder="Paste or drop what the answer should rest on: prose, a table or JSON."
+        text={texts.source}
+        onChange={(source) => onChange({ source })}
+      />
+      <Editor
+        name="Answer"
+        placeholder="Paste or drop the answer to check."
+        text={texts.response}
+        onChange={(response) => onChange({ response })}
+      >
+        <label class="editor-question">
+          Question
+          <input
+            value={texts.prompt}
+            maxLength={MOST_EDITABLE}
+            placeholder="Optional: what was asked"
+            onInput={({ currentTarget }) => onChange({ prompt: currentTarget.value })}
+          />
+        </label>
+      </Editor>
+    </div>
+  );
+}
+
+interface EditorProps {
+  name: string;
+  placeholder: string;
+  text: string;
+  onChange(text: string): void;
+  children?: ComponentChildren;
+}
+
+function Editor({ name, placeholder, text, onChange, children }: EditorProps): VNode {
+  // What was there when a file was refused. The refusal goes once that changes.
+  const [textAtOpening, setTextAtOpening] = useState("");
+  const opening = useAction(async ([file]: [File, ...File[]]) => {
+    setTextAtOpening(text);
+    // A text area holds line feeds alone.
+    onChange((await readTextFile(file, MOST_FILE_BYTES)).replace(/\r\n?/g, "\n"));
+  });
+  const isLong = text.length > MOST_EDITABLE;
+
+  function catchLongPaste(event: InputEvent & { currentTarget: HTMLTextAreaElement }): void {
+    const { value, selectionStart, selectionEnd } = event.currentTarget;
+    if (!event.data || value.length + event.data.length <= MOST_EDITABLE || isLong) return;
+    event.preventDefault();
+    onChange(value.slice(0, selectionStart) + event.data + value.slice(selectionEnd));
+  }
+
+  const subject = <span class="visually-hidden"> for the {name.toLowerCase()}</span>;
+  const actions = (
+    <>
+      {text && (
+        <Button small variant="quiet" onClick={() => onChange("")}>
+          Clear<span class="visually-hidden"> the {name.toLowerCase()}</span>
+        </Button>
+      )}
+      <FileButton small variant="quiet" onFiles={opening.run}>
+        Open a file{subject}
+      </FileButton>
+    </>
+  );
+  return (
+    <DropTarget onFiles={opening.run}>
+      <Panel title={name} note={isLong && countOf(text.length, "character")} actions={actions} flush>
+        <div class="editor">
+          {opening.error !== undefined && text === textAtOpening && <Failure error={opening.error} />}
+          <textarea
+            aria-label={name}
+            placeholder={placeholder}
+            dir="auto"
+            // A browser's spelling check may send the text to its maker.
+            spellcheck={false}
+            readOnly={isLong}
+            value={isLong ? `${text.slice(0, PREVIEWED)}…` : text}
+            onBeforeInput={catchLongPaste}
+            onInput={({ currentTarget }) => onChange(currentTarget.value)}
+          />
+          {isLong && <p class="editor-long">Too long to edit here. All of it is checked.</p>}
+          {children}
+        </div>
+      </Panel>
+    </DropTarget>
+  );
+}

@@ -1,0 +1,97 @@
+import "./evidence.css";
+import type { VNode } from "preact";
+import type { VerifiedClaim } from "../../../../schemas/guard/review.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Icon } from "../../ui/icon.tsx";
+import { TONE_ICONS, type Tone } from "../../ui/tone.ts";
+import { VERDICTS } from "./verdicts.ts";
+
+const CONTEXT = 70;
+
+interface Signal {
+  readonly name: string;
+  readonly value: string;
+  /** Whether it speaks for the claim; undefined where it has nothing to say. */
+  readonly agrees: boolean | undefined;
+}
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+function signalsOf(claim: VerifiedClaim): Signal[] {
+  const { nli_divergence: nli, entity_match, numerical_match: numbers, negation_flip, traceability } = claim;
+  return [
+    nli === null
+      ? { name: "NLI divergence", value: "No model", agrees: undefined }
+      : { name: "NLI divergence", value: nli.toFixed(2), agrees: nli < 0.5 },
+    { name: "Names found", value: percent(entity_match), agrees: entity_match === 1 },
+    {
+      name: "Numbers",
+      value: numbers === null ? "None" : numbers ? "Match" : "Differ",
+      agrees: numbers ?? undefined,
+    },
+    { name: "Negation", value: negation_flip ? "Flipped" : "Same", agrees: !negation_flip },
+    { name: "Traceable", value: percent(traceability), agrees: traceability >= 0.5 },
+  ];
+}
+
+interface EvidenceProps {
+  claim: VerifiedClaim;
+  /** Which claim it is. */
+  place: string;
+  source: string;
+}
+
+/** A claim's verdict, its source sentence and its five signals. */
+export function Evidence({ claim, place, source }: EvidenceProps): VNode {
+  const { tone, icon, label, meaning } = VERDICTS[claim.verdict];
+  return (
+    <section class="evidence" aria-label="Evidence" aria-live="polite">
+      <div class="row">
+        <Badge tone={tone} icon={icon}>
+          {label}
+        </Badge>
+        <strong>{meaning}</strong>
+        <span class="small muted">
+          {place}, confidence {percent(claim.confidence)}
+        </span>
+      </div>
+      <div>
+        <h3>Closest sentence in the source</h3>
+        {claim.matched_source ? (
+          <Quotation source={source} sentence={claim.matched_source} />
+        ) : (
+          <p class="evidence-quote">Nothing in the source bears on this claim.</p>
+        )}
+      </div>
+      <dl class="signals">
+        {signalsOf(claim).map(({ name, value, agrees }) => {
+          const tone: Tone = agrees === undefined ? "neutral" : agrees ? "good" : "bad";
+          return (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd data-tone={tone}>
+                <Icon name={TONE_ICONS[tone]} /> {value}
+              </dd>
+            </div>
+          );
+        })}
+      </dl>
+    </section>
+  );
+}
+
+/** A sentence amid the whole words around it. One that was put into words from JSON or a table stands alone. */
+function Quotation({ source, sentence }: { source: string; sentence: string }): VNode {
+  const start = source.indexOf(sentence);
+  const end = start + sentence.length;
+  const before =
+    start > CONTEXT ? source.slice(start - CONTEXT, start).replace(/^\S*/, "…") : source.slice(0, start);
+  const after = source.slice(end, end + CONTEXT);
+  return (
+    <blockquote class="evidence-quote" dir="auto">
+      {start >= 0 && before}
+      <mark>{sentence}</mark>
+      {start >= 0 && (end + CONTEXT < source.length ? after.replace(/\S*$/, "…") : after)}
+    </blockquote>
+  );
+}
