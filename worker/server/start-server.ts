@@ -7,6 +7,7 @@ import { jobRoutes } from "../jobs/api/job-routes.ts";
 import type { JobSystem } from "../jobs/job-system.ts";
 import { openKeyStore } from "../keys/sqlite-keys.ts";
 import { openDatabase } from "../storage/open-database.ts";
+import { studioSource } from "../studio/studio-source.ts";
 import { hostMatcher, type ListenOptions, listen, type RunningServer, refuseOpenServer } from "./listen.ts";
 
 const MAX_BODY_BYTES = 32 * 2 ** 20;
@@ -14,6 +15,8 @@ const MAX_BODY_BYTES = 32 * 2 ** 20;
 export interface ServerOptions extends ListenOptions {
   readonly dataDir: string;
   readonly jobs: JobSystem;
+  /** False serves the API alone. */
+  readonly studio?: boolean | undefined;
 }
 
 /** Listens at once, on Bun. `/v1/ready` is 503 until the scorer has loaded. */
@@ -28,6 +31,7 @@ export async function startServer(scorer: CoherenceScorer, options: ServerOption
     keys,
     acceptsHost: hostMatcher(options),
     upgradeWebSocket,
+    studio: options.studio === false ? undefined : studioSource(),
   });
   app.route("/v1", claimRoutes(MAX_BODY_BYTES));
   app.route(
