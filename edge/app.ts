@@ -63,7 +63,11 @@ export function createEdgeApp(options: EdgeAppOptions = {}, runtime?: GuardRunti
     ? new EscalatingScorer(worker, scorerOptions, runtime)
     : (given ?? new CoherenceScorer(scorerOptions, runtime));
   const keys = typeof givenKeys === "string" ? keyRingOf(givenKeys) : givenKeys;
-  const standard = { policy: {}, config: { ...setUpGuard({ scorer }).config, tier: scorer.status.tier }, scorer };
+  const standard = {
+    policy: {},
+    config: { ...setUpGuard({ scorer }).config, tier: scorer.status.tier },
+    scorer,
+  };
   const tenants = { standard, guardOf: async () => standard };
   return createServiceApp(
     { keys, tenants, limiter: createMemoryLimiter(), generate },

@@ -1,32 +1,34 @@
 import { Hono } from "hono";
 import { TercetError } from "../core/common/errors.ts";
 import { judgeClaims } from "../core/guard/escalation/judge-claims.ts";
+import { Shares } from "../core/guard/tenants/shares.ts";
 import { ClaimsRequestSchema } from "../schemas/guard/escalation.ts";
 import type { AppEnv } from "./env.ts";
 import { readJsonBody } from "./read-body.ts";
 
 /** An edge that is refused answers alone at once, which beats waiting for its time limit. */
-const MOST_AT_ONCE = 64;
+const MOST_AT_ONCE = 128;
 
 /** POST `/claims`, where a worker takes an edge's unsure claims. */
 export function claimRoutes(maxBodyBytes: number): Hono<AppEnv> {
-  let running = 0;
+  const running = new Shares(MOST_AT_ONCE);
   return new Hono<AppEnv>().post("/claims", async (c) => {
-    const request = await readJsonBody(c.req.raw, ClaimsRequestSchema, maxBodyBytes);
-    if (running >= MOST_AT_ONCE) {
+    const { call, principal } = c.var;
+    const request = await readJsonBody(c.req.raw, ClaimsRequestSchema, maxBodyBytes, (bytes) =>
+      call.hold(bytes),
+    );
+    if (!running.hasRoom(principal.tenant, 1)) {
       throw new TercetError(
         "queue_full",
-        `The worker takes at most ${MOST_AT_ONCE} escalations at once. Try again shortly.`,
-        {
-          kind: "unavailable",
-        },
+        `The worker takes at most ${MOST_AT_ONCE / 2} of a tenant's escalations at once. Try again shortly.`,
+        { kind: "unavailable", retryAfterSeconds: 1 },
       );
     }
-    running++;
+    running.add(principal.tenant, 1);
     try {
-      return c.json(await judgeClaims(await c.var.call.guard.scorer.checker!(), request, c.req.raw.signal));
+      return c.json(await judgeClaims(await call.guard.scorer.checker!(), request, c.req.raw.signal));
     } finally {
-      running--;
+      running.add(principal.tenant, -1);
     }
   });
 }

@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import type * as v from "valibot";
 import { BatchRequestSchema, type ReviewRequest, ReviewRequestSchema } from "../schemas/guard/review.ts";
 import { ProcessRequestSchema } from "../schemas/guard/stream.ts";
 import type { AppEnv } from "./env.ts";
@@ -6,17 +7,18 @@ import { readJsonBody } from "./read-body.ts";
 
 /** POST `/review`, `/verify`, `/batch` and `/process`. A rejected or halted answer is still a 200. */
 export function guardRoutes(maxBodyBytes: number): Hono<AppEnv> {
-  const readRequest = (c: Context<AppEnv>): Promise<ReviewRequest> =>
-    readJsonBody(c.req.raw, ReviewRequestSchema, maxBodyBytes);
+  const read = <Schema extends v.GenericSchema>(
+    c: Context<AppEnv>,
+    schema: Schema,
+  ): Promise<v.InferOutput<Schema>> =>
+    readJsonBody(c.req.raw, schema, maxBodyBytes, (bytes) => c.var.call.hold(bytes));
   return new Hono<AppEnv>()
-    .post("/review", async (c) => c.json(await c.var.call.review(await readRequest(c))))
-    .post("/verify", async (c) => c.json(await c.var.call.verify(await readRequest(c))))
+    .post("/review", async (c) => c.json(await c.var.call.review(await read(c, ReviewRequestSchema))))
+    .post("/verify", async (c) => c.json(await c.var.call.verify(await read(c, ReviewRequestSchema))))
     .post("/batch", async (c) => {
-      const { items } = await readJsonBody(c.req.raw, BatchRequestSchema, maxBodyBytes);
+      const { items } = await read(c, BatchRequestSchema);
       // The reviewer checks each item itself, and reports a bad one under its index.
       return c.json(await c.var.call.reviewBatch(items as ReviewRequest[]));
     })
-    .post("/process", async (c) =>
-      c.json(await c.var.call.process(await readJsonBody(c.req.raw, ProcessRequestSchema, maxBodyBytes))),
-    );
+    .post("/process", async (c) => c.json(await c.var.call.process(await read(c, ProcessRequestSchema))));
 }

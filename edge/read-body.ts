@@ -4,10 +4,11 @@ import { TercetError } from "../core/common/errors.ts";
 import { formatBytes } from "../core/common/format.ts";
 import { parseAs, parseJson } from "../core/common/parse.ts";
 
-/** Reads a request's body, and stops as soon as it passes `maxBytes`. */
+/** Reads a request's body, and stops as soon as it passes `maxBytes`, or `hold` refuses the bytes so far. */
 export async function readBodyBytes(
   request: Pick<Request, "headers" | "body">,
   maxBytes: number,
+  hold?: (bytes: number) => void,
 ): Promise<Uint8Array> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
   const chunks: Uint8Array[] = [];
@@ -15,6 +16,7 @@ export async function readBodyBytes(
   for await (const chunk of request.body ?? []) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge(maxBytes);
+    hold?.(size);
     chunks.push(chunk);
   }
   const bytes = new Uint8Array(size);
@@ -28,11 +30,12 @@ export async function readBodyBytes(
 
 /** Reads a JSON body and checks it against its schema. */
 export async function readJsonBody<Schema extends v.GenericSchema>(
-  request: Request,
+  request: Pick<Request, "headers" | "body">,
   schema: Schema,
   maxBytes: number,
+  hold?: (bytes: number) => void,
 ): Promise<v.InferOutput<Schema>> {
-  const text = decodeText(await readBodyBytes(request, maxBytes), "The request body");
+  const text = decodeText(await readBodyBytes(request, maxBytes, hold), "The request body");
   return parseAs(schema, parseJson(text, "The request body"), "The request", "invalid_request");
 }
 

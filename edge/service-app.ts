@@ -55,7 +55,7 @@ export function createServiceApp(service: GuardService, options: ServiceAppOptio
   app.route("/v1", probeRoutes(service.tenants.standard.scorer, service.checkReady));
   app.route("/v1", openApiRoutes(app, options.loadApi));
   app.route("/v1", guardRoutes(maxBodyBytes));
-  app.route("/v1", streamRoutes(options.upgradeWebSocket, maxBodyBytes));
+  app.route("/v1", streamRoutes(options.upgradeWebSocket, maxBodyBytes, service.closing));
   app.route("/v1", safetyRoutes());
   app.route("/v1/register", registerRoutes());
   return app;

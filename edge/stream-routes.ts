@@ -12,10 +12,15 @@ export const BUN_SOCKET_LIMITS = {
   closeOnBackpressureLimit: true,
 } as const;
 
+const GOING_AWAY = 1001;
 const TOO_BIG = 1009;
 
-/** The WebSocket `/stream`: tokens in; released text, scores and halts out. */
-export function streamRoutes(upgrade: UpgradeWebSocket | undefined, maxMessage: number): Hono<AppEnv> {
+/** The WebSocket `/stream`: tokens in; released text, scores and halts out. Once `closing` aborts, a socket goes with its last session. */
+export function streamRoutes(
+  upgrade: UpgradeWebSocket | undefined,
+  maxMessage: number,
+  closing?: AbortSignal,
+): Hono<AppEnv> {
   return new Hono<AppEnv>().get("/stream", (c) => {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       throw new TercetError(
@@ -31,13 +36,25 @@ export function streamRoutes(upgrade: UpgradeWebSocket | undefined, maxMessage: 
     // Workers have no `open` event, so the socket is known from its first message.
     let socket: WSContext | undefined;
     const sessions = new StreamSessions((start) => c.var.call.openSession("WS /v1/stream", start), {
-      send: (message) => socket?.send(JSON.stringify(message)),
+      send(message) {
+        socket?.send(JSON.stringify(message));
+        if (closing?.aborted) queueMicrotask(leaveIfIdle);
+      },
       describe(error) {
         const { code, detail } = toProblem(error);
         return { code, detail };
       },
     });
+    function leaveIfIdle(): void {
+      if (sessions.openCount === 0) socket?.close(GOING_AWAY, "The server is stopping.");
+    }
     return upgrade(c, {
+      ...(closing && {
+        onOpen(_event, from) {
+          socket = from;
+          closing.addEventListener("abort", leaveIfIdle);
+        },
+      }),
       onMessage({ data }, from) {
         socket = from;
         if (typeof data === "string" && data.length > maxMessage && maxMessage < SOCKET_LIMITS.message)
@@ -45,6 +62,7 @@ export function streamRoutes(upgrade: UpgradeWebSocket | undefined, maxMessage: 
         else sessions.receive(data);
       },
       onClose(_event, from) {
+        closing?.removeEventListener("abort", leaveIfIdle);
         sessions.closeAll();
         // Without its flag `web_socket_auto_reply_to_close`, workerd answers no close frame itself.
         from.close();

@@ -1,3 +1,4 @@
+import type { Fact } from "../../schemas/guard/facts.ts";
 import { TercetError } from "../common/errors.ts";
 import { DEFAULT_TENANT } from "../common/principal.ts";
 import { contentTerms } from "../guard/text/terms.ts";
@@ -14,7 +15,8 @@ export interface GroundTruthOptions {
   readonly ttlSeconds?: number | undefined;
 }
 
-type Fact = [key: string, value: string];
+type StoredFact = [key: string, value: string];
+type SearchableFact = Fact & { terms: string[] };
 
 /**
  * Short facts under keys. A fact is retrieved when the query mentions its key, in any letter case.
@@ -28,6 +30,7 @@ type Fact = [key: string, value: string];
 export class GroundTruthStore implements Retriever {
   readonly #store: KeyValueStore;
   readonly #ttlSeconds: number;
+  readonly #readings = new Map<string, Promise<SearchableFact[]>>();
 
   constructor({ store = createMemoryStore(), ttlSeconds = THIRTY_DAYS }: GroundTruthOptions = {}) {
     this.#store = store;
@@ -45,12 +48,16 @@ export class GroundTruthStore implements Retriever {
     }
     if (!(ttlSeconds > 0))
       throw new TercetError("invalid_ttl", `ttlSeconds is ${ttlSeconds}. Give a number above 0.`);
-    await this.#store.set(storedKey(key, tenant), JSON.stringify([key, value] satisfies Fact), ttlSeconds);
+    await this.#store.set(
+      storedKey(key, tenant),
+      JSON.stringify([key, value] satisfies StoredFact),
+      ttlSeconds,
+    );
   }
 
   async get(key: string, { tenant }: TenantOption = {}): Promise<string | undefined> {
     const stored = await this.#store.get(storedKey(key, tenant));
-    return stored === undefined ? undefined : (JSON.parse(stored) as Fact)[1];
+    return stored === undefined ? undefined : (JSON.parse(stored) as StoredFact)[1];
   }
 
   /** Returns whether there was such a fact. */
@@ -58,17 +65,28 @@ export class GroundTruthStore implements Retriever {
     return this.#store.delete(storedKey(key, tenant));
   }
 
+  /** A tenant's facts, in the order of their keys. */
+  async list({ tenant }: TenantOption = {}): Promise<Fact[]> {
+    const stored = await this.#store.values(storedKey("", tenant));
+    return stored
+      .map((json) => JSON.parse(json) as StoredFact)
+      .map(([key, value]) => ({ key, value }))
+      .sort((a, b) => (a.key < b.key ? -1 : 1));
+  }
+
+  async count({ tenant }: TenantOption = {}): Promise<number> {
+    return (await this.#store.values(storedKey("", tenant))).length;
+  }
+
   async isEmpty(tenant: string): Promise<boolean> {
-    return (await this.#store.values(storedKey("", tenant))).length === 0;
+    return (await this.#store.values(storedKey("", tenant), 1)).length === 0;
   }
 
   /** A fact's score, and the confidence, is the share of its key's terms that the query holds. */
   async retrieve(query: string, { tenant, topK }: RetrievalOptions): Promise<Retrieval> {
     const asked = new Set(contentTerms(query));
-    const passages = (await this.#store.values(storedKey("", tenant)))
-      .map((stored) => {
-        const [key, value] = JSON.parse(stored) as Fact;
-        const terms = contentTerms(key);
+    const passages = (await this.#read(tenant))
+      .map(({ key, value, terms }) => {
         const score = terms.filter((term) => asked.has(term)).length / terms.length;
         return { doc_id: key, text: `${key}: ${value}`, score };
       })
@@ -77,6 +95,24 @@ export class GroundTruthStore implements Retriever {
       .slice(0, topK);
     return { passages, confidence: passages[0]?.score ?? 0 };
   }
+
+  /** A review makes all its searches in one tick, and those share a reading. No later search does. */
+  #read(tenant: string): Promise<SearchableFact[]> {
+    let reading = this.#readings.get(tenant);
+    if (!reading) {
+      reading = this.list({ tenant }).then((facts) =>
+        facts.map((fact) => ({ ...fact, terms: contentTerms(fact.key) })),
+      );
+      this.#readings.set(tenant, reading);
+      queueMicrotask(() => this.#readings.delete(tenant));
+    }
+    return reading;
+  }
+}
+
+/** What all of a tenant's stored keys begin with, from any one of them. */
+export function tenantPrefixOf(stored: string): string {
+  return stored.slice(0, stored.indexOf(":", KEY_FORMAT.length + 1) + 1);
 }
 
 /** The tenant is escaped, so that no tenant's prefix can begin another's keys. */

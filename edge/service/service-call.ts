@@ -5,6 +5,7 @@ import { StreamTrail } from "../../core/guard/audit/stream-trail.ts";
 import { CoherenceAgent } from "../../core/guard/clients/coherence-agent.ts";
 import type { ReviewContext } from "../../core/guard/reviewer.ts";
 import { BaseReviewer } from "../../core/guard/scoring/base-reviewer.ts";
+import { bytesOf } from "../../core/guard/scoring/review-lane.ts";
 import { toVerifyResult } from "../../core/guard/scoring/verdicts.ts";
 import type { SessionTerms, StartMessage } from "../../core/guard/streaming/stream-sessions.ts";
 import { RATE_WINDOW_MS, rateLimited } from "../../core/guard/tenants/rate-limiter.ts";
@@ -20,6 +21,8 @@ import type { Arrival, Ending, GuardService } from "./service.ts";
 /** Plain enough to put in a header and a log line as it stands. */
 const USABLE_ID = /^[\w.:/+=@-]{1,128}$/;
 export const CALLER_GONE = 499;
+/** What a stream counts as, beside its source, so that their number is bounded too. */
+const SESSION_BYTES = 2 ** 16;
 
 /**
  * One request, on any transport: `admit` it, have it do its work, and `end` it whatever happened.
@@ -37,12 +40,19 @@ export class ServiceCall {
   readonly #decisions: AuditRecord[] = [];
   #identity: Identity | undefined;
   #guard: TenantGuard | undefined;
+  #bytesHeld = 0;
 
   constructor(service: GuardService, arrival: Arrival) {
     const given = arrival.header("x-request-id") ?? "";
     this.requestId = USABLE_ID.test(given) ? given : crypto.randomUUID();
     this.#service = service;
     this.#arrival = arrival;
+  }
+
+  /** Who is asking, once the call is admitted. */
+  get identity(): Identity {
+    if (!this.#identity) throw new Error("The call has not been admitted.");
+    return this.#identity;
   }
 
   /** What serves the caller's tenant, once the call is admitted. */
@@ -62,6 +72,25 @@ export class ServiceCall {
     if (cost > 0) this.#service.checkLicence?.();
     await this.#spend(cost);
     return this.#identity;
+  }
+
+  /** Says how many bytes the call holds by now, until it ends. Throws if its tenant has no room for them. */
+  hold(bytes: number): void {
+    const { memory } = this.#service;
+    const more = bytes - this.#bytesHeld;
+    if (!memory || more <= 0) return;
+    if (!memory.hasRoom(this.identity.tenant, more)) {
+      throw new TercetError(
+        "server_busy",
+        "The server holds too much text for this tenant. Try again shortly.",
+        {
+          kind: "unavailable",
+          retryAfterSeconds: 1,
+        },
+      );
+    }
+    memory.add(this.identity.tenant, more);
+    this.#bytesHeld = bytes;
   }
 
   /** `admit`, the work and `end` in one. */
@@ -85,8 +114,9 @@ export class ServiceCall {
 
   async verify(request: ReviewRequest): Promise<VerifyResult> {
     const { scorer } = this.guard;
-    // Only an app's own reviewer is anything else, and an app keeps no audit.
-    if (!(scorer instanceof BaseReviewer)) return scorer.verify(request, this.context);
+    // A record needs the review behind the verdicts, which only Tercet's own scorers give.
+    if (!(this.#service.onDecision && scorer instanceof BaseReviewer))
+      return scorer.verify(request, this.context);
     const finding = await scorer.examine([{ request, context: this.context }])[0]!;
     this.#record("verify", decisionOf(request, finding.result));
     return toVerifyResult(finding);
@@ -131,7 +161,9 @@ export class ServiceCall {
       header: (name) => (name === "x-request-id" ? this.requestId : header(name)),
     });
     try {
+      if (this.#service.closing?.aborted) throw shuttingDown();
       await call.admit();
+      call.hold(SESSION_BYTES + bytesOf({ request: { ...start, response: "" } }));
       return call.#termsFor(route, start);
     } catch (error) {
       call.end({ route, error });
@@ -140,6 +172,8 @@ export class ServiceCall {
   }
 
   end({ route, status, error }: Ending): void {
+    this.#service.memory?.add(this.#identity?.tenant, -this.#bytesHeld);
+    this.#bytesHeld = 0;
     const hasGone = error !== undefined && this.#arrival.signal?.aborted;
     if (!this.#service.onEnd) return void (error === undefined || hasGone || reportProblem(error));
     this.#service.onEnd({
@@ -149,7 +183,6 @@ export class ServiceCall {
       arrival: this.#arrival,
       requestId: this.requestId,
       tenant: this.#identity?.tenant,
-      isPrivate: (this.#guard ?? this.#service.tenants.standard).config.privacy_mode,
       durationMs: performance.now() - this.#startedAt,
       decisions: this.#decisions,
     });
@@ -186,13 +219,13 @@ export class ServiceCall {
         { kind: "rate_limited", retryAfterSeconds: RATE_WINDOW_MS / 1000 },
       );
     }
-    const waitMs = await this.#service.limiter.take(this.#identity!.tenant, rate, cost);
+    const waitMs = await this.#service.limiter.take(this.identity.tenant, rate, cost);
     if (waitMs > 0) throw rateLimited(rate, waitMs + (paid * RATE_WINDOW_MS) / rate);
   }
 
   #record(operation: AuditRecord["operation"], decision: Decision | undefined): void {
     if (!decision || !this.#service.onDecision) return;
-    const { tenant, keyId } = this.#identity!;
+    const { tenant, keyId } = this.identity;
     const occasion = {
       tenant,
       key_id: keyId,
@@ -205,4 +238,15 @@ export class ServiceCall {
     this.#decisions.push(record);
     this.#service.onDecision(record);
   }
+}
+
+export function shuttingDown(): TercetError {
+  return new TercetError(
+    "shutting_down",
+    "The server is stopping. Connect again, to reach another or its successor.",
+    {
+      kind: "unavailable",
+      retryAfterSeconds: 1,
+    },
+  );
 }

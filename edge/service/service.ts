@@ -3,6 +3,7 @@
 // and reports each decision and its own end. No transport holds a scorer, so none can skip a step.
 import type { Generate } from "../../core/guard/clients/chat-provider.ts";
 import type { RateLimiter } from "../../core/guard/tenants/rate-limiter.ts";
+import type { Shares } from "../../core/guard/tenants/shares.ts";
 import type { Tenants } from "../../core/guard/tenants/tenant-guard.ts";
 import type { AuditRecord } from "../../schemas/guard/audit.ts";
 import type { HeaderReader } from "../keys/identify.ts";
@@ -12,6 +13,10 @@ export interface GuardService {
   readonly keys: KeyRing;
   readonly tenants: Tenants;
   readonly limiter: RateLimiter;
+  /** The bytes that calls may hold between them. */
+  readonly memory?: Shares | undefined;
+  /** Aborts when the server begins to stop. */
+  readonly closing?: AbortSignal | undefined;
   /** Writes the answers of `process`, in place of the provider that `llm_url` names. */
   readonly generate?: Generate | undefined;
   /** Throws while the server may not serve, as when its licence has run out. */
@@ -46,7 +51,6 @@ export interface EndedCall extends Ending {
   readonly requestId: string;
   /** Undefined where the caller never became known. */
   readonly tenant: string | undefined;
-  readonly isPrivate: boolean;
   readonly durationMs: number;
   readonly decisions: readonly AuditRecord[];
 }

@@ -57,6 +57,7 @@ export const GuardConfigSchema = v.strictObject({
 
   nli_fact_retrieval_top_k: v.optional(whole(1, 100), 3),
   retrieval_abstention_threshold: v.optional(Share, 0.25),
+  knowledge_max_chunks: v.optional(whole(1, 1_000_000_000), 1_000_000),
   hybrid_retrieval: v.optional(v.boolean(), true),
   embedding_model: v.optional(v.string(), "sentence-transformers/all-MiniLM-L6-v2"),
   late_interaction: v.optional(v.boolean(), false),
@@ -71,6 +72,7 @@ export const GuardConfigSchema = v.strictObject({
   review_queue_max_batch: v.optional(whole(1, 1000), 8),
   review_queue_max_pending: v.optional(whole(1, 100_000), 2000),
   review_queue_max_bytes: v.optional(whole(1, 2 ** 40), 256 * 2 ** 20),
+  review_queue_max_wait_ms: v.optional(whole(1, 86_400_000), 60_000),
 
   llm_judge_url: v.optional(address(/^https?:/i, "https://api.openai.com/v1")),
   llm_judge_model: v.optional(Name),
@@ -90,7 +92,8 @@ export const GuardConfigSchema = v.strictObject({
   audit_enabled: v.optional(v.boolean(), true),
   audit_retention_days: v.optional(whole(1, 36_500), 30),
   audit_max_records: v.optional(whole(1, 1_000_000_000), 1_000_000),
-  log_level: v.optional(v.picklist(["info", "warn", "error"])),
+  /** Unset, it follows `log_json`. */
+  log_requests: v.optional(v.boolean()),
   log_json: v.optional(v.boolean(), false),
   otel_enabled: v.optional(v.boolean(), false),
 });

@@ -101,24 +101,35 @@ export function factStoreContract(name, open) {
   describe(`facts ${name}`, () => {
     test("are found by key and by prefix, which is no pattern", async () => {
       const store = await open();
-      for (const key of ["t:a_:x", "t:a_:é😀", "t:ab:x", "t:a*:x", "t:A_:x"]) await store.set(key, "old", 60);
-      await store.set("t:a_:x", "new", Number.POSITIVE_INFINITY);
-      expect(await store.get("t:a_:x")).toBe("new");
-      expect((await store.values("t:a_:")).sort()).toEqual(["new", "old"]);
-      expect(await store.values("t:a*:")).toHaveLength(1);
-      expect(await store.values("t:a_:", 1)).toHaveLength(1);
-      expect([await store.delete("t:a_:x"), await store.delete("t:a_:x")]).toEqual([true, false]);
-      expect(await store.values("t:a_:")).toEqual(["old"]);
+      for (const key of [
+        "tercet:facts:v1:a_:x",
+        "tercet:facts:v1:a_:é😀",
+        "tercet:facts:v1:ab:x",
+        "tercet:facts:v1:a*:x",
+        "tercet:facts:v1:A_:x",
+      ])
+        await store.set(key, "old", 60);
+      await store.set("tercet:facts:v1:a_:x", "new", Number.POSITIVE_INFINITY);
+      expect(await store.get("tercet:facts:v1:a_:x")).toBe("new");
+      expect((await store.values("tercet:facts:v1:a_:")).sort()).toEqual(["new", "old"]);
+      expect(await store.values("tercet:facts:v1:a*:")).toHaveLength(1);
+      expect(await store.values("tercet:facts:v1:a_:", 1)).toHaveLength(1);
+      expect([
+        await store.delete("tercet:facts:v1:a_:x"),
+        await store.delete("tercet:facts:v1:a_:x"),
+      ]).toEqual([true, false]);
+      expect(await store.values("tercet:facts:v1:a_:")).toEqual(["old"]);
     });
 
     test("expire, unless they are set again", async () => {
       const store = await open();
-      for (const key of ["t:a", "t:b", "t:c"]) await store.set(key, "brief", 0.05);
-      await store.set("t:c", "lasting", Number.POSITIVE_INFINITY);
+      for (const key of ["tercet:facts:v1:a:a", "tercet:facts:v1:a:b", "tercet:facts:v1:a:c"])
+        await store.set(key, "brief", 0.05);
+      await store.set("tercet:facts:v1:a:c", "lasting", Number.POSITIVE_INFINITY);
       await Bun.sleep(120);
-      expect(await store.get("t:a")).toBeUndefined();
-      expect(await store.values("t:", 1)).toEqual(["lasting"]);
-      expect(await store.delete("t:b")).toBe(false);
+      expect(await store.get("tercet:facts:v1:a:a")).toBeUndefined();
+      expect(await store.values("tercet:facts:v1:a:", 1)).toEqual(["lasting"]);
+      expect(await store.delete("tercet:facts:v1:a:b")).toBe(false);
     });
   });
 }

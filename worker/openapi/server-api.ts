@@ -3,11 +3,12 @@ import type { Api } from "../../edge/openapi/operation.ts";
 import { DATASET } from "./dataset.ts";
 import { JOBS } from "./jobs.ts";
 import { KNOWLEDGE } from "./knowledge.ts";
+import { FACTS, OPERATIONS } from "./service.ts";
 import { TRAINING } from "./training.ts";
 
 export const SERVER_API: Api = {
   title: "Tercet",
-  subjects: [...EDGE_API.subjects, KNOWLEDGE, TRAINING, DATASET, JOBS],
+  subjects: [...EDGE_API.subjects, KNOWLEDGE, FACTS, OPERATIONS, TRAINING, DATASET, JOBS],
   problems: {
     429: "The tenant is over its rate limit.",
     503: "The server is too busy, or something that it needs cannot be reached.",

@@ -5,7 +5,7 @@ import { messageOf, TercetError } from "../../core/common/errors.ts";
 import { isLoopback } from "../../edge/middleware/hosts.ts";
 import { BUN_SOCKET_LIMITS } from "../../edge/stream-routes.ts";
 
-const SHUTDOWN_GRACE_MS = 10_000;
+export const SHUTDOWN_GRACE_MS = 10_000;
 
 export interface ListenOptions {
   readonly host: string;
@@ -15,7 +15,7 @@ export interface ListenOptions {
   readonly allowUnauthenticated?: boolean | undefined;
 }
 
-export interface RunningServer {
+interface RunningServer {
   readonly url: string;
   /** Takes no more requests, and gives those in flight ten seconds to end. */
   stop(): Promise<void>;

@@ -1,42 +1,54 @@
-import { upgradeWebSocket } from "hono/bun";
-import type { CoherenceScorer } from "../../core/guard/scoring/coherence-scorer.ts";
-import { ReviewQueue } from "../../core/guard/scoring/review-queue.ts";
-import { createEdgeApp } from "../../edge/app.ts";
-import { claimRoutes } from "../../edge/claim-routes.ts";
-import { jobRoutes } from "../jobs/api/job-routes.ts";
-import type { JobSystem } from "../jobs/job-system.ts";
-import { openKeyStore } from "../keys/sqlite-keys.ts";
-import { openDatabase } from "../storage/open-database.ts";
-import { studioSource } from "../studio/studio-source.ts";
-import { hostMatcher, type ListenOptions, listen, type RunningServer, refuseOpenServer } from "./listen.ts";
+import { listen, SHUTDOWN_GRACE_MS } from "./listen.ts";
+import { openService, type ServiceOptions } from "./open-service.ts";
+import { type AppOptions, createServerApp, MAX_BODY_BYTES } from "./server-app.ts";
 
-const MAX_BODY_BYTES = 32 * 2 ** 20;
-
-export interface ServerOptions extends ListenOptions {
-  readonly dataDir: string;
-  readonly jobs: JobSystem;
-  /** False serves the API alone. */
-  readonly studio?: boolean | undefined;
+export interface ServerOptions extends ServiceOptions, AppOptions {
+  /** Left out, there is no gRPC. 0 takes any free port. */
+  readonly grpcPort?: number | undefined;
 }
 
-/** Listens at once, on Bun. `/v1/ready` is 503 until the scorer has loaded. */
-export async function startServer(scorer: CoherenceScorer, options: ServerOptions): Promise<RunningServer> {
-  const keys = openKeyStore(openDatabase(options.dataDir));
-  if (!(await keys.isRequired())) refuseOpenServer(options);
-  const app = createEdgeApp({
-    // Without a model there is nothing to coalesce, and waiting for a batch would only add delay.
-    scorer: scorer.config.tier === "lite" ? scorer : new ReviewQueue(scorer),
-    cors_origins: scorer.config.cors_origins,
-    maxBodyBytes: MAX_BODY_BYTES,
-    keys,
-    acceptsHost: hostMatcher(options),
-    upgradeWebSocket,
-    studio: options.studio === false ? undefined : studioSource(),
+export interface Server {
+  /** Loads the tier. Until then `/v1/ready` is 503, and reviews wait. */
+  load(): Promise<void>;
+  /** Takes no more requests, gives those in flight ten seconds, writes the audit out, and closes all. */
+  stop(): Promise<void>;
+}
+
+/** Listens at once, on Bun. */
+export function startServer(options: ServerOptions): Promise<Server> {
+  const stack = new AsyncDisposableStack();
+  return start(options, stack).catch((error) => stack.disposeAsync().then(() => Promise.reject(error)));
+}
+
+async function start(options: ServerOptions, stack: AsyncDisposableStack): Promise<Server> {
+  const closing = new AbortController();
+  const parts = await openService(options, closing.signal, stack);
+  const { service, telemetry, jobs } = parts;
+
+  // These end together: an event stream holds its listener open until its job is interrupted.
+  const endings = [() => jobs.drain()];
+  stack.defer(async () => {
+    closing.abort();
+    await Promise.all(endings.map((end) => end()));
   });
-  app.route("/v1", claimRoutes(MAX_BODY_BYTES));
-  app.route(
-    "/api",
-    jobRoutes(options.jobs, () => scorer.config),
-  );
-  return listen(options, app.fetch);
+  const http = listen(options, createServerApp(parts, options).fetch);
+  endings.push(http.stop);
+  if (options.grpcPort !== undefined) {
+    const { listenGrpc } = await import("../grpc/listen-grpc.ts");
+    const limits = { maxMessageBytes: MAX_BODY_BYTES, graceMs: SHUTDOWN_GRACE_MS };
+    const grpc = await listenGrpc(service, { host: options.host, port: options.grpcPort, ...limits });
+    endings.push(grpc.stop);
+    telemetry.log.note(`gRPC on ${grpc.address}`);
+  }
+  telemetry.log.note(`Listening on ${http.url}`);
+
+  return {
+    async load() {
+      const { scorer } = service.tenants.standard;
+      await scorer.load();
+      const { tier, model, runtime } = scorer.status;
+      telemetry.log.note(`Ready: ${tier} tier, ${model === null ? "no model" : `${model} on ${runtime}`}`);
+    },
+    stop: () => stack.disposeAsync(),
+  };
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Tier } from "../../../core/guard/checking/checker.ts";
-import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
+import type { ConfigOptions } from "../../../core/guard/config/resolve-config.ts";
+import type { CoherenceScorer, ScorerOptions } from "../../../core/guard/scoring/coherence-scorer.ts";
 import type { GuardRuntime } from "../../../core/guard/scoring/engine.ts";
 import type { GuardSettings } from "../../../schemas/guard/config.ts";
 import { NATIVE_REMEDY } from "../../../worker/models/runtime/native.ts";
@@ -67,27 +68,21 @@ export function addModelFlags(command: Command): Command {
     .option("--threads <n>", "threads for inference", integerFlag(1, 256));
 }
 
+export function settingsOf(flags: ScorerFlags): ConfigOptions {
+  const { tier, model, calibration, backend, precision, runtime, threads, profile, mode, threshold } = flags;
+  const named = { tier, model, calibration, precision, runtime, threads, profile, mode };
+  return { ...named, scorer_backend: backend, coherence_threshold: threshold };
+}
+
 /** A scorer that has not loaded its model yet, and shows the download when it does. */
 export async function createScorer(
-  { tier, model, calibration, backend, precision, runtime, threads, profile, mode, threshold }: ScorerFlags,
-  settings: GuardSettings = {},
+  flags: ScorerFlags,
+  settings: ScorerOptions = {},
 ): Promise<CoherenceScorer> {
   const [{ CoherenceScorer }, { NODE_RUNTIME }] = await Promise.all([
     import("../../../core/guard/scoring/coherence-scorer.ts"),
     import("../../../worker/guard/runtime.ts"),
   ]);
-  const flagged = {
-    tier,
-    model,
-    calibration,
-    precision,
-    runtime,
-    threads,
-    profile,
-    mode,
-    scorer_backend: backend,
-    coherence_threshold: threshold,
-  };
   const loadEngine: GuardRuntime["loadEngine"] = async (config) => {
     const engine = await withModelProgress((onProgress) => NODE_RUNTIME.loadEngine(config, onProgress));
     if (engine.nli?.info.runtime === "wasm" && askedRuntime(config.runtime) === "auto") {
@@ -95,5 +90,5 @@ export async function createScorer(
     }
     return engine;
   };
-  return new CoherenceScorer({ ...settings, ...flagged }, { ...NODE_RUNTIME, loadEngine });
+  return new CoherenceScorer({ ...settings, ...settingsOf(flags) }, { ...NODE_RUNTIME, loadEngine });
 }

@@ -26,6 +26,11 @@ const PROFILES = {
   lite: { tier: "lite", hybrid_retrieval: false, reranker_enabled: false },
 } as const satisfies Record<string, GuardSettings>;
 
+/** The settings by which the profiles differ in how they judge. */
+export const DECISION_SETTINGS = Object.values(PROFILES).flatMap((settings) =>
+  "tier" in settings ? [] : (Object.keys(settings) as (keyof GuardSettings)[]),
+);
+
 export type ProfileName = keyof typeof PROFILES;
 export const PROFILE_NAMES = Object.keys(PROFILES) as ProfileName[];
 

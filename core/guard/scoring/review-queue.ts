@@ -1,25 +1,25 @@
 import { TercetError } from "../../common/errors.ts";
-import { countOf } from "../../common/format.ts";
 import { BaseReviewer, type ReviewJob } from "./base-reviewer.ts";
 import type { CoherenceScorer, ScorerStatus } from "./coherence-scorer.ts";
 import type { Finding } from "./conclude.ts";
+import { laneOptionsOf, ReviewLane } from "./review-lane.ts";
 
 /** Each defaults to the scorer's `review_queue_*` setting. */
 export interface QueueOptions {
   /** How long the first request of a batch waits for others. */
   readonly flushMs?: number;
   readonly maxBatch?: number;
-  /** Past this many waiting requests, more are refused at once. */
+  /** Past this many waiting requests, more are refused at once. A tenant may hold half of what others leave. */
   readonly maxPending?: number;
-}
-
-interface Waiting {
-  readonly job: ReviewJob;
-  readonly settle: (finding: Promise<Finding>) => void;
+  /** The same, for the size of their texts. */
+  readonly maxBytes?: number;
+  /** @internal Where several queues wait together, in place of the above. */
+  readonly lane?: Pick<ReviewLane, "submit" | "pending">;
 }
 
 /**
  * Continuous batching: requests that arrive together, or while the model is busy, share one call of it.
+ * Tenants are served in turn.
  *
  * @example
  * const queue = new ReviewQueue(new CoherenceScorer(), { flushMs: 5 });
@@ -27,27 +27,25 @@ interface Waiting {
  */
 export class ReviewQueue extends BaseReviewer {
   readonly #scorer: CoherenceScorer;
-  readonly #options: Required<QueueOptions>;
-  readonly #waiting: Waiting[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #busy = false;
+  readonly #lane: NonNullable<QueueOptions["lane"]>;
 
   constructor(scorer: CoherenceScorer, options: QueueOptions = {}) {
     super();
-    const { review_queue_flush_ms, review_queue_max_batch, review_queue_max_pending } = scorer.config;
+    const settings = laneOptionsOf(scorer.config);
     const {
-      flushMs = review_queue_flush_ms,
-      maxBatch = review_queue_max_batch,
-      maxPending = review_queue_max_pending,
+      flushMs = settings.flushMs,
+      maxBatch = settings.maxBatch,
+      maxPending = settings.maxPending,
+      maxBytes = settings.maxBytes,
     } = options;
-    if (!(flushMs >= 0 && maxBatch >= 1 && maxPending >= 1)) {
+    if (!(flushMs >= 0 && maxBatch >= 1 && maxPending >= 1 && maxBytes >= 1)) {
       throw new TercetError(
         "invalid_config",
-        "A queue needs flushMs of at least 0, and maxBatch and maxPending of at least 1.",
+        "A queue needs flushMs of at least 0, and maxBatch, maxPending and maxBytes of at least 1.",
       );
     }
     this.#scorer = scorer;
-    this.#options = { flushMs, maxBatch, maxPending };
+    this.#lane = options.lane ?? new ReviewLane({ ...settings, flushMs, maxBatch, maxPending, maxBytes });
   }
 
   get config(): CoherenceScorer["config"] {
@@ -64,7 +62,7 @@ export class ReviewQueue extends BaseReviewer {
 
   /** The requests that wait for their turn. */
   get pending(): number {
-    return this.#waiting.length;
+    return this.#lane.pending;
   }
 
   load(): Promise<void> {
@@ -77,33 +75,6 @@ export class ReviewQueue extends BaseReviewer {
   }
 
   examine(jobs: readonly ReviewJob[]): Promise<Finding>[] {
-    const { flushMs, maxBatch, maxPending } = this.#options;
-    if (this.pending + jobs.length > maxPending) {
-      throw new TercetError(
-        "queue_full",
-        `The queue holds at most ${countOf(maxPending, "review")}. Try again shortly.`,
-        {
-          kind: "unavailable",
-        },
-      );
-    }
-    const findings = jobs.map((job) => new Promise<Finding>((settle) => this.#waiting.push({ job, settle })));
-    if (this.pending >= maxBatch) void this.#drain();
-    else if (!this.#busy) this.#timer ??= setTimeout(() => this.#drain(), flushMs);
-    return findings;
-  }
-
-  async #drain(): Promise<void> {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    if (this.#busy) return;
-    this.#busy = true;
-    while (this.pending > 0) {
-      const batch = this.#waiting.splice(0, this.#options.maxBatch);
-      const findings = this.#scorer.examine(batch.map(({ job }) => job));
-      for (const [at, { settle }] of batch.entries()) settle(findings[at]!);
-      await Promise.allSettled(findings);
-    }
-    this.#busy = false;
+    return this.#lane.submit(this.#scorer, jobs);
   }
 }

@@ -1,9 +1,9 @@
-import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { TenantPolicy } from "../../../schemas/guard/tenant-policy.ts";
 import type { Retriever } from "../../knowledge/retriever.ts";
 import type { Checker } from "../checking/checker.ts";
 import type { Reviewer } from "../reviewer.ts";
 import type { ScorerStatus } from "../scoring/coherence-scorer.ts";
+import type { ScorerConfig } from "../scoring/engine.ts";
 
 /** A scorer, or a queue in front of one. */
 export interface TenantScorer extends Reviewer {
@@ -18,7 +18,7 @@ export interface TenantScorer extends Reviewer {
 export interface TenantGuard {
   readonly policy: TenantPolicy;
   /** The server's settings, with the policy applied. */
-  readonly config: GuardConfig;
+  readonly config: ScorerConfig;
   readonly scorer: TenantScorer;
 }
 

@@ -8,20 +8,23 @@ import { NODE_RUNTIME } from "../../guard/runtime.ts";
 import type { Infer } from "./inference-client.ts";
 import type { ModelChoice } from "./operations.ts";
 
+export type ShowLoad = (load: (onProgress?: OnProgress) => Promise<Engine>) => Promise<Engine>;
+
 /**
  * A scorer whose model, tokenizer and checker all stay in the inference process. Policy, retrieval and the
  * cache are its own, so any number of scorers can share that process.
  *
+ * @param options Settings that are resolved already: the environment is not read.
  * @param showing Runs the load, with a way to show its progress.
  */
 export function remoteScorer(
   options: ScorerOptions,
   infer: Infer,
-  showing: (load: (onProgress?: OnProgress) => Promise<Engine>) => Promise<Engine> = (load) => load(),
+  showing: ShowLoad = (load) => load(),
 ): CoherenceScorer {
   const loadEngine = (config: ScorerConfig): Promise<Engine> =>
     showing((onProgress) => loadRemotely(infer, config, onProgress));
-  return new CoherenceScorer(options, { ...NODE_RUNTIME, loadEngine });
+  return new CoherenceScorer(options, { ...NODE_RUNTIME, env: {}, loadEngine });
 }
 
 async function loadRemotely(infer: Infer, config: ScorerConfig, onProgress?: OnProgress): Promise<Engine> {

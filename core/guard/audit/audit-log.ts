@@ -1,0 +1,165 @@
+// A decision never waits for its record to be stored. Records gather in memory and are written together;
+// while the store is away they stay there, up to a limit, and are written when it is back.
+import type { AuditPage, AuditRecord, Label } from "../../../schemas/guard/audit.ts";
+import type { ReviewRequest, ReviewResult } from "../../../schemas/guard/review.ts";
+import { DEFAULT_TENANT } from "../../common/principal.ts";
+import type { ReviewContext } from "../reviewer.ts";
+import { firstIdAt } from "./audit-id.ts";
+import { type AuditFilter, readPage, sizeOf } from "./audit-pages.ts";
+import type { AuditStore } from "./audit-store.ts";
+import { decisionOf, toAuditRecord } from "./decision.ts";
+
+const GATHER_MS = 50;
+const RETRY_MS = 1000;
+const DAY_MS = 86_400_000;
+const MOST_IN_ONE_WRITE = { records: 500, characters: 2 ** 21 };
+
+export interface AuditLogOptions {
+  /** Defaults to 30. */
+  readonly retentionDays?: number | undefined;
+  /** For each tenant. Defaults to a million. */
+  readonly maxRecords?: number | undefined;
+  /** How much may wait for the store, in characters. Past it, new records are dropped. Defaults to 64 Mi. */
+  readonly maxBacklog?: number | undefined;
+  /** Called with the cause when writes start to fail, and without one when they work again. */
+  readonly onOutage?: ((error?: unknown) => void) | undefined;
+}
+
+/**
+ * Keeps a record of decisions in an `AuditStore`.
+ *
+ * @example
+ * const audit = new AuditLog(createMemoryAudit());
+ * audit.record(request, await scorer.review(request), { tenant: "acme" });
+ * const { decisions } = await audit.query({ tenant: "acme", approved: false });
+ */
+export class AuditLog {
+  readonly #store: AuditStore;
+  readonly #options: AuditLogOptions;
+  readonly #backlog: AuditRecord[] = [];
+  #characters = 0;
+  #written = 0;
+  #dropped = 0;
+  #isFailing = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #writing: Promise<void> | undefined;
+
+  constructor(store: AuditStore, options: AuditLogOptions = {}) {
+    this.#store = store;
+    this.#options = options;
+  }
+
+  /** How many records wait for the store, how many found no room, and whether the last write failed. */
+  get status(): { waiting: number; dropped: number; failing: boolean } {
+    return { waiting: this.#backlog.length, dropped: this.#dropped, failing: this.#isFailing };
+  }
+
+  /** Records one review. With `privacy`, none of its text is kept. */
+  record(
+    request: ReviewRequest,
+    result: ReviewResult,
+    context: ReviewContext & { privacy?: boolean } = {},
+  ): AuditRecord {
+    const { tenant = DEFAULT_TENANT, requestId = crypto.randomUUID(), privacy = false } = context;
+    const record = toAuditRecord(
+      decisionOf(request, result),
+      {
+        tenant,
+        key_id: null,
+        request_id: requestId,
+        transport: "library",
+        operation: "review",
+        duration_ms: 0,
+      },
+      privacy,
+    );
+    this.append(record);
+    return record;
+  }
+
+  /** @internal */
+  append(record: AuditRecord): void {
+    const size = sizeOf(record);
+    if (this.#characters + size > (this.#options.maxBacklog ?? 64 * 2 ** 20)) {
+      this.#dropped++;
+      return;
+    }
+    this.#characters += size;
+    this.#backlog.push(record);
+    this.#writeIn(GATHER_MS);
+  }
+
+  /** Resolves once every record so far is stored, and rejects if the store fails. */
+  async flush(): Promise<void> {
+    for (const goal = this.#written + this.#backlog.length; this.#written < goal; ) {
+      this.#writing ??= this.#writeSome().finally(() => {
+        this.#writing = undefined;
+      });
+      await this.#writing;
+    }
+  }
+
+  /** One page of records, newest first. */
+  async query(filter: AuditFilter = {}): Promise<AuditPage> {
+    await this.#catchUp();
+    return readPage(this.#store, filter);
+  }
+
+  async get(tenant: string, id: string): Promise<AuditRecord | undefined> {
+    await this.#catchUp();
+    return this.#store.get(tenant, id);
+  }
+
+  /** Says what the right answer was: 1 is supported, and null takes the label off. */
+  async label(tenant: string, id: string, label: Label | null): Promise<AuditRecord | undefined> {
+    await this.#catchUp();
+    return this.#store.label(tenant, id, label);
+  }
+
+  /** Removes what is past the retention limits, and returns how many records went. */
+  prune(): Promise<number> {
+    const { retentionDays = 30, maxRecords = 1_000_000 } = this.#options;
+    return this.#store.prune({
+      before: firstIdAt(Date.now() - retentionDays * DAY_MS),
+      mostPerTenant: maxRecords,
+    });
+  }
+
+  /** Tries once more to store what waits, and stops trying. */
+  async close(): Promise<void> {
+    await this.flush().finally(() => clearTimeout(this.#timer));
+  }
+
+  /** A reader sees its own decisions, but does not wait for a store that takes no writes. */
+  async #catchUp(): Promise<void> {
+    if (!this.#isFailing) await this.flush().catch(() => {});
+  }
+
+  #writeIn(delayMs: number): void {
+    this.#timer ??= setTimeout(async () => {
+      await this.flush().catch(() => {});
+      this.#timer = undefined;
+      if (this.#backlog.length > 0) this.#writeIn(this.#isFailing ? RETRY_MS : GATHER_MS);
+    }, delayMs);
+  }
+
+  async #writeSome(): Promise<void> {
+    let count = 0;
+    let characters = 0;
+    const most = Math.min(this.#backlog.length, MOST_IN_ONE_WRITE.records);
+    while (count < most && characters < MOST_IN_ONE_WRITE.characters)
+      characters += sizeOf(this.#backlog[count++]!);
+    try {
+      await this.#store.append(this.#backlog.slice(0, count));
+    } catch (error) {
+      if (!this.#isFailing) this.#options.onOutage?.(error);
+      this.#isFailing = true;
+      throw error;
+    }
+    if (this.#isFailing) this.#options.onOutage?.();
+    this.#isFailing = false;
+    this.#backlog.splice(0, count);
+    this.#characters -= characters;
+    this.#written += count;
+  }
+}

@@ -1,0 +1,90 @@
+import type { AuditPage, AuditRecord } from "../../../schemas/guard/audit.ts";
+import type { LabelledRow } from "../../../schemas/guard/labelled-row.ts";
+import { firstIdAt } from "./audit-id.ts";
+import type { AuditQuery, AuditStore } from "./audit-store.ts";
+import { lengthOf } from "./decision.ts";
+
+/** What a record's fixed fields take, and each claim's, in characters. */
+const RECORD_OVERHEAD = 500;
+const CLAIM_OVERHEAD = 100;
+const LARGEST_PAGE = 2 ** 22;
+const READ_AT_ONCE = 200;
+
+export interface AuditFilter extends Omit<AuditQuery, "from" | "before" | "limit"> {
+  /** From this time on, and before this one, in any form that `Date` reads. */
+  readonly since?: string | undefined;
+  readonly until?: string | undefined;
+  /** The `next_cursor` of the page before. */
+  readonly cursor?: string | undefined;
+  /** Defaults to 50. A page of large records may hold fewer. */
+  readonly limit?: number | undefined;
+}
+
+export async function readPage(store: AuditStore, filter: AuditFilter): Promise<AuditPage> {
+  const { since, until, cursor, limit = 50, ...conditions } = filter;
+  const idAt = (time: string | undefined): string | undefined => time && firstIdAt(Date.parse(time));
+  const before = [cursor, idAt(until)].sort()[0];
+  const found = await store.query({ ...conditions, from: idAt(since), before, limit: limit + 1 });
+  let size = 0;
+  const decisions = found.slice(0, limit).filter((record, at) => {
+    size += sizeOf(record);
+    return at === 0 || size <= LARGEST_PAGE;
+  });
+  return { decisions, next_cursor: decisions.length < found.length ? decisions.at(-1)!.id : null };
+}
+
+/** Every record that matches, newest first, a page in memory at a time. */
+export async function* readAll(
+  store: AuditStore,
+  filter: Omit<AuditFilter, "limit">,
+): AsyncGenerator<AuditRecord> {
+  for (let { cursor } = filter; ; ) {
+    const page = await readPage(store, { ...filter, cursor, limit: READ_AT_ONCE });
+    yield* page.decisions;
+    if (page.next_cursor === null) return;
+    cursor = page.next_cursor;
+  }
+}
+
+/** A row for `tercet tune`, which ignores `labelled_by`. */
+export type TuningRow = Pick<LabelledRow, "id" | "prompt" | "source" | "response" | "label"> & {
+  labelled_by: "reviewer" | "guard";
+};
+
+/**
+ * A record as `tercet tune` reads it. Without a label of its own it gets the guard's decision, which is
+ * a start for labelling and no ground for tuning. Undefined where there is no text, source or verdict.
+ *
+ * @example
+ * const rows = (await audit.query({ labelled: true })).decisions.flatMap((record) => toTuningRow(record) ?? []);
+ */
+export function toTuningRow({
+  id,
+  texts,
+  basis,
+  outcome,
+  approved,
+  label,
+}: AuditRecord): TuningRow | undefined {
+  const hasVerdict = outcome === "supported" || outcome === "unsupported";
+  if (!texts || (label === null && !hasVerdict)) return undefined;
+  const source = basis === "prompt" && texts.prompt ? [texts.prompt] : texts.source;
+  if (source.length === 0) return undefined;
+  return {
+    id,
+    prompt: texts.prompt ?? undefined,
+    source: source.length === 1 ? source[0]! : source,
+    response: texts.response,
+    label: label ?? Number(approved),
+    labelled_by: label === null ? "guard" : "reviewer",
+  };
+}
+
+/** About how many characters a record takes. */
+export function sizeOf({ texts, claims }: AuditRecord): number {
+  return claims.reduce(
+    (size, { claim, source_sentence }) =>
+      size + CLAIM_OVERHEAD + (claim?.length ?? 0) + (source_sentence?.length ?? 0),
+    RECORD_OVERHEAD + (texts ? lengthOf(texts) : 0),
+  );
+}

@@ -1,0 +1,178 @@
+// The waiting line behind a `ReviewQueue`. Each tenant has a line of its own, and a batch takes one
+// review from each in turn, so a tenant waits for its own backlog and not for another's.
+import { TercetError } from "../../common/errors.ts";
+import { countOf, formatBytes } from "../../common/format.ts";
+import { Shares } from "../tenants/shares.ts";
+import type { ReviewJob } from "./base-reviewer.ts";
+import type { CoherenceScorer } from "./coherence-scorer.ts";
+import type { Finding } from "./conclude.ts";
+import type { ScorerConfig } from "./engine.ts";
+
+/** The weight of the newest batch in the running estimate of a review's time. */
+const PACE_WEIGHT = 0.25;
+
+export interface LaneOptions {
+  readonly flushMs: number;
+  readonly maxBatch: number;
+  readonly maxPending: number;
+  readonly maxBytes: number;
+  /** A tenant whose backlog would take longer than this is refused more. */
+  readonly maxWaitMs: number;
+  /** A batch takes no further review past this size. */
+  readonly maxBatchBytes?: number;
+  /** How many batches may be under way. Defaults to 1. */
+  readonly concurrency?: number;
+  /** Awaited before each batch, so that scoring on this thread can let its event loop turn. */
+  readonly pause?: () => Promise<void>;
+}
+
+interface Waiting {
+  readonly scorer: CoherenceScorer;
+  readonly job: ReviewJob;
+  readonly bytes: number;
+  readonly settle: (finding: Promise<Finding>) => void;
+}
+
+export function laneOptionsOf(config: ScorerConfig): LaneOptions {
+  return {
+    flushMs: config.review_queue_flush_ms,
+    maxBatch: config.review_queue_max_batch,
+    maxPending: config.review_queue_max_pending,
+    maxBytes: config.review_queue_max_bytes,
+    maxWaitMs: config.review_queue_max_wait_ms,
+  };
+}
+
+/** The most memory that a request's texts take. It has not been checked yet, so it may be anything. */
+export function bytesOf({ request }: Pick<ReviewJob, "request">): number {
+  const texts: unknown[] = [request?.response, request?.prompt, request?.source].flat();
+  return texts.reduce<number>((bytes, text) => bytes + (typeof text === "string" ? 2 * text.length : 0), 0);
+}
+
+export class ReviewLane {
+  readonly #options: LaneOptions;
+  /** In the order of their turns. */
+  readonly #lines = new Map<string | undefined, Waiting[]>();
+  readonly #places: Shares;
+  readonly #bytes: Shares;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #running = 0;
+  #isDraining = false;
+  #msPerReview = 0;
+
+  constructor(options: LaneOptions) {
+    this.#options = options;
+    this.#places = new Shares(options.maxPending);
+    this.#bytes = new Shares(options.maxBytes);
+  }
+
+  get pending(): number {
+    return this.#places.total;
+  }
+
+  /** Takes all of one caller's jobs, or refuses all at once. */
+  submit(scorer: CoherenceScorer, jobs: readonly ReviewJob[]): Promise<Finding>[] {
+    const sizes = jobs.map(bytesOf);
+    const bytes = sizes.reduce((sum, size) => sum + size, 0);
+    const refusal = (): string | undefined => this.#refusal(jobs[0]?.context.tenant, jobs.length, bytes);
+    if (refusal()) this.#dropCancelled(jobs[0]?.context.tenant);
+    const reason = refusal();
+    if (reason) {
+      throw new TercetError("queue_full", `${reason} Try again shortly, or send less at once.`, {
+        kind: "unavailable",
+        retryAfterSeconds: 1,
+      });
+    }
+    const findings = jobs.map(
+      (job, at) => new Promise<Finding>((settle) => this.#join({ scorer, job, bytes: sizes[at]!, settle })),
+    );
+    const { flushMs, maxBatch, pause } = this.#options;
+    if (this.pending >= maxBatch || (pause && flushMs === 0)) void this.#drain();
+    else if (this.#running === 0) this.#timer ??= setTimeout(() => this.#drain(), flushMs);
+    return findings;
+  }
+
+  #refusal(tenant: string | undefined, count: number, bytes: number): string | undefined {
+    const { maxPending, maxBytes, maxWaitMs } = this.#options;
+    const share = tenant === undefined ? "" : ", and a tenant half of what others leave";
+    if (!this.#places.hasRoom(tenant, count))
+      return `The queue holds at most ${countOf(maxPending, "review")}${share}.`;
+    if (!this.#bytes.hasRoom(tenant, bytes))
+      return `The queue holds at most ${formatBytes(maxBytes)} of text${share}.`;
+    const waitMs = this.#places.heldBy(tenant) * this.#lines.size * this.#msPerReview;
+    if (tenant !== undefined && waitMs > maxWaitMs)
+      return `The reviews that wait would take over ${countOf(maxWaitMs / 1000, "second")}.`;
+    return undefined;
+  }
+
+  #join(waiting: Waiting): void {
+    const { tenant } = waiting.job.context;
+    const line = this.#lines.get(tenant) ?? [];
+    line.push(waiting);
+    this.#lines.set(tenant, line);
+    this.#count(waiting, 1);
+  }
+
+  #count({ job, bytes }: Waiting, sign: 1 | -1): void {
+    this.#places.add(job.context.tenant, sign);
+    this.#bytes.add(job.context.tenant, sign * bytes);
+  }
+
+  #dropCancelled(tenant: string | undefined): void {
+    const line = this.#lines.get(tenant)?.filter((waiting) => {
+      const { signal } = waiting.job.context;
+      if (!signal?.aborted) return true;
+      this.#count(waiting, -1);
+      waiting.settle(Promise.reject(signal.reason));
+      return false;
+    });
+    if (line?.length) this.#lines.set(tenant, line);
+    else this.#lines.delete(tenant);
+  }
+
+  async #drain(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.#isDraining) return;
+    this.#isDraining = true;
+    const { concurrency = 1, pause } = this.#options;
+    while (this.pending > 0 && this.#running < concurrency) {
+      if (pause) await pause();
+      void this.#run(this.#nextBatch());
+    }
+    this.#isDraining = false;
+  }
+
+  #nextBatch(): Waiting[] {
+    const { maxBatch, maxBatchBytes = Number.POSITIVE_INFINITY } = this.#options;
+    const batch: Waiting[] = [];
+    let bytes = 0;
+    // A line that is set again goes to the back, and this same loop comes to it again.
+    for (const [tenant, line] of this.#lines) {
+      bytes += line[0]!.bytes;
+      if (batch.length >= maxBatch || (batch.length > 0 && bytes > maxBatchBytes)) break;
+      batch.push(line.shift()!);
+      this.#count(batch.at(-1)!, -1);
+      this.#lines.delete(tenant);
+      if (line.length > 0) this.#lines.set(tenant, line);
+    }
+    return batch;
+  }
+
+  async #run(batch: readonly Waiting[]): Promise<void> {
+    this.#running++;
+    // A model's first load says nothing about its pace.
+    const isTimed = batch.length > 0 && batch.every(({ scorer }) => scorer.status.ready);
+    const startedAt = Date.now();
+    const findings = [...new Set(batch.map(({ scorer }) => scorer))].flatMap((scorer) => {
+      const own = batch.filter((waiting) => waiting.scorer === scorer);
+      const found = scorer.examine(own.map(({ job }) => job));
+      for (const [at, { settle }] of own.entries()) settle(found[at]!);
+      return found;
+    });
+    await Promise.allSettled(findings);
+    const pace = (Date.now() - startedAt) / batch.length / this.#running--;
+    if (isTimed) this.#msPerReview += PACE_WEIGHT * (pace - this.#msPerReview);
+    void this.#drain();
+  }
+}

@@ -1,0 +1,80 @@
+import type {
+  BatchResult,
+  ReviewRequest,
+  ReviewResult,
+  VerifyResult,
+} from "../../../schemas/guard/review.ts";
+import type { TenantPolicy } from "../../../schemas/guard/tenant-policy.ts";
+import { DEFAULT_TENANT } from "../../common/principal.ts";
+import type { Retriever } from "../../knowledge/retriever.ts";
+import type { ConfigOptions } from "../config/resolve-config.ts";
+import type { ReviewContext, Reviewer } from "../reviewer.ts";
+import { CoherenceScorer } from "../scoring/coherence-scorer.ts";
+import { type GuardRuntime, PORTABLE_RUNTIME, type ScorerConfig } from "../scoring/engine.ts";
+import { applyPolicy } from "./apply-policy.ts";
+import { createMemoryPolicies, type PolicyStore } from "./policy-store.ts";
+import type { TenantGuard, TenantScorer, Tenants } from "./tenant-guard.ts";
+
+/** Tenants with equal policies share a scorer. Past this many, the one that was unused longest is let go. */
+const MOST_SCORERS = 256;
+
+/** The settings are those of a tenant that has no policy. */
+export interface TenantRouterOptions extends ConfigOptions {
+  policies?: PolicyStore | undefined;
+  /** Searched, for the caller's tenant, when a request has no source. */
+  retriever?: Retriever | undefined;
+  /** Makes the scorer for one set of settings. Defaults to a `CoherenceScorer`. */
+  createScorer?: ((config: ScorerConfig) => TenantScorer) | undefined;
+}
+
+/**
+ * A reviewer that gives each tenant the profile, tier, threshold and privacy of its policy.
+ *
+ * @example
+ * const router = new TenantRouter({ policies: createMemoryPolicies({ acme: { profile: "finance" } }) });
+ * const { approved } = await router.review({ source, response }, { tenant: "acme" });
+ */
+export class TenantRouter implements Reviewer, Tenants {
+  /** What serves a tenant that has no policy. */
+  readonly standard: TenantGuard;
+  readonly #policies: PolicyStore;
+  readonly #create: (policy: TenantPolicy) => TenantGuard;
+  readonly #guards = new Map<string, TenantGuard>();
+
+  constructor(options: TenantRouterOptions = {}, runtime: GuardRuntime = PORTABLE_RUNTIME) {
+    const { policies = createMemoryPolicies(), retriever, createScorer, ...settings } = options;
+    this.#policies = policies;
+    this.#create = (policy) => {
+      const config = applyPolicy(settings, policy, runtime);
+      // The environment has had its turn, and must not bring back what the policy took away.
+      const scorer =
+        createScorer?.(config) ?? new CoherenceScorer({ ...config, retriever }, { ...runtime, env: {} });
+      return { policy, config, scorer };
+    };
+    this.standard = this.#create({});
+  }
+
+  /** A tenant's policy as it stands now, the settings that follow from it, and their scorer. */
+  async guardOf(tenant: string = DEFAULT_TENANT): Promise<TenantGuard> {
+    const policy = await this.#policies.get(tenant);
+    if (!policy) return this.standard;
+    const key = JSON.stringify(policy);
+    const guard = this.#guards.get(key) ?? this.#create(policy);
+    this.#guards.delete(key);
+    if (this.#guards.set(key, guard).size > MOST_SCORERS)
+      this.#guards.delete(this.#guards.keys().next().value!);
+    return guard;
+  }
+
+  async review(request: ReviewRequest, context: ReviewContext = {}): Promise<ReviewResult> {
+    return (await this.guardOf(context.tenant)).scorer.review(request, context);
+  }
+
+  async verify(request: ReviewRequest, context: ReviewContext = {}): Promise<VerifyResult> {
+    return (await this.guardOf(context.tenant)).scorer.verify(request, context);
+  }
+
+  async reviewBatch(requests: readonly ReviewRequest[], context: ReviewContext = {}): Promise<BatchResult> {
+    return (await this.guardOf(context.tenant)).scorer.reviewBatch(requests, context);
+  }
+}

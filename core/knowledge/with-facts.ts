@@ -1,0 +1,24 @@
+import type { GroundTruthStore } from "./ground-truth-store.ts";
+import type { Retriever } from "./retriever.ts";
+
+/** Searches facts and documents as one. Their scores are not comparable, so they take turns, a fact first. */
+export function withFacts(documents: Retriever, facts: GroundTruthStore): Retriever {
+  return {
+    isEmpty: async (tenant) => (await documents.isEmpty(tenant)) && facts.isEmpty(tenant),
+    async retrieve(query, options) {
+      const found = await Promise.all([
+        facts.retrieve(query, options),
+        documents
+          .isEmpty(options.tenant)
+          .then((isEmpty) => (isEmpty ? undefined : documents.retrieve(query, options))),
+      ]);
+      const inTurn = Array.from({ length: options.topK }, (_, rank) =>
+        found.flatMap((some) => some?.passages[rank] ?? []),
+      );
+      return {
+        passages: inTurn.flat().slice(0, options.topK),
+        confidence: Math.max(found[0].confidence, found[1]?.confidence ?? 0),
+      };
+    },
+  };
+}

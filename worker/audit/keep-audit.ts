@@ -1,0 +1,52 @@
+import { countOf } from "../../core/common/format.ts";
+import { AuditLog } from "../../core/guard/audit/audit-log.ts";
+import type { AuditStore } from "../../core/guard/audit/audit-store.ts";
+import type { GuardConfig } from "../../schemas/guard/config.ts";
+import type { Telemetry } from "../telemetry/telemetry.ts";
+
+const PRUNE_EVERY_MS = 60_000;
+
+/** A server's audit: held to its retention limits, watched, and written out when `stack` is disposed of. */
+export function keepAudit(
+  store: AuditStore,
+  config: GuardConfig,
+  { log, metrics }: Telemetry,
+  stack: AsyncDisposableStack,
+): AuditLog {
+  const audit = new AuditLog(store, {
+    retentionDays: config.audit_retention_days,
+    maxRecords: config.audit_max_records,
+    onOutage: log.outageOf("The audit store", "decisions go on, and their records wait in memory"),
+  });
+  metrics.watch("tercet_audit_up", "Whether the last write to the audit store worked.", () =>
+    Number(!audit.status.failing),
+  );
+  metrics.watch("tercet_audit_waiting", "Records that wait for the audit store.", () => audit.status.waiting);
+  metrics.watch(
+    "tercet_audit_dropped_total",
+    "Records that found no room to wait.",
+    () => audit.status.dropped,
+  );
+
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let dropsTold = 0;
+  function tellDrops(): void {
+    const { dropped } = audit.status;
+    if (dropped > dropsTold) log.warn(`The audit had no room for ${countOf(dropped - dropsTold, "record")}.`);
+    dropsTold = dropped;
+  }
+  async function tend(): Promise<void> {
+    tellDrops();
+    await audit.prune().catch((error) => stack.disposed || log.warn("The audit was not pruned.", error));
+    if (!stack.disposed) timer = setTimeout(tend, PRUNE_EVERY_MS);
+  }
+  void tend();
+  stack.defer(async () => {
+    clearTimeout(timer);
+    tellDrops();
+    await audit
+      .close()
+      .catch((error) => log.warn(`The audit lost ${countOf(audit.status.waiting, "record")}.`, error));
+  });
+  return audit;
+}

@@ -1,0 +1,45 @@
+import { parseAs } from "../../core/common/parse.ts";
+import type { RateLimiter } from "../../core/guard/tenants/rate-limiter.ts";
+import type { KeyValueStore } from "../../core/knowledge/key-value-store.ts";
+import { GuardConfigSchema } from "../../schemas/guard/config.ts";
+import { redisFactStore } from "./redis-facts.ts";
+import { redisLimiter } from "./redis-limiter.ts";
+import { openRedisLink } from "./redis-link.ts";
+
+export interface RedisOptions {
+  /** Called with the cause when the server goes away, and without one when it is back. */
+  readonly onOutage?: ((error?: unknown) => void) | undefined;
+}
+
+export interface RedisStores {
+  /** For a `GroundTruthStore`. While the server is away, it rejects with `redis_unavailable`. */
+  readonly facts: KeyValueStore;
+  /** Shared by every process on this server. While it is away, each counts alone. */
+  readonly limiter: RateLimiter;
+  /** False from a failure until the next success. */
+  isUp(): boolean;
+  close(): void;
+}
+
+/**
+ * Connects to Redis or Valkey, and again by itself whenever the connection is lost.
+ *
+ * @example
+ * const redis = await connectRedis("redis://localhost:6379");
+ * const facts = new GroundTruthStore({ store: redis.facts });
+ */
+export async function connectRedis(url: string, { onOutage }: RedisOptions = {}): Promise<RedisStores> {
+  const address = parseAs(
+    GuardConfigSchema.entries.redis_url.wrapped,
+    url,
+    "The Redis address",
+    "invalid_config",
+  );
+  const link = await openRedisLink(address, onOutage);
+  return {
+    facts: redisFactStore(link),
+    limiter: redisLimiter(link),
+    isUp: () => link.isUp,
+    close: link.close,
+  };
+}

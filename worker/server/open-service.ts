@@ -1,0 +1,110 @@
+// Puts the server's parts together. Each joins `stack` as it opens, so a failure half way and a shutdown
+// both close them in the reverse order.
+import { TercetError } from "../../core/common/errors.ts";
+import type { AuditLog } from "../../core/guard/audit/audit-log.ts";
+import type { ConfigOptions } from "../../core/guard/config/resolve-config.ts";
+import { hasExpired, licenceFromEnv, requireUnexpired } from "../../core/guard/licence/licence.ts";
+import { applyPolicy } from "../../core/guard/tenants/apply-policy.ts";
+import { createMemoryLimiter } from "../../core/guard/tenants/rate-limiter.ts";
+import { Shares } from "../../core/guard/tenants/shares.ts";
+import { TenantRouter } from "../../core/guard/tenants/tenant-router.ts";
+import { GroundTruthStore } from "../../core/knowledge/ground-truth-store.ts";
+import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
+import { withFacts } from "../../core/knowledge/with-facts.ts";
+import type { GuardService } from "../../edge/service/service.ts";
+import { shuttingDown } from "../../edge/service/service-call.ts";
+import { keepAudit } from "../audit/keep-audit.ts";
+import { NODE_RUNTIME } from "../guard/runtime.ts";
+import type { ShowLoad } from "../jobs/inference/remote-scorer.ts";
+import { type JobSystem, type JobSystemOptions, openJobSystem } from "../jobs/job-system.ts";
+import { SYSTEM } from "../jobs/system-environment.ts";
+import { openKnowledge } from "../knowledge/open-knowledge.ts";
+import { connectRedis, type RedisStores } from "../redis/connect-redis.ts";
+import { openStores, type Stores } from "../storage/stores.ts";
+import { openTelemetry, type Telemetry } from "../telemetry/telemetry.ts";
+import { type ListenOptions, refuseOpenServer } from "./listen.ts";
+import { ServerScorers } from "./scorers.ts";
+
+/** For the bodies of reviews and the sources of streams, from their first byte to their answer. */
+const MOST_BYTES_IN_HAND = 512 * 2 ** 20;
+
+export interface ServiceOptions extends Omit<JobSystemOptions, "host">, ListenOptions {
+  readonly settings: ConfigOptions;
+  /** Shows a model's download, unless the log is JSON. */
+  readonly showLoad?: ShowLoad | undefined;
+}
+
+export interface ServerParts {
+  readonly service: GuardService;
+  readonly telemetry: Telemetry;
+  readonly stores: Stores;
+  readonly jobs: JobSystem;
+  readonly knowledge: KnowledgeBase;
+  readonly facts: GroundTruthStore;
+  readonly audit: AuditLog;
+}
+
+export async function openService(
+  options: ServiceOptions,
+  closing: AbortSignal,
+  stack: AsyncDisposableStack,
+): Promise<ServerParts> {
+  const config = applyPolicy(options.settings, {}, NODE_RUNTIME);
+  const licence = await licenceFromEnv(process.env);
+  const telemetry = await openTelemetry(config);
+  stack.defer(telemetry.close);
+  const { log, metrics } = telemetry;
+  log.captureConsole();
+
+  const stores = await openStores(options);
+  stack.defer(() => stores.close());
+  if (!(await stores.keys.isRequired())) refuseOpenServer(options);
+  const redis = config.redis_url === undefined ? undefined : await openRedis(config.redis_url, telemetry);
+  stack.defer(() => redis?.close());
+  const jobs = await openJobSystem(options);
+  stack.defer(() => jobs.close());
+  const audit = keepAudit(stores.audit, config, telemetry, stack);
+
+  const knowledge = openKnowledge({ store: stores.knowledge, config, infer: jobs.infer, warn: SYSTEM.warn });
+  stack.defer(() => knowledge.close());
+  const facts = new GroundTruthStore({ store: redis?.facts ?? stores.facts });
+  const scorers = new ServerScorers(config, {
+    infer: jobs.infer,
+    retriever: withFacts(knowledge, facts),
+    showLoad: config.log_json ? undefined : options.showLoad,
+  });
+  stack.defer(() => scorers.close());
+  metrics.watch("tercet_queue_waiting", "Reviews that wait for their turn.", () => scorers.pending);
+  const createScorer: typeof scorers.create = (own) => {
+    if (own.privacy_mode) log.keepPrivate();
+    return scorers.create(own);
+  };
+
+  const service: GuardService = {
+    keys: stores.keys,
+    tenants: new TenantRouter({ ...options.settings, policies: stores.policies, createScorer }, NODE_RUNTIME),
+    limiter: redis?.limiter ?? createMemoryLimiter(),
+    memory: new Shares(MOST_BYTES_IN_HAND),
+    closing,
+    checkLicence: licence && (() => requireUnexpired(licence)),
+    // Redis and the audit store are left out: the server can serve without them, and every replica shares them.
+    async checkReady() {
+      if (closing.aborted) throw shuttingDown();
+      if (licence && hasExpired(licence))
+        throw new TercetError("licence_expired", "The server's licence has expired. Give it a new one.", {
+          kind: "unavailable",
+        });
+      await stores.ping();
+    },
+    onDecision: (record) => config.audit_enabled && audit.append(record),
+    onEnd: telemetry.observe,
+  };
+  return { service, telemetry, stores, jobs, knowledge, facts, audit };
+}
+
+async function openRedis(url: string, { log, metrics }: Telemetry): Promise<RedisStores> {
+  const onOutage = log.outageOf("Redis", "each replica counts rates alone, and what needs facts is refused");
+  const redis = await connectRedis(url, { onOutage });
+  metrics.watch("tercet_redis_up", "Whether Redis can be used.", () => Number(redis.isUp()));
+  return redis;
+}

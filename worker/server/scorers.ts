@@ -1,0 +1,108 @@
+// Where the server's reviews wait and run. A model's work is in the inference process, behind one lane
+// for each tier. The lite tier's work is ours: small reviews run between turns of the event loop, and larger
+// ones on threads, in lanes by size, so that a book holds up neither a page nor the probes.
+import type { Checker, CheckRequest, Tier } from "../../core/guard/checking/checker.ts";
+import type { ReviewJob } from "../../core/guard/scoring/base-reviewer.ts";
+import { CoherenceScorer } from "../../core/guard/scoring/coherence-scorer.ts";
+import type { ScorerConfig } from "../../core/guard/scoring/engine.ts";
+import { bytesOf, laneOptionsOf, ReviewLane } from "../../core/guard/scoring/review-lane.ts";
+import { ReviewQueue } from "../../core/guard/scoring/review-queue.ts";
+import type { Retriever } from "../../core/knowledge/retriever.ts";
+import type { Infer } from "../jobs/inference/inference-client.ts";
+import { remoteScorer, type ShowLoad } from "../jobs/inference/remote-scorer.ts";
+import { moduleBeside } from "../jobs/processes/guarded-group.ts";
+import { TaskThread } from "../threads/task-thread.ts";
+
+/** The most text that is scored in one turn of the event loop, and on the first thread. */
+const SMALL_BYTES = 2 ** 15;
+const MEDIUM_BYTES = 2 ** 20;
+/** A small review may wait on a search or a judge, and must not hold its lane meanwhile. */
+const SMALL_BATCHES_AT_ONCE = 32;
+
+type Size = "small" | "medium" | "large";
+type LiteThread = TaskThread<Pick<Checker, "check">>;
+
+export interface ScorerParts {
+  readonly infer: Infer;
+  readonly retriever: Retriever;
+  readonly showLoad?: ShowLoad | undefined;
+}
+
+/** Makes each policy's scorer. They all share these lanes, so no tenant has more room for having a policy. */
+export class ServerScorers {
+  readonly #parts: ScorerParts;
+  readonly #lanes: Record<Size | Exclude<Tier, "lite">, ReviewLane>;
+  readonly #threads = { medium: startLiteThread(), large: startLiteThread() };
+
+  constructor(config: ScorerConfig, parts: ScorerParts) {
+    const options = laneOptionsOf(config);
+    const pause = (): Promise<void> => new Promise(setImmediate);
+    const lite = { ...options, flushMs: 0, maxBatchBytes: SMALL_BYTES, pause };
+    this.#parts = parts;
+    this.#lanes = {
+      small: new ReviewLane({ ...lite, concurrency: SMALL_BATCHES_AT_ONCE }),
+      medium: new ReviewLane({ ...lite, concurrency: 2 }),
+      large: new ReviewLane(lite),
+      edge: new ReviewLane({ ...options, maxBatchBytes: MEDIUM_BYTES, pause }),
+      full: new ReviewLane({ ...options, maxBatchBytes: MEDIUM_BYTES, pause }),
+    };
+  }
+
+  /** The reviews that wait in all lanes. */
+  get pending(): number {
+    return Object.values(this.#lanes).reduce((sum, lane) => sum + lane.pending, 0);
+  }
+
+  /** Sends a lite scorer's jobs to the lane for the largest of them. */
+  submit(scorer: CoherenceScorer, jobs: readonly ReviewJob[]): ReturnType<ReviewLane["submit"]> {
+    const { tier } = scorer.config;
+    return this.#lanes[tier === "lite" ? sizeOf(Math.max(...jobs.map(bytesOf))) : tier].submit(scorer, jobs);
+  }
+
+  create(config: ScorerConfig): ReviewQueue {
+    const { infer, retriever, showLoad } = this.#parts;
+    const scorer =
+      config.tier === "lite"
+        ? new ThreadedScorer(config, retriever, this.#threads)
+        : remoteScorer({ ...config, retriever }, infer, showLoad);
+    return new ReviewQueue(scorer, { lane: this });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Object.values(this.#threads).map((thread) => thread.close()));
+  }
+}
+
+class ThreadedScorer extends CoherenceScorer {
+  readonly #threads: Partial<Record<Size, LiteThread>>;
+
+  constructor(config: ScorerConfig, retriever: Retriever, threads: Partial<Record<Size, LiteThread>>) {
+    super({ ...config, retriever });
+    this.#threads = threads;
+  }
+
+  override async checker(): Promise<Checker> {
+    const checker = await super.checker();
+    return {
+      ...checker,
+      check: (requests, signal) =>
+        this.#threads[sizeOf(bytesToCheck(requests))]?.run("check", requests) ??
+        checker.check(requests, signal),
+    };
+  }
+}
+
+function startLiteThread(): LiteThread {
+  return new TaskThread(moduleBeside(import.meta.url, "lite-thread"));
+}
+
+function sizeOf(bytes: number): Size {
+  return bytes <= SMALL_BYTES ? "small" : bytes <= MEDIUM_BYTES ? "medium" : "large";
+}
+
+function bytesToCheck(requests: readonly CheckRequest[]): number {
+  return requests.reduce((bytes, { response, prompt, sources, statements = [] }) => {
+    const source = [...sources, ...statements.map(({ statement }) => statement)];
+    return bytes + bytesOf({ request: { response, prompt, source } });
+  }, 0);
+}

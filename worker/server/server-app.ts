@@ -1,0 +1,44 @@
+import type { Hono } from "hono";
+import { upgradeWebSocket } from "hono/bun";
+import { claimRoutes } from "../../edge/claim-routes.ts";
+import type { AppEnv } from "../../edge/env.ts";
+import { createServiceApp } from "../../edge/service-app.ts";
+import { auditRoutes } from "../audit/audit-routes.ts";
+import { factRoutes } from "../facts/fact-routes.ts";
+import { jobRoutes } from "../jobs/api/job-routes.ts";
+import { knowledgeRoutes } from "../knowledge/knowledge-routes.ts";
+import { studioSource } from "../studio/studio-source.ts";
+import { metricsRoutes } from "../telemetry/metrics-routes.ts";
+import { tenantRoutes } from "../tenants/tenant-routes.ts";
+import { hostMatcher, type ListenOptions } from "./listen.ts";
+import type { ServerParts } from "./open-service.ts";
+
+export const MAX_BODY_BYTES = 32 * 2 ** 20;
+
+export interface AppOptions extends ListenOptions {
+  /** False serves the API alone. */
+  readonly studio?: boolean | undefined;
+}
+
+/** The edge's routes, and those that need a machine. */
+export function createServerApp(parts: ServerParts, options: AppOptions): Hono<AppEnv> {
+  const app = createServiceApp(parts.service, {
+    corsOrigins: parts.service.tenants.standard.config.cors_origins,
+    maxBodyBytes: MAX_BODY_BYTES,
+    acceptsHost: hostMatcher(options),
+    upgradeWebSocket,
+    studio: options.studio === false ? undefined : studioSource(),
+    loadApi: async () => (await import("../openapi/server-api.ts")).SERVER_API,
+  });
+  app.route("/v1", claimRoutes(MAX_BODY_BYTES));
+  app.route("/v1", tenantRoutes());
+  app.route("/v1", factRoutes(parts.facts));
+  app.route("/v1", auditRoutes(parts.audit));
+  app.route("/v1", metricsRoutes(parts.telemetry.metrics));
+  app.route("/v1/knowledge", knowledgeRoutes(parts.knowledge));
+  app.route(
+    "/api",
+    jobRoutes(parts.jobs, (c) => c.var.call.guard.config),
+  );
+  return app;
+}

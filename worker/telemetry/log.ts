@@ -1,0 +1,114 @@
+// No line holds a request's text: a call is logged by its route and its error's code. The one way in is
+// the message of an unexpected error, which is redacted, or left out once anyone has asked for privacy.
+import { format } from "node:util";
+import pino, { type DestinationStream, type Logger } from "pino";
+import { TercetError } from "../../core/common/errors.ts";
+import { PiiRedactor } from "../../core/guard/safety/pii-redactor.ts";
+import type { EndedCall } from "../../edge/service/service.ts";
+import type { GuardConfig } from "../../schemas/guard/config.ts";
+
+const STANDARD_ERROR = 2;
+/** When nothing reads the log, lines past this many bytes are dropped, and the server goes on. */
+const MOST_UNWRITTEN = 16 * 2 ** 20;
+const LONGEST_MESSAGE = 2000;
+/** Lines are written together: a write for each would cost more than the review that it tells of. */
+const GATHER = { minLength: 2 ** 13, periodicFlush: 100 };
+
+/** The server's log, on standard error: JSON lines with `log_json`, and otherwise plain ones. */
+export class ServerLog {
+  readonly #logger: Logger;
+  readonly #logsCalls: boolean;
+  #isPrivate = false;
+
+  constructor({ log_json, log_requests = log_json }: GuardConfig) {
+    const options = {
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level: string) => ({ level }) },
+    };
+    const output = pino.destination({
+      fd: STANDARD_ERROR,
+      sync: !log_requests,
+      ...(log_requests && { ...GATHER, maxLength: MOST_UNWRITTEN }),
+    });
+    this.#logger = pino(options, log_json ? output : plainLines(output));
+    this.#logsCalls = log_requests;
+  }
+
+  note(message: string): void {
+    this.#logger.info(message);
+  }
+
+  warn(message: string, error?: unknown): void {
+    this.#logger.warn(error === undefined ? message : `${message} ${this.#describe(error)}`);
+  }
+
+  /** Makes the listener for something that the server can do without for a while. */
+  outageOf(name: string, meanwhile: string): (error?: unknown) => void {
+    return (error) =>
+      error === undefined
+        ? this.note(`${name} is back.`)
+        : this.warn(`${name} is away: ${meanwhile}. Cause:`, error);
+  }
+
+  call(
+    { route, status, error, requestId, tenant, arrival, durationMs }: EndedCall,
+    traceId: string | undefined,
+  ): void {
+    const isBug = error !== undefined && !(error instanceof TercetError);
+    if (!isBug && !this.#logsCalls) return;
+    const fields = {
+      request_id: requestId,
+      trace_id: traceId,
+      tenant,
+      transport: arrival.transport,
+      route,
+      status,
+      code: error instanceof TercetError ? error.code : undefined,
+      duration_ms: Math.round(durationMs * 100) / 100,
+    };
+    if (isBug) this.#logger.error(fields, this.#describe(error));
+    else this.#logger.info(fields, "request");
+  }
+
+  /** From now on, an unexpected error is logged by its kind and place alone. */
+  keepPrivate(): void {
+    this.#isPrivate = true;
+  }
+
+  /** Takes over what the rest of the process writes to the console. */
+  captureConsole(): void {
+    const textOf = (parts: unknown[]): string =>
+      format(...parts.map((part) => (part instanceof Error ? this.#describe(part) : part)));
+    console.warn = console.error = (...parts) => this.#logger.warn(textOf(parts).replace(/^warning: /, ""));
+  }
+
+  #describe(error: unknown): string {
+    if (error instanceof TercetError) return error.message;
+    const {
+      name,
+      message,
+      stack = "",
+    } = error instanceof Error ? error : { name: "Error", message: String(error), stack: "" };
+    const frames = stack.replace(message, "").match(/\n\s+at .*/g) ?? [];
+    const shown = this.#isPrivate
+      ? "(withheld for privacy)"
+      : new PiiRedactor().redact(message.slice(0, LONGEST_MESSAGE)).text;
+    return `${name}: ${shown}${frames.join("")}`;
+  }
+}
+
+function plainLines(output: DestinationStream): DestinationStream {
+  return {
+    write(line) {
+      const { level, msg, time, pid: _, hostname: __, ...fields } = JSON.parse(line);
+      const details = Object.entries(fields).map(([name, value]) => ` ${name}=${value}`);
+      const lead =
+        level === "info"
+          ? details.length > 0
+            ? `${time} `
+            : ""
+          : `${level === "warn" ? "warning" : level}: `;
+      output.write(`${lead}${msg.replace(/[^\P{Cc}\n]/gu, "\ufffd")}${details.join("")}\n`);
+    },
+  };
+}
