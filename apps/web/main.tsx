@@ -6,6 +6,9 @@ import { App } from "./shell/app.tsx";
 
 // A file dropped beside its target would take the page's place, and the user's text with it.
 for (const type of ["dragover", "drop"] as const)
-  document.addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  document.addEventListener(
+    type,
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
 
 render(<App />, document.body);

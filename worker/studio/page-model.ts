@@ -1,6 +1,5 @@
 // A caller without a key can set this off, so it takes nothing from the request. It prepares one pinned,
 // public model, in one process at a time, once in a server's life, and rests after a failure.
-import { type ChildProcess, fork } from "node:child_process";
 import { setPriority } from "node:os";
 import { extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -31,31 +30,26 @@ export class PageModel {
   }
 
   #start(): void {
+    const child = Bun.spawn(
+      [process.execPath, "--no-env-file", "--no-install", PROGRAM, MODEL, this.folder],
+      {
+        stdio: ["ignore", "ignore", "inherit"],
+        ipc: (progress: ModelProgress) => {
+          if (this.#status?.state === "preparing") this.#status = { state: "preparing", progress };
+        },
+        onExit: (_, code) => {
+          this.#status = code === 0 ? { state: "ready" } : FAILED;
+          this.#restUntil = Date.now() + REST_MS;
+        },
+      },
+    );
     this.#status = { state: "preparing" };
-    const fail = (): void => {
-      this.#status = FAILED;
-      this.#restUntil = Date.now() + REST_MS;
-    };
-    const child = fork(PROGRAM, [MODEL, this.folder], { stdio: ["ignore", "ignore", "inherit", "ipc"] })
-      .on("message", (progress: ModelProgress) => {
-        if (this.#status?.state === "preparing") this.#status = { state: "preparing", progress };
-      })
-      .on("error", fail)
-      .on("exit", (code) => {
-        if (code === 0) this.#status = { state: "ready" };
-        else fail();
-      });
-    stayInBackground(child);
-  }
-}
-
-/** Neither competes with requests for the processor nor keeps a stopping server alive. */
-function stayInBackground(child: ChildProcess): void {
-  child.unref();
-  child.channel?.unref();
-  try {
-    if (child.pid) setPriority(child.pid, NICENESS);
-  } catch {
-    // A sandbox may forbid it.
+    // It neither keeps a stopping server alive nor competes with requests for the processor.
+    child.unref();
+    try {
+      setPriority(child.pid, NICENESS);
+    } catch {
+      // A sandbox may forbid that.
+    }
   }
 }

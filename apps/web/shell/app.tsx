@@ -33,8 +33,8 @@ export function App(): VNode {
         </span>
         <a class="brand" href={hrefOf([])} aria-label="Tercet Studio">
           <svg viewBox="0 0 20 20" aria-hidden="true">
-            <path d="M2 4h16M2 10h10" />
-            <path d="M2 16h16" />
+            <path d="M1.5 4.5h10M5 10h10" />
+            <path d="M8.5 15.5h10" />
           </svg>
           Tercet
         </a>
