@@ -14,6 +14,8 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   tune: () => import("./guard/tune.ts"),
   calibrate: () => import("./guard/calibrate.ts"),
   serve: () => import("./guard/serve.ts"),
+  ingest: () => import("./knowledge/ingest.ts"),
+  search: () => import("./knowledge/search.ts"),
   keys: () => import("./keys/keys.ts"),
   edge: () => import("./edge/edge.ts"),
   studio: () => import("./studio/studio.ts"),
@@ -39,6 +41,7 @@ export const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   cluster: () => import("./jobs/cluster.ts"),
   backup: () => import("./jobs/backup.ts"),
   restore: () => import("./jobs/restore.ts"),
+  migrate: () => import("./jobs/migrate.ts"),
   // Register
   register: () => import("./register/command.ts"),
 };

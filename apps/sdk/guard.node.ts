@@ -14,6 +14,7 @@ import * as portable from "./guard.ts";
 
 export { clearModelCache } from "../../worker/guard/loaded-models.ts";
 export * from "./guard.ts";
+export { KnowledgeBase } from "./knowledge.node.ts";
 export {
   BatchProcessor,
   CoherenceAgent,

@@ -43,6 +43,7 @@ export type {
   SanitizerOptions,
 } from "../../schemas/safety.ts";
 export { BrowserScorer, type BrowserScorerOptions } from "../web/scorer/browser-scorer.ts";
+export * from "./knowledge.ts";
 export * from "./streams.ts";
 export type { GuardConfig, GuardSettings, ReviewRequest, ReviewResult, ScorerOptions };
 export { CoherenceScorer };

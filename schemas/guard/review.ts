@@ -27,6 +27,16 @@ export const ReviewRequestSchema = v.strictObject({
 });
 export type ReviewRequest = v.InferOutput<typeof ReviewRequestSchema>;
 
+/** Where a source sentence stands, if it came from the knowledge base. */
+const CitationSchema = v.object({
+  /** The retrieved document that holds the sentence. */
+  doc_id: v.optional(v.string()),
+  /** That document's source, and the sentence's page if it has pages. */
+  source: v.optional(v.string()),
+  page: v.optional(Count),
+});
+export type Citation = v.InferOutput<typeof CitationSchema>;
+
 /** A claim and the source sentence closest to it. */
 const AttributionSchema = v.object({
   claim: v.string(),
@@ -38,11 +48,7 @@ const AttributionSchema = v.object({
   source_sentence: v.string(),
   /** The sentence's position among the sentences of all sources. */
   source_index: v.number(),
-  /** The retrieved document that holds the sentence. */
-  doc_id: v.optional(v.string()),
-  /** That document's source, and the sentence's page if it has pages. */
-  source: v.optional(v.string()),
-  page: v.optional(Count),
+  ...CitationSchema.entries,
   /** The probability that the sources do not support the claim. */
   divergence: Probability,
   supported: v.boolean(),
@@ -134,6 +140,7 @@ const VerifiedClaimSchema = v.object({
   start: Count,
   end: Count,
   matched_source: v.string(),
+  ...CitationSchema.entries,
   /** One less the best entailment; null where no model read the claim. */
   nli_divergence: v.nullable(Probability),
   /** The share of the claim's names that the sources hold. */

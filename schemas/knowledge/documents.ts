@@ -1,12 +1,13 @@
 // What the routes under `/v1/knowledge` take and give.
 import * as v from "valibot";
 import { Count, PassageSchema, Probability } from "../guard/review.ts";
-import { Sha256Schema } from "../jobs/fields.ts";
+import { Sha256Schema, whole } from "../jobs/fields.ts";
 import { wholeInQuery } from "../jobs/queries.ts";
 
 export const MOST_LISTED_DOCUMENTS = 1000;
 export const MOST_SEARCH_RESULTS = 100;
-export const LONGEST_QUERY = 10_000;
+const USUAL_SEARCH_RESULTS = 5;
+const LONGEST_QUERY = 10_000;
 export const LONGEST_NAME = 512;
 
 const Name = v.pipe(
@@ -26,21 +27,32 @@ export const DocIdSchema = v.pipe(
 export const DOCUMENT_FORMATS = ["pdf", "docx", "html", "markdown", "text", "csv"] as const;
 export type DocumentFormat = (typeof DOCUMENT_FORMATS)[number];
 
-/** PUT `/documents/{id}`. Without `source`, the document keeps its own. */
-export const UpdateRequestSchema = v.strictObject({
+/** POST `/ingest`, and PUT `/documents/{id}`. */
+export const IngestRequestSchema = v.strictObject({
   text: v.string(),
-  /** Where the text came from, such as a title or an address. */
+  /** Where the text came from, such as a title or an address. Without it, an update keeps the old one. */
   source: v.nullish(Name),
-  /** If given, it must be the one in the path. */
+  /** Without it, a new document gets a random one. In an update it must be the one in the path. */
   doc_id: v.nullish(DocIdSchema),
 });
 
-/** POST `/ingest`. Without `doc_id`, one is made. */
-export const IngestRequestSchema = UpdateRequestSchema;
-export type IngestRequest = v.InferOutput<typeof IngestRequestSchema>;
-
 /** The fields beside `file` in POST `/upload`, and in a multipart PUT. `source` defaults to the file's name. */
 export const UploadFieldsSchema = v.omit(IngestRequestSchema, ["text"]);
+
+const FileRequestSchema = v.strictObject({
+  ...UploadFieldsSchema.entries,
+  /** The file's name. Its extension tells the formats that are text apart. */
+  name: Name,
+  file: v.instance(Uint8Array, "must be the file's bytes, as a Uint8Array"),
+});
+
+/** What a `KnowledgeBase` takes: a text or a file. */
+export const DocumentRequestSchema = v.lazy((request) =>
+  "file" in Object(request) ? FileRequestSchema : IngestRequestSchema,
+);
+export type DocumentRequest =
+  | v.InferOutput<typeof IngestRequestSchema>
+  | (Omit<v.InferOutput<typeof FileRequestSchema>, "file"> & { file: Uint8Array });
 
 /** A document without its text: the answer to ingest, upload and update, and an item of the list. */
 export const DocumentSummarySchema = v.object({
@@ -68,7 +80,7 @@ export const IngestResultSchema = v.object({
 export type IngestResult = v.InferOutput<typeof IngestResultSchema>;
 
 /** The unit of search. It never crosses a page; pages count from 1. */
-const ChunkSchema = v.object({ text: v.string(), page: v.nullable(Count) });
+export const ChunkSchema = v.object({ text: v.string(), page: v.nullable(Count) });
 export type Chunk = v.InferOutput<typeof ChunkSchema>;
 
 /** GET `/documents/{id}`. In `text`, a form feed separates pages. */
@@ -84,6 +96,11 @@ export const DocumentsQuerySchema = v.object({
   limit: v.optional(wholeInQuery(1, MOST_LISTED_DOCUMENTS), String(MOST_LISTED_DOCUMENTS)),
 });
 
+export const ListOptionsSchema = v.object({
+  cursor: v.optional(DocIdSchema),
+  limit: v.optional(whole(1, MOST_LISTED_DOCUMENTS), MOST_LISTED_DOCUMENTS),
+});
+
 /** GET `/documents`, in the order of the ids' UTF-8 bytes. The totals are the tenant's, not the page's. */
 export const DocumentListSchema = v.object({
   documents: v.array(DocumentSummarySchema),
@@ -96,9 +113,20 @@ export type DocumentList = v.InferOutput<typeof DocumentListSchema>;
 /** DELETE `/documents/{id}`. */
 export const DeleteResultSchema = v.object({ doc_id: v.string(), deleted: v.literal(true) });
 
+const Query = v.pipe(
+  v.string(),
+  v.regex(/\S/, "must not be empty"),
+  v.maxLength(LONGEST_QUERY, `must have at most ${LONGEST_QUERY} characters`),
+);
+
 export const SearchQuerySchema = v.object({
-  query: v.string(),
-  top_k: v.optional(wholeInQuery(1, MOST_SEARCH_RESULTS), "5"),
+  query: Query,
+  top_k: v.optional(wholeInQuery(1, MOST_SEARCH_RESULTS), String(USUAL_SEARCH_RESULTS)),
+});
+
+export const SearchOptionsSchema = v.object({
+  query: Query,
+  topK: v.optional(whole(1, MOST_SEARCH_RESULTS), USUAL_SEARCH_RESULTS),
 });
 
 /** GET `/search`, best first. */

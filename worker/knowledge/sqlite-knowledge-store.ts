@@ -11,6 +11,7 @@ import {
   knowledgeTenants,
   knowledgeVectors,
 } from "./tables.ts";
+import { fromBlob, toBlob } from "./vector-bytes.ts";
 
 type TenantRow = typeof knowledgeTenants.$inferSelect;
 
@@ -181,13 +182,4 @@ export function openKnowledgeStore(db: Database, remembered = REMEMBERED_REVISIO
         return row && { name: row.name, weights: new Uint8Array(row.weights) };
       }),
   };
-}
-
-function toBlob({ buffer, byteOffset, byteLength }: Float32Array | Uint8Array): Buffer {
-  return Buffer.from(buffer, byteOffset, byteLength);
-}
-
-/** Copied, since a blob need not start on a multiple of four bytes. */
-function fromBlob(blob: Uint8Array): Float32Array {
-  return new Float32Array(new Uint8Array(blob).buffer);
 }

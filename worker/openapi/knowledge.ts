@@ -12,7 +12,6 @@ import {
   IngestResultSchema,
   SearchQuerySchema,
   SearchResultSchema,
-  UpdateRequestSchema,
   UploadFieldsSchema,
 } from "../../schemas/knowledge/documents.ts";
 
@@ -94,7 +93,7 @@ export const KNOWLEDGE: Subject = {
       id: "updateDocument",
       summary: "Replace a document, atomically",
       parameters: { id },
-      body: [{ schema: UpdateRequestSchema, example: { text: "The museum opens at ten." } }, UPLOAD],
+      body: [{ schema: IngestRequestSchema, example: { text: "The museum opens at ten." } }, UPLOAD],
       replies: {
         200: { description: "No later verdict rests on the old text.", schema: IngestResultSchema },
       },

@@ -3,6 +3,7 @@ import { TercetError } from "../../../core/common/errors.ts";
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewRequest } from "../../../schemas/guard/review.ts";
 import { readText } from "../../../worker/files/read-input.ts";
+import { addTenantFlag } from "../knowledge/knowledge-flags.ts";
 import { addScorerFlags, type ScorerFlags } from "./scorer-flags.ts";
 
 /** Room for the longest source in any encoding; the scorer holds the exact limits, in characters. */
@@ -12,6 +13,9 @@ export interface AnswerFlags extends ScorerFlags {
   source?: string[];
   response: string;
   prompt?: string;
+  dataDir?: string;
+  databaseUrl?: string;
+  tenant: string;
   json?: boolean;
 }
 
@@ -24,16 +28,25 @@ export function addAnswerFlags(command: Command): Command {
       (path, paths: string[] = []) => [...paths, path],
     )
     .requiredOption("--response <file>", "the answer to check; - is standard input")
-    .option("--prompt <text>", "the question that was asked");
-  return addScorerFlags(command).option("--json", "print the result as JSON");
+    .option("--prompt <text>", "the question that was asked")
+    .option("--data-dir <dir>", "check against the knowledge base in this data directory")
+    .option("--database-url <url>", "or against the one in this PostgreSQL database");
+  return addScorerFlags(addTenantFlag(command)).option("--json", "print the result as JSON");
 }
 
-export async function readAnswer(
-  { source, response, prompt }: AnswerFlags,
-  { mode }: GuardConfig,
-): Promise<ReviewRequest> {
-  if (!source && !prompt && mode !== "general") {
-    throw new TercetError("no_source", "There is nothing to check the answer against. Give --source FILE.");
+/** Only a flag asks for it: a server's variables may be set in the same shell. */
+export function usesKnowledge({ dataDir, databaseUrl }: AnswerFlags): boolean {
+  return dataDir !== undefined || databaseUrl !== undefined;
+}
+
+export async function readAnswer(flags: AnswerFlags, { mode }: GuardConfig): Promise<ReviewRequest> {
+  const { source, response, prompt } = flags;
+  const with_knowledge = usesKnowledge(flags);
+  if (!source && !prompt && !with_knowledge && mode !== "general") {
+    throw new TercetError(
+      "no_source",
+      "There is nothing to check the answer against. Give --source FILE, or --data-dir DIR.",
+    );
   }
   if ([response, ...(source ?? [])].filter((path) => path === "-").length > 1) {
     throw new TercetError(
@@ -42,5 +55,10 @@ export async function readAnswer(
     );
   }
   const read = (path: string): Promise<string> => readText(path, MAX_FILE_BYTES);
-  return { source: source && (await Promise.all(source.map(read))), response: await read(response), prompt };
+  return {
+    source: source && (await Promise.all(source.map(read))),
+    response: await read(response),
+    prompt,
+    with_knowledge,
+  };
 }

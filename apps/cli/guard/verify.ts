@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import type { VerifiedClaim, VerifyResult } from "../../../schemas/guard/review.ts";
+import { citation } from "../knowledge/citation.ts";
 import { colors, EXIT, print, printJson } from "../terminal.ts";
-import { type AnswerFlags, addAnswerFlags, readAnswer } from "./answer-flags.ts";
+import { type AnswerFlags, addAnswerFlags } from "./answer-flags.ts";
 import { oneLine, percent, screenWidth, wrap } from "./layout.ts";
-import { createScorer } from "./scorer-flags.ts";
 import { showDecision } from "./show-review.ts";
+import { withAnswer } from "./with-answer.ts";
 
 const GUTTER = 16;
 const VERDICTS = {
@@ -17,13 +18,14 @@ const VERDICTS = {
 export function define(command: Command): void {
   addAnswerFlags(
     command.description("Give each claim of an answer a verdict, with the five signals behind it"),
-  ).action(async (flags: AnswerFlags) => {
-    const scorer = await createScorer(flags, { cache_size: 0 });
-    const result = await scorer.verify(await readAnswer(flags, scorer.config));
-    if (flags.json) printJson(result);
-    else print([...result.claims.map(showClaim), showDecision(result, tally(result))].join("\n\n"));
-    process.exitCode = result.approved ? EXIT.passed : EXIT.rejected;
-  });
+  ).action((flags: AnswerFlags) =>
+    withAnswer("verify", flags, async (scorer, request) => {
+      const result = await scorer.verify(request);
+      if (flags.json) printJson(result);
+      else print([...result.claims.map(showClaim), showDecision(result, tally(result))].join("\n\n"));
+      process.exitCode = result.approved ? EXIT.passed : EXIT.rejected;
+    }),
+  );
 }
 
 function showClaim(claim: VerifiedClaim): string {
@@ -41,6 +43,9 @@ function showClaim(claim: VerifiedClaim): string {
   return [
     block(paint(`${mark} ${claim.verdict}`.padEnd(GUTTER)), oneLine(claim.claim)),
     block(colors.dim("  source".padEnd(GUTTER)), oneLine(claim.matched_source) || "Nothing bears on this."),
+    ...(claim.doc_id === undefined
+      ? []
+      : [colors.dim(block("  from".padEnd(GUTTER), oneLine(citation(claim))))]),
     colors.dim(block("  signals".padEnd(GUTTER), signals.filter(Boolean).join(" · "))),
   ].join("\n");
 }

@@ -1,5 +1,5 @@
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
-import type { ClaimAttribution, Passage, ScoringEvidence } from "../../../schemas/guard/review.ts";
+import type { Citation, ClaimAttribution, ScoringEvidence } from "../../../schemas/guard/review.ts";
 import type { CheckedClaim } from "../checking/checker.ts";
 import { claimCoverage, isSupported } from "./factual-divergence.ts";
 import type { Grounding } from "./grounding.ts";
@@ -33,8 +33,11 @@ export function gatherEvidence(
   };
 }
 
-function citationOf(passage: Passage | undefined): Pick<ClaimAttribution, "doc_id" | "source" | "page"> {
-  if (!passage) return {};
-  const { doc_id, source, page } = passage;
-  return { doc_id, ...(source !== undefined && { source }), ...(page !== undefined && { page }) };
+/** Just those parts of a citation that are known. */
+export function citationOf({ doc_id, source, page }: Citation = {}): Citation {
+  return {
+    ...(doc_id !== undefined && { doc_id }),
+    ...(source !== undefined && { source }),
+    ...(page !== undefined && { page }),
+  };
 }

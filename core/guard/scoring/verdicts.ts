@@ -1,6 +1,7 @@
-import type { VerifiedClaim, VerifyResult } from "../../../schemas/guard/review.ts";
+import type { ClaimAttribution, VerifiedClaim, VerifyResult } from "../../../schemas/guard/review.ts";
 import type { CheckedClaim } from "../checking/checker.ts";
 import type { Finding } from "./conclude.ts";
+import { citationOf } from "./evidence.ts";
 
 /** With less of its content in the sources than this, a claim is about something else. */
 const FABRICATED_BELOW = 0.35;
@@ -9,9 +10,7 @@ const SAME_FACT_FROM = 0.6;
 
 /** The claim-by-claim view of a finding. */
 export function toVerifyResult({ result, claims: checked }: Finding): VerifyResult {
-  const claims = checked.map((claim, index) =>
-    verifyClaim(claim, result.evidence.attributions[index]!.supported),
-  );
+  const claims = checked.map((claim, index) => verifyClaim(claim, result.evidence.attributions[index]!));
   const count = (verdict: VerifiedClaim["verdict"]): number =>
     claims.filter((claim) => claim.verdict === verdict).length;
   const [contradicted, fabricated] = [count("contradicted"), count("fabricated")];
@@ -37,12 +36,14 @@ export function toVerifyResult({ result, claims: checked }: Finding): VerifyResu
   };
 }
 
-function verifyClaim(claim: CheckedClaim, supported: boolean): VerifiedClaim {
+function verifyClaim(claim: CheckedClaim, attribution: ClaimAttribution): VerifiedClaim {
+  const { supported } = attribution;
   return {
     claim: claim.text,
     start: claim.start,
     end: claim.end,
     matched_source: claim.match?.text ?? "",
+    ...citationOf(attribution),
     nli_divergence: claim.nliDivergence,
     entity_match: claim.entityMatch,
     numerical_match: claim.numericalMatch,

@@ -2,6 +2,7 @@ import type { DocumentFormat, KnowledgeDocument } from "../../../schemas/knowled
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import { chunkText } from "./chunk-text.ts";
+import { tooLarge } from "./refusals.ts";
 
 export const LONGEST_DOCUMENT = 16_000_000;
 export const LARGEST_FILE_BYTES = 64 * 2 ** 20;
@@ -31,6 +32,16 @@ export type DocumentReader = (
   context: { readonly tenant: string; readonly signal?: AbortSignal | undefined },
 ) => Promise<Draft>;
 
+/** The reader where there are no parsers: it takes texts, and no files. */
+export async function readPlainText({ name, content }: DocumentInput): Promise<Draft> {
+  if (typeof content === "string") return draftOf({ format: "text", text: content }, name);
+  throw new TercetError(
+    "reader_missing",
+    `${name} is a file, and files are read on Node and Bun alone. Pass its text instead.`,
+    { kind: "unavailable" },
+  );
+}
+
 export function draftOf({ format, text, notes = [] }: Extracted, name: string): Draft {
   const isPaged = typeof text !== "string";
   const raw = isPaged ? text : [text];
@@ -48,12 +59,8 @@ export function draftOf({ format, text, notes = [] }: Extracted, name: string): 
 }
 
 export function requireLength(characters: number, name: string): void {
-  if (characters <= LONGEST_DOCUMENT) return;
-  throw new TercetError(
-    "document_too_large",
-    `${name} holds over ${countOf(LONGEST_DOCUMENT, "character")} of text. Split it into several documents.`,
-    { kind: "too_large" },
-  );
+  if (characters > LONGEST_DOCUMENT)
+    throw tooLarge(name, `holds over ${countOf(LONGEST_DOCUMENT, "character")} of text`);
 }
 
 /** One kind of line end, and nothing that a database would refuse or a reader could not see. */

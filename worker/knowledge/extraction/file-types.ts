@@ -11,7 +11,7 @@ const EXTENSIONS: Record<DocumentFormat, readonly string[]> = {
 
 /** In lower case. "Terms v1.2" has none. */
 export function extensionOf(name: string): string | undefined {
-  return /\.([a-z][a-z\d]{0,7})$/i.exec(name)?.[1]!.toLowerCase();
+  return /\.([a-z][a-z\d]{0,7})$/i.exec(name)?.[1]?.toLowerCase();
 }
 
 /** The format that a file's name claims. */

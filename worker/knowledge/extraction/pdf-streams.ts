@@ -38,5 +38,5 @@ export function vetPdf(bytes: Buffer, name: string): { hasPictures: boolean } {
 }
 
 function filtersOf(dictionary: string): string[] {
-  return /\/Filter\s*(\[[^\]]*\]|\/\w+)/.exec(dictionary)?.[1]!.match(/\w+/g) ?? [];
+  return /\/Filter\s*(\[[^\]]*\]|\/\w+)/.exec(dictionary)?.[1]?.match(/\w+/g) ?? [];
 }

@@ -2,6 +2,7 @@ import { getDocumentProxy } from "unpdf";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import { countOf } from "../../../core/common/format.ts";
 import { type Extracted, requireLength } from "../../../core/knowledge/documents/draft.ts";
+import { tooLarge } from "../../../core/knowledge/documents/refusals.ts";
 import { type Line, linesOf, reflow, wordsOf } from "./pdf-lines.ts";
 import { vetPdf } from "./pdf-streams.ts";
 import { damaged, encrypted } from "./refusals.ts";
@@ -52,13 +53,7 @@ function missingMaps(): { factory: object; wanted(): boolean } {
 async function readPages(bytes: Buffer, name: string, BinaryDataFactory: object): Promise<Line[][]> {
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, BinaryDataFactory });
   try {
-    if (pdf.numPages > MOST_PAGES) {
-      throw new TercetError(
-        "document_too_large",
-        `${name} has over ${countOf(MOST_PAGES, "page")}. Split it into several documents.`,
-        { kind: "too_large" },
-      );
-    }
+    if (pdf.numPages > MOST_PAGES) throw tooLarge(name, `has over ${countOf(MOST_PAGES, "page")}`);
     const pages: Line[][] = [];
     let characters = 0;
     for (let number = 1; number <= pdf.numPages; number++) {

@@ -6,12 +6,21 @@ import { TercetError } from "../../../core/common/errors.ts";
 import { countOf, formatBytes } from "../../../core/common/format.ts";
 import { untilAborted } from "../../../core/common/until-aborted.ts";
 import { fromRefusal } from "../../../core/jobs/refusal.ts";
-import type { DocumentInput, DocumentReader, Draft } from "../../../core/knowledge/documents/draft.ts";
+import {
+  type DocumentInput,
+  type DocumentReader,
+  type Draft,
+  LARGEST_FILE_BYTES,
+  readPlainText,
+} from "../../../core/knowledge/documents/draft.ts";
+import { tooLarge } from "../../../core/knowledge/documents/refusals.ts";
 import { moduleBeside } from "../../jobs/processes/guarded-group.ts";
 import { PROCESSES } from "../../jobs/processes/process-table.ts";
 import type { ReadingReply } from "./reading-process.ts";
 import { expands } from "./refusals.ts";
 
+/** A text of this length is chunked in a few milliseconds. */
+const LONGEST_READ_HERE = 50_000;
 const WATCH_MS = 25;
 const LONGEST_IDLE_MS = 10_000;
 
@@ -57,7 +66,13 @@ export function createDocumentReader(limits: ReadingLimits = LIMITS): DocumentRe
     return reply.draft;
   }
 
-  return (input, { tenant, signal }) => inLine(tenant, () => inLine(undefined, () => read(input, signal)));
+  return async (input, { tenant, signal }) => {
+    const { name, content } = input;
+    if (typeof content === "string" && content.length <= LONGEST_READ_HERE) return readPlainText(input);
+    if (content.length > LARGEST_FILE_BYTES)
+      throw tooLarge(name, `is over ${formatBytes(LARGEST_FILE_BYTES)}`);
+    return inLine(tenant, () => inLine(undefined, () => read(input, signal)));
+  };
 }
 
 function startProcess(): ChildProcess {
@@ -90,7 +105,8 @@ async function ask(
   const reply = new Promise<ReadingReply>((resolve, reject) => {
     // The timer is also what keeps this process alive meanwhile.
     watch = setInterval(() => {
-      if (performance.now() > deadline) reject(tooSlow(input.name, seconds));
+      if (performance.now() > deadline)
+        reject(tooLarge(input.name, `took over ${countOf(seconds, "second")} to read`));
       if (PROCESSES.residentBytes(child.pid!) > residentBytes)
         reject(expands(input.name, `reading it takes over ${formatBytes(residentBytes)} of memory`));
     }, WATCH_MS);
@@ -104,14 +120,6 @@ async function ask(
     clearInterval(watch);
     child.removeAllListeners("message").removeAllListeners("exit");
   }
-}
-
-function tooSlow(name: string, seconds: number): TercetError {
-  return new TercetError(
-    "document_too_large",
-    `${name} took over ${countOf(seconds, "second")} to read. Split it into several documents.`,
-    { kind: "too_large" },
-  );
 }
 
 function stopped(name: string, how: string): TercetError {

@@ -1,0 +1,22 @@
+import type { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
+import type { Retriever } from "../../../core/knowledge/retriever.ts";
+import type { ReviewRequest } from "../../../schemas/guard/review.ts";
+import { handOverToBun } from "../hand-over.ts";
+import { withKnowledge } from "../knowledge/knowledge-flags.ts";
+import { type AnswerFlags, readAnswer, usesKnowledge } from "./answer-flags.ts";
+import { createScorer } from "./scorer-flags.ts";
+
+/** Gives `score` or `verify` its scorer and its request, over a deployment's knowledge base if one is named. */
+export async function withAnswer(
+  command: string,
+  flags: AnswerFlags,
+  work: (scorer: CoherenceScorer, request: ReviewRequest) => Promise<void>,
+): Promise<void> {
+  async function run(retriever?: Retriever): Promise<void> {
+    const scorer = await createScorer(flags, { cache_size: 0, retriever });
+    await work(scorer, await readAnswer(flags, scorer.config));
+  }
+  if (!usesKnowledge(flags)) return run();
+  if (await handOverToBun(`${command} --data-dir`)) return;
+  await withKnowledge({ ...flags, dataDir: flags.dataDir ?? "" }, { creates: false }, run);
+}

@@ -1,0 +1,67 @@
+// All the slow work on a document comes before its one write, so it is there whole or not at all.
+import type { DocumentSummary, IngestResult } from "../../../schemas/knowledge/documents.ts";
+import { sha256Hex } from "../../common/digest.ts";
+import type { KnowledgeStore, PutRules } from "../knowledge-store.ts";
+import type { KnowledgeSearch } from "../search/knowledge-search.ts";
+import type { DocumentInput, DocumentReader } from "./draft.ts";
+import { documentExists, knowledgeFull, noSuchDocument } from "./refusals.ts";
+
+const EMBEDDED_LATER =
+  "The document is large, so it is found by its words alone until its chunks are embedded.";
+
+export interface Library {
+  readonly store: KnowledgeStore;
+  readonly searcher: KnowledgeSearch;
+  readonly reader: DocumentReader;
+  readonly mostChunks: number;
+  /** A document with more chunks is stored first, and embedded afterwards. */
+  readonly mostEmbeddedAtOnce: number;
+}
+
+export interface Writing {
+  readonly tenant: string;
+  readonly doc_id: string;
+  /** Without it, the document keeps the one that it has, or takes its id. */
+  readonly source: string | undefined;
+  readonly input: DocumentInput;
+  readonly expect: PutRules["expect"];
+  readonly signal: AbortSignal | undefined;
+}
+
+export async function writeDocument(library: Library, writing: Writing): Promise<IngestResult> {
+  const { store, searcher, reader, mostChunks, mostEmbeddedAtOnce } = library;
+  const { tenant, doc_id, input, expect, signal } = writing;
+  const sha256 = await sha256Hex(input.content);
+  const previous = await store.summary(tenant, doc_id);
+  const source = writing.source ?? previous?.source ?? doc_id;
+  const ifUnchanged = (stored: DocumentSummary | undefined): IngestResult | undefined =>
+    stored?.sha256 === sha256 && stored.source === source
+      ? { ...stored, status: "unchanged", notes: [] }
+      : undefined;
+
+  // The store has the last word on each of these; asking first saves the reading and the embedding.
+  const unchanged = ifUnchanged(previous);
+  if (unchanged) return unchanged;
+  if (previous && expect === "absent") throw documentExists(doc_id);
+  if (!previous && expect === "present") throw noSuchDocument();
+  const { notes, ...draft } = await reader(input, { tenant, signal });
+  const growth = draft.chunks.length - (previous?.chunk_count ?? 0);
+  if (growth > 0 && (await store.state(tenant)).chunks + growth > mostChunks) throw knowledgeFull(mostChunks);
+
+  const texts = draft.chunks.map(({ text }) => text);
+  const isDeferred = searcher.models.embedder !== undefined && texts.length > mostEmbeddedAtOnce;
+  const embedded = isDeferred ? undefined : await searcher.embed(tenant, texts, signal);
+  signal?.throwIfAborted();
+  const document = { ...draft, doc_id, source, sha256, embedded, updated_at: new Date().toISOString() };
+  const outcome = await store.put(tenant, document, { expect, mostChunks });
+  if ("document" in outcome)
+    return {
+      ...outcome.document,
+      status: outcome.status,
+      notes: [...notes, ...(isDeferred ? [EMBEDDED_LATER] : [])],
+    };
+  if (outcome.status === "over_quota") throw knowledgeFull(mostChunks);
+  if (outcome.status === "missing") throw noSuchDocument();
+  // A client's retry can overtake its first try.
+  return ifUnchanged(await store.summary(tenant, doc_id)) ?? Promise.reject(documentExists(doc_id));
+}

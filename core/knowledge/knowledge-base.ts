@@ -1,0 +1,171 @@
+import * as v from "valibot";
+import { GuardConfigSchema } from "../../schemas/guard/config.ts";
+import {
+  DocIdSchema,
+  type DocumentList,
+  type DocumentRequest,
+  DocumentRequestSchema,
+  type IngestResult,
+  type KnowledgeDocument,
+  ListOptionsSchema,
+  SearchOptionsSchema,
+  type SearchResult,
+} from "../../schemas/knowledge/documents.ts";
+import { TercetError } from "../common/errors.ts";
+import { parseAs } from "../common/parse.ts";
+import { DEFAULT_TENANT } from "../common/principal.ts";
+import { readPlainText } from "./documents/draft.ts";
+import { noSuchDocument } from "./documents/refusals.ts";
+import { type Library, type Writing, writeDocument } from "./documents/write-document.ts";
+import type { KnowledgeStore } from "./knowledge-store.ts";
+import { createMemoryKnowledgeStore } from "./memory-store.ts";
+import type { Retrieval, RetrievalOptions, Retriever, TenantOption } from "./retriever.ts";
+import { KnowledgeSearch, type KnowledgeSearchOptions } from "./search/knowledge-search.ts";
+
+export interface KnowledgeOptions extends Pick<KnowledgeSearchOptions, "models" | "vectorBackend"> {
+  /** The most chunks that one tenant may have. */
+  readonly knowledge_max_chunks?: number | undefined;
+}
+
+/** What differs between the places that a knowledge base runs in. */
+export interface KnowledgeHost extends Partial<Pick<Library, "store" | "reader" | "mostEmbeddedAtOnce">> {
+  readonly warn?: KnowledgeSearchOptions["warn"];
+}
+
+export interface CallOptions extends TenantOption {
+  readonly signal?: AbortSignal | undefined;
+}
+
+/**
+ * Documents, cut into chunks and searched, for a scorer to check answers against. Tenants share nothing.
+ * A write is atomic, and every search that begins after it sees it.
+ *
+ * @example
+ * const knowledge = new KnowledgeBase();
+ * await knowledge.addFact("refunds", "Refunds are paid within 14 days.");
+ * const scorer = new CoherenceScorer({ retriever: knowledge });
+ */
+export class KnowledgeBase implements Retriever {
+  /** @internal */
+  readonly store: KnowledgeStore;
+  /** @internal */
+  readonly searcher: KnowledgeSearch;
+  readonly #library: Library;
+
+  constructor(
+    { models, vectorBackend, knowledge_max_chunks }: KnowledgeOptions = {},
+    host: KnowledgeHost = {},
+  ) {
+    const {
+      store = createMemoryKnowledgeStore(),
+      reader = readPlainText,
+      mostEmbeddedAtOnce = Infinity,
+    } = host;
+    const limit = GuardConfigSchema.entries.knowledge_max_chunks;
+    const mostChunks = parseAs(limit, knowledge_max_chunks, "knowledge_max_chunks", "invalid_config");
+    this.store = store;
+    this.searcher = new KnowledgeSearch(store, { models, vectorBackend, warn: host.warn });
+    this.#library = { store, searcher: this.searcher, reader, mostChunks, mostEmbeddedAtOnce };
+  }
+
+  /** Adds a fact or a passage, in place of any document with the same id. */
+  addFact(id: string, text: string, options: CallOptions = {}): Promise<IngestResult> {
+    return this.#write({ doc_id: id, text }, "any", options);
+  }
+
+  /**
+   * Adds a text, or a file's bytes under its name. An id that holds other content is refused, unless `replace`
+   * is set; the same content again changes nothing.
+   *
+   * @example
+   * await knowledge.ingest({ doc_id: "terms", name: "terms.pdf", file: await readFile("terms.pdf") });
+   */
+  ingest(request: DocumentRequest, options: CallOptions & { replace?: boolean } = {}): Promise<IngestResult> {
+    return this.#write(request, options.replace ? "any" : "absent", options);
+  }
+
+  /** Replaces a document that exists. */
+  async update(docId: string, request: DocumentRequest, options: CallOptions = {}): Promise<IngestResult> {
+    if (!v.is(DocIdSchema, docId)) throw noSuchDocument();
+    if ((request.doc_id ?? docId) !== docId)
+      throw new TercetError(
+        "invalid_request",
+        `"doc_id" names another document than the one to update. Leave it out.`,
+      );
+    return this.#write({ ...request, doc_id: docId }, "present", options);
+  }
+
+  /** A document with its text and chunks. */
+  async get(
+    docId: string,
+    { tenant = DEFAULT_TENANT }: TenantOption = {},
+  ): Promise<KnowledgeDocument | undefined> {
+    return v.is(DocIdSchema, docId) ? this.store.read(tenant, docId) : undefined;
+  }
+
+  /** Returns whether there was such a document. */
+  async delete(docId: string, { tenant = DEFAULT_TENANT }: TenantOption = {}): Promise<boolean> {
+    return v.is(DocIdSchema, docId) && this.store.delete(tenant, docId);
+  }
+
+  /** A page of documents in the order of their ids. Pass `next_cursor` as `cursor` for the next. */
+  async list(
+    options: TenantOption & { cursor?: string | undefined; limit?: number | undefined } = {},
+  ): Promise<DocumentList> {
+    const { tenant = DEFAULT_TENANT } = options;
+    const { cursor, limit } = parseAs(ListOptionsSchema, options, "The listing", "invalid_request");
+    const found = await this.store.list(tenant, { after: cursor, limit: limit + 1 });
+    const { documents: total, chunks: total_chunks } = await this.store.state(tenant);
+    const next_cursor = found.length > limit ? found[limit - 1]!.doc_id : null;
+    return { documents: found.slice(0, limit), next_cursor, total, total_chunks };
+  }
+
+  /** The best chunks for a query: 5 unless told otherwise, and each document's best before any second. */
+  async search(
+    query: string,
+    options: CallOptions & { topK?: number | undefined } = {},
+  ): Promise<SearchResult> {
+    const { tenant = DEFAULT_TENANT, signal } = options;
+    const { topK } = parseAs(SearchOptionsSchema, { ...options, query }, "The search", "invalid_request");
+    const { passages, confidence } = await this.searcher.retrieve(query, {
+      tenant,
+      topK,
+      signal,
+      spread: true,
+    });
+    return { results: [...passages], confidence };
+  }
+
+  async isEmpty(tenant: string): Promise<boolean> {
+    return (await this.store.state(tenant)).chunks === 0;
+  }
+
+  retrieve(query: string, options: RetrievalOptions): Promise<Retrieval> {
+    return this.searcher.retrieve(query, options);
+  }
+
+  /** Frees the search indexes and stops work in the background. The documents stay. */
+  close(): void {
+    this.searcher.close();
+  }
+
+  async #write(
+    request: DocumentRequest,
+    expect: Writing["expect"],
+    options: CallOptions,
+  ): Promise<IngestResult> {
+    const { tenant = DEFAULT_TENANT, signal } = options;
+    const given = parseAs(DocumentRequestSchema, request, "The document", "invalid_request");
+    const isFile = "file" in given;
+    return writeDocument(this.#library, {
+      tenant,
+      doc_id: given.doc_id ?? crypto.randomUUID(),
+      source: given.source ?? (isFile ? given.name : undefined),
+      input: isFile
+        ? { name: given.name, content: given.file }
+        : { name: "The document", content: given.text },
+      expect,
+      signal,
+    });
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, relative, resolve, sep } from "node:path";
+import { TercetError } from "../../core/common/errors.ts";
+import { LARGEST_FILE_BYTES } from "../../core/knowledge/documents/draft.ts";
+import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
+import type { FileOutcome, IngestReport } from "../../schemas/knowledge/ingest-report.ts";
+import { fileError } from "../files/file-error.ts";
+import { readBytes } from "../files/read-input.ts";
+import { formatByName } from "./extraction/file-types.ts";
+import type { FoundFiles } from "./find-files.ts";
+
+/** After one of these, no other file would fare better. */
+const isFatal = ({ kind, code }: TercetError): boolean =>
+  code === "knowledge_full" || (kind === "unavailable" && code !== "reader_stopped");
+
+export interface IngestFilesOptions {
+  readonly tenant: string;
+  /** A document's id is its path from here. Without it, the id is the whole path. */
+  readonly root?: string | undefined;
+  /** The id of the one file, in place of its path. */
+  readonly id?: string | undefined;
+  /** Whether to delete the documents whose files have gone from the folders. */
+  readonly prune?: boolean | undefined;
+  readonly onFile?: (outcome: FileOutcome, done: number, total: number) => void;
+}
+
+/** Brings a knowledge base up to date with some files. Each is written on its own, and a bad one fails alone. */
+export async function ingestFiles(
+  knowledge: KnowledgeBase,
+  found: FoundFiles,
+  { tenant, root, id, prune, onFile }: IngestFilesOptions,
+): Promise<IngestReport> {
+  const idOf = id === undefined ? idsUnder(root) : () => id;
+  const files = [...found.files].map((path) => ({ path, doc_id: idOf(path) }));
+  const counts = { created: 0, updated: 0, unchanged: 0, deleted: 0, failed: 0 };
+  const outcomes: FileOutcome[] = [];
+  const tell = (outcome: FileOutcome): void => {
+    counts[outcome.status]++;
+    onFile?.(outcome, outcomes.push(outcome), files.length + found.unreadable.size);
+  };
+
+  for (const [path, error] of found.unreadable) tell(failure(path, error));
+  for (const { path, doc_id } of files) tell(await ingestFile(knowledge, path, doc_id, tenant));
+  for (const folder of prune ? found.folders : []) {
+    for await (const { doc_id, path } of goneFrom(knowledge, folder, idOf(folder), tenant))
+      if (await knowledge.delete(doc_id, { tenant })) tell({ path, doc_id, status: "deleted" });
+  }
+  return { ...counts, files: outcomes, ignored: found.ignored };
+}
+
+async function ingestFile(
+  knowledge: KnowledgeBase,
+  path: string,
+  doc_id: string,
+  tenant: string,
+): Promise<FileOutcome> {
+  const file = await readBytes(path, LARGEST_FILE_BYTES).catch((error: TercetError) => error);
+  if (file instanceof Error) return failure(path, file);
+  try {
+    const request = { doc_id, name: basename(path === "-" ? doc_id : path), file };
+    const { status, chunk_count, notes } = await knowledge.ingest(request, { tenant, replace: true });
+    return { path, doc_id, status, chunk_count, notes };
+  } catch (error) {
+    if (error instanceof TercetError && !isFatal(error)) return failure(path, error);
+    throw error;
+  }
+}
+
+function failure(path: string, { code, message }: TercetError): FileOutcome {
+  return { path, status: "failed", code, detail: message };
+}
+
+function idsUnder(root: string | undefined): (path: string) => string {
+  if (root === undefined) return (path) => path;
+  let real: string;
+  try {
+    real = realpathSync(root);
+  } catch (cause) {
+    throw fileError("read", root, cause);
+  }
+  return (path) => {
+    const parts = relative(real, path).split(sep);
+    if (parts[0] !== "..") return parts.join("/");
+    throw new TercetError("outside_root", `${path} is not inside ${root}. Choose a --root above it.`);
+  };
+}
+
+/** The documents that came from a folder, by their ids and sources, and whose files are not there now. */
+async function* goneFrom(
+  knowledge: KnowledgeBase,
+  folder: string,
+  folderId: string,
+  tenant: string,
+): AsyncGenerator<{ doc_id: string; path: string }> {
+  const prefix = folderId && `${folderId}/`;
+  for (let cursor: string | null = prefix; cursor?.startsWith(prefix); ) {
+    const page = await knowledge.list({ tenant, cursor: cursor || undefined });
+    for (const { doc_id, source } of page.documents) {
+      const path = resolve(folder, doc_id.slice(prefix.length));
+      const isOwn = doc_id.startsWith(prefix) && source === basename(path) && formatByName(source);
+      if (isOwn && path.startsWith(folder + sep) && !existsSync(path)) yield { doc_id, path };
+    }
+    cursor = page.next_cursor;
+  }
+}

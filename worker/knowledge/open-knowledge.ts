@@ -1,0 +1,25 @@
+import { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
+import type { KnowledgeStore } from "../../core/knowledge/knowledge-store.ts";
+import type { GuardConfig } from "../../schemas/guard/config.ts";
+import type { Infer } from "../jobs/inference/inference-client.ts";
+import { createDocumentReader } from "./extraction/reader.ts";
+import { remoteSearchModels } from "./search/remote-models.ts";
+
+/** About half a minute of embedding, which a client still waits for. */
+const MOST_EMBEDDED_AT_ONCE = 2000;
+
+export interface ServedKnowledge {
+  readonly store: KnowledgeStore;
+  readonly config: GuardConfig;
+  readonly infer: Infer;
+  /** Hears of a failure in the background. */
+  readonly warn: (error: unknown) => void;
+}
+
+/** A server's knowledge base. Files are read, and models run, in other processes. */
+export function openKnowledge({ store, config, infer, warn }: ServedKnowledge): KnowledgeBase {
+  return new KnowledgeBase(
+    { models: remoteSearchModels(config, infer), knowledge_max_chunks: config.knowledge_max_chunks },
+    { store, warn, reader: createDocumentReader(), mostEmbeddedAtOnce: MOST_EMBEDDED_AT_ONCE },
+  );
+}

@@ -1,0 +1,67 @@
+import { TercetError } from "../../core/common/errors.ts";
+import { parseAs } from "../../core/common/parse.ts";
+import { LARGEST_FILE_BYTES } from "../../core/knowledge/documents/draft.ts";
+import { readBodyBytes, readJsonBody } from "../../edge/read-body.ts";
+import {
+  type DocumentRequest,
+  IngestRequestSchema,
+  LONGEST_NAME,
+  UploadFieldsSchema,
+} from "../../schemas/knowledge/documents.ts";
+import type { Hold } from "./intake.ts";
+
+/** The largest file, and the form around it. */
+const MAX_BODY_BYTES = LARGEST_FILE_BYTES + 2 ** 14;
+
+export function isMultipart({ headers }: Request): boolean {
+  return /^multipart\/form-data\b/i.test(headers.get("content-type") ?? "");
+}
+
+export async function readTextBody(request: Request, hold: Hold): Promise<DocumentRequest> {
+  if (isMultipart(request)) throw malformed("This route takes JSON. Send a file to /v1/knowledge/upload.");
+  return readJsonBody(metered(request, hold), IngestRequestSchema, MAX_BODY_BYTES);
+}
+
+export async function readFileBody(request: Request, hold: Hold): Promise<DocumentRequest> {
+  const remedy = 'Send multipart/form-data with one file in the field "file".';
+  if (!isMultipart(request)) throw malformed(`The request is not a form. ${remedy}`);
+  const body = await readBodyBytes(metered(request, hold), MAX_BODY_BYTES);
+  const form = await new Response(body as Uint8Array<ArrayBuffer>, { headers: request.headers })
+    .formData()
+    .catch(() => Promise.reject(malformed(`The form is broken. ${remedy}`)));
+  const [file, ...others] = form.getAll("file");
+  if (file === undefined || typeof file === "string" || others.length > 0)
+    throw new TercetError(
+      "invalid_request",
+      `The form has ${others.length > 0 ? "several files" : "no file"}. ${remedy}`,
+    );
+  // A browser sends a field that was left blank.
+  const fields = Object.fromEntries([...form].filter(([name, value]) => name !== "file" && value !== ""));
+  return {
+    ...parseAs(UploadFieldsSchema, fields, "The form", "invalid_request"),
+    name: plainName(file.name ?? ""),
+    file: new Uint8Array(await file.arrayBuffer()),
+  };
+}
+
+/** Some clients send a file's whole path. */
+function plainName(name: string): string {
+  const last = name.split(/[/\\]/).at(-1)!.slice(-LONGEST_NAME);
+  return last.replace(/[\p{Cc}\p{Cs}]/gu, "").trim() || "upload";
+}
+
+function metered({ headers, body }: Request, hold: Hold): Pick<Request, "headers" | "body"> {
+  let size = 0;
+  const meter = new TransformStream({
+    transform(chunk, controller) {
+      size += chunk.length;
+      hold(size);
+      controller.enqueue(chunk);
+    },
+  });
+  return { headers, body: body?.pipeThrough(meter) ?? null };
+}
+
+function malformed(message: string): TercetError {
+  return new TercetError("invalid_request", message, { kind: "malformed" });
+}
