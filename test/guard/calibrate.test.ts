@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import lite from "../../core/guard/calibration/shipped/lite.json" with { type: "json" };
-import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
+import { expectRefusal, ROOT, scratchFolder, tercet } from "../support/cli.ts";
 
 const cwd = scratchFolder();
 const rows = Array.from({ length: 48 }, (_, at) => ({
@@ -41,6 +41,18 @@ test("a calibration is fitted, repeats from its cache, and is used for its own m
   });
   expectRefusal(await score("--tier", "full", "--calibration", "first.json"), /other weights/);
 }, 600_000);
+
+test("the lite tier uses a calibration of its own, and refuses a model's", async () => {
+  writeFileSync(join(cwd, "own.json"), JSON.stringify({ ...lite, reject_above: 0.875 }));
+  expect(JSON.parse((await score("--tier", "lite", "--calibration", "own.json")).stdout)).toMatchObject({
+    calibrated: true,
+    threshold: 0.125,
+  });
+  for (const name of ["edge", "any-model"]) {
+    const file = join(ROOT, `core/guard/calibration/shipped/${name}.json`);
+    expectRefusal(await score("--tier", "lite", "--calibration", file), /other weights/);
+  }
+});
 
 test("too few rows are refused, and nothing is written", async () => {
   expectRefusal(

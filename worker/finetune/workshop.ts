@@ -6,8 +6,8 @@ import type { PairClassifier } from "../../core/models/pair-classifier.ts";
 import { cacheStates } from "../../core/models/training/frozen-states.ts";
 import { frozenLayers } from "../../core/models/training/top-layers.ts";
 import type { FinetuneSettings } from "../../schemas/finetune.ts";
-import { calibrationIn, readCalibration } from "../guard/load-engine.ts";
 import { tierOf } from "../guard/model-tier.ts";
+import { calibrationIn } from "../guard/settings-files.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
 import { loadEncoder } from "../models/load-encoder.ts";
 import { findModel } from "../models/model-files.ts";
@@ -39,7 +39,7 @@ export async function inWorkshop<Result>(
   };
   try {
     const layers = frozenLayers(checkpoint, settings.layers);
-    const calibration = await readCalibration(calibrationIn(files.folder));
+    const calibration = calibrationIn(files.folder);
     const classifier = hold(
       await loadClassifier({ model, precision: settings.precision, signal, onProgress }),
     );

@@ -1,19 +1,14 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
-import { parseAs, parseJson } from "../../core/common/parse.ts";
 import { backendNamed } from "../../core/guard/backends/create-nli.ts";
 import { createChecker } from "../../core/guard/checking/create-checker.ts";
 import type { Engine, OnProgress, ScorerConfig } from "../../core/guard/scoring/engine.ts";
 import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
-import { type Calibration, CalibrationSchema } from "../../schemas/calibration.ts";
-import { readText } from "../files/read-input.ts";
 import { loadClassifier } from "../models/load-classifier.ts";
 import { findModel, type ModelChoice } from "../models/model-files.ts";
 import { askedRuntime } from "../models/runtime/runtimes.ts";
 import { sharedClassifier } from "./loaded-models.ts";
-
-const MAX_CALIBRATION_BYTES = 2 ** 20;
+import { calibrationIn, readCalibration } from "./settings-files.ts";
 
 /** Loads the tier's model, or the one that the settings name, with the calibration in its folder if it has one. */
 export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress): Promise<Engine> {
@@ -26,7 +21,8 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
     );
   }
   const named = config.model ?? DEFAULT_MODELS[tier === "edge" ? "edge" : "full"].name;
-  const calibration = await readCalibration(config.calibration ?? calibrationIn(named));
+  const calibration =
+    config.calibration === undefined ? calibrationIn(named) : readCalibration(config.calibration);
   const runtime = askedRuntime(config.runtime);
   const choice = {
     model: named,
@@ -48,19 +44,4 @@ export async function loadEngine(config: ScorerConfig, onProgress?: OnProgress):
 async function contentsOf(choice: ModelChoice): Promise<string[]> {
   const { folder, stamps } = await findModel(choice);
   return [folder, ...Object.values(stamps).map(({ sha256 }) => sha256)];
-}
-
-export function calibrationIn(folder: string): string | undefined {
-  const path = join(folder, "calibration.json");
-  return existsSync(path) ? path : undefined;
-}
-
-export async function readCalibration(path: string | undefined): Promise<Calibration | undefined> {
-  if (path === undefined) return undefined;
-  return parseAs(
-    CalibrationSchema,
-    parseJson(await readText(path, MAX_CALIBRATION_BYTES), path),
-    path,
-    "invalid_calibration",
-  );
 }

@@ -8,7 +8,7 @@ import { readBrowserFiles } from "../models/bundle/browser-files.ts";
 import { buildBundle } from "../models/bundle/build-bundle.ts";
 import { writeBundle } from "../models/bundle/write-bundle.ts";
 import type { ModelChoice } from "../models/model-files.ts";
-import { calibrationIn, readCalibration } from "./load-engine.ts";
+import { calibrationIn } from "./settings-files.ts";
 
 /** The default model takes 62 MiB, and leaves an isolate just the room that requests need. */
 const MOST_ISOLATE_BYTES = 64 * 2 ** 20;
@@ -25,7 +25,7 @@ export interface PrepareOptions extends ModelChoice {
 export async function prepareAssets(options: PrepareOptions): Promise<BundleManifest> {
   const { out, browser, isolate = !browser, ...choice } = options;
   const forPages = browser ? await readBrowserFiles() : undefined;
-  const calibration = await readCalibration(calibrationIn(choice.model));
+  const calibration = calibrationIn(choice.model);
   const { description, files } = await buildBundle(choice);
   namedLabels(description);
   const { gpu_graph, ...model } = files;

@@ -21,8 +21,8 @@ export function chooseCalibration(
   model: ModelInfo | undefined,
   own: Calibration | undefined,
 ): { calibration: Calibration; calibrated: boolean } {
-  // A probe reads one model's state, and would turn another's into noise.
-  if (own?.claim.probe && own.model?.digest !== model?.digest) {
+  // A probe reads one model's state, and would turn another's into noise. Lite has no doubts to weigh at all.
+  if (own && (model ? own.claim.probe && own.model?.digest !== model.digest : weighsModel(own))) {
     throw new TercetError(
       "calibration_mismatch",
       `The calibration was fitted for other weights than those of ${model?.name ?? "the lite tier"}. Refit it with \`tercet calibrate\`, or remove it.`,
@@ -32,4 +32,8 @@ export function chooseCalibration(
   const isForModel =
     calibration.model?.digest === model?.digest && calibration.model?.precision === model?.precision;
   return { calibration, calibrated: isForModel && calibration.windows === WINDOWS_VERSION };
+}
+
+function weighsModel({ model, claim }: Calibration): boolean {
+  return model !== null || Object.keys(claim.weights).some((feature) => feature.startsWith("doubt"));
 }

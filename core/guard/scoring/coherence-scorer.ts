@@ -78,10 +78,10 @@ export class CoherenceScorer extends BaseReviewer {
       resolved.tier ??
       modelTier ??
       (hasModel && runtime.defaultTier === "lite" ? "edge" : runtime.defaultTier);
-    if (resolved.calibration !== undefined && (tier === "lite" || nli)) {
+    if (resolved.calibration !== undefined && (nli || (tier === "lite" && !runtime.readCalibration))) {
       throw new TercetError(
         "invalid_config",
-        `A "calibration" file is read with the model that it was fitted for. Choose the edge or full tier, without "nli".`,
+        `A "calibration" file is read only on Node and Bun, and not for a model that is given as "nli". Unset it.`,
       );
     }
     if (tier === "lite" && nli) {
@@ -99,7 +99,11 @@ export class CoherenceScorer extends BaseReviewer {
       const own: CalibratedNli = typeof nli === "function" ? await nli() : nli;
       return { checker: createChecker({ tier, nli: own, calibration: own.calibration }), nli: own };
     };
-    if (tier === "lite") this.#engine = { checker: createChecker({ tier }), nli: null };
+    if (tier === "lite") {
+      const calibration =
+        config.calibration === undefined ? undefined : runtime.readCalibration?.(config.calibration);
+      this.#engine = { checker: createChecker({ tier, calibration }), nli: null };
+    }
     // Findings quote the texts, which privacy mode must not keep.
     if (config.cache_size > 0 && !config.privacy_mode) {
       const limits = { maxEntries: config.cache_size, maxCharacters: MOST_CACHED_CHARACTERS };

@@ -1,3 +1,4 @@
+import type { Calibration } from "../../../schemas/calibration.ts";
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import { TercetError } from "../../common/errors.ts";
 import type { Checker, Tier } from "../checking/checker.ts";
@@ -19,6 +20,8 @@ export interface GuardRuntime extends ConfigSources {
   readonly defaultTier: Tier;
   /** The tier of a model that is named without one. */
   tierOf?(model: string): Tier;
+  /** Reads the `calibration` file of the lite tier, which has no load to wait for. */
+  readCalibration?(path: string): Calibration;
   /** Finds the tier's model, or the one that the settings name. */
   loadEngine(config: ScorerConfig, onProgress?: OnProgress): Promise<Engine>;
 }
