@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import lite from "../../core/guard/calibration/shipped/lite.json" with { type: "json" };
+import { startEmbedded } from "../jobs/deployment.ts";
 import { expectRefusal, ROOT, scratchFolder, tercet } from "../support/cli.ts";
 
 const cwd = scratchFolder();
@@ -51,6 +52,16 @@ test("the lite tier uses a calibration of its own, and refuses a model's", async
   for (const name of ["edge", "any-model"]) {
     const file = join(ROOT, `core/guard/calibration/shipped/${name}.json`);
     expectRefusal(await score("--tier", "lite", "--calibration", file), /other weights/);
+  }
+});
+
+test("a server on lite uses it for short and long sources alike", async () => {
+  const calibration = join(cwd, "stern.json");
+  writeFileSync(calibration, JSON.stringify({ ...lite, answer: { bias: 9, weights: {} } }));
+  await using server = await startEmbedded({ flags: ["--tier", "lite", "--calibration", calibration] });
+  for (const copies of [1, 1000]) {
+    const request = { source: `${rows[1].source}\n`.repeat(copies), response: rows[1].response };
+    expect((await server.send("POST", "/v1/review", request)).body.h_factual).toBeGreaterThan(0.999);
   }
 });
 

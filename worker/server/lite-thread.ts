@@ -1,5 +1,20 @@
+import type { Assessment, Checker, CheckRequest } from "../../core/guard/checking/checker.ts";
 import { createChecker } from "../../core/guard/checking/create-checker.ts";
+import { readCalibration } from "../guard/settings-files.ts";
 import { serveTasks } from "../threads/task-thread.ts";
 
-const { check } = createChecker({ tier: "lite" });
+/** By calibration file; the shipped numbers have none. */
+const checkers = new Map<string | undefined, Checker>();
+
+function check(requests: readonly CheckRequest[], file: string | undefined): Promise<Assessment[]> {
+  if (!checkers.has(file))
+    checkers.set(
+      file,
+      createChecker({ tier: "lite", calibration: file === undefined ? undefined : readCalibration(file) }),
+    );
+  return checkers.get(file)!.check(requests);
+}
+
+export type LiteTasks = { check: typeof check };
+
 serveTasks({ check });

@@ -8,10 +8,12 @@ import type { ScorerConfig } from "../../core/guard/scoring/engine.ts";
 import { bytesOf, laneOptionsOf, ReviewLane } from "../../core/guard/scoring/review-lane.ts";
 import { ReviewQueue } from "../../core/guard/scoring/review-queue.ts";
 import type { Retriever } from "../../core/knowledge/retriever.ts";
+import { NODE_RUNTIME } from "../guard/runtime.ts";
 import type { Infer } from "../jobs/inference/inference-client.ts";
 import { remoteScorer, type ShowLoad } from "../jobs/inference/remote-scorer.ts";
 import { moduleBeside } from "../jobs/processes/guarded-group.ts";
 import { TaskThread } from "../threads/task-thread.ts";
+import type { LiteTasks } from "./lite-thread.ts";
 
 /** The most text that is scored in one turn of the event loop, and on the first thread. */
 const SMALL_BYTES = 2 ** 15;
@@ -20,7 +22,7 @@ const MEDIUM_BYTES = 2 ** 20;
 const SMALL_BATCHES_AT_ONCE = 32;
 
 type Size = "small" | "medium" | "large";
-type LiteThread = TaskThread<Pick<Checker, "check">>;
+type LiteThread = TaskThread<LiteTasks>;
 
 export interface ScorerParts {
   readonly infer: Infer;
@@ -77,7 +79,7 @@ class ThreadedScorer extends CoherenceScorer {
   readonly #threads: Partial<Record<Size, LiteThread>>;
 
   constructor(config: ScorerConfig, retriever: Retriever, threads: Partial<Record<Size, LiteThread>>) {
-    super({ ...config, retriever });
+    super({ ...config, retriever }, { ...NODE_RUNTIME, env: {} });
     this.#threads = threads;
   }
 
@@ -86,7 +88,7 @@ class ThreadedScorer extends CoherenceScorer {
     return {
       ...checker,
       check: (requests, signal) =>
-        this.#threads[sizeOf(bytesToCheck(requests))]?.run("check", requests) ??
+        this.#threads[sizeOf(bytesToCheck(requests))]?.run("check", requests, this.config.calibration) ??
         checker.check(requests, signal),
     };
   }
