@@ -9,6 +9,9 @@ const WEB = join(import.meta.dir, "../apps/web");
 const TAKEN_IN = {
   preact: "LICENSE",
   valibot: "LICENSE.md",
+  uplot: "LICENSE",
+  "idb-keyval": "LICENCE",
+  "eventsource-parser": "LICENSE",
   "@fontsource-variable/instrument-sans": "LICENSE",
   "@fontsource/source-serif-4": "LICENSE",
   "@fontsource/ibm-plex-mono": "LICENSE",

@@ -52,7 +52,7 @@ export async function makeSplit(manifest: Manifest, choices: SplitChoices = {}):
     manifest_digest: await contentDigest(manifest),
     source_split: sourceSplit,
     seed,
-    fractions: choices.fractions ?? defaultFractions(manifest, groups.length),
+    fractions: choices.fractions ?? defaultFractions(publishedSplits(manifest), groups.length),
     assignment: {},
     groups: {},
   };
@@ -76,8 +76,8 @@ export async function makeSplit(manifest: Manifest, choices: SplitChoices = {}):
   return split;
 }
 
-function defaultFractions(manifest: Manifest, groupCount: number): Record<string, number> {
-  const published = publishedSplits(manifest);
+/** The part to train on comes first, and the one to evaluate on second. */
+export function defaultFractions(published: readonly string[], groupCount: number): Record<string, number> {
   const validation = published.includes("validation") ? "holdout" : "validation";
   return published.includes("test") || groupCount < 3
     ? { train: 0.9, [validation]: 0.1 }

@@ -5,6 +5,9 @@ import { type ApiOptions, request } from "./client.ts";
 export async function download(path: string, options?: ApiOptions): Promise<Blob> {
   const response = await request(path, options);
   return response.blob().catch((cause) => {
-    throw new TercetError("bad_reply", "The server's reply was cut off. Try again.", { kind: "unavailable", cause });
+    throw new TercetError("bad_reply", "The server's reply was cut off. Try again.", {
+      kind: "unavailable",
+      cause,
+    });
   });
 }

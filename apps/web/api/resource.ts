@@ -49,6 +49,8 @@ export interface Action<Input extends unknown[]> {
   run(...input: Input): Promise<void>;
   readonly isBusy: boolean;
   readonly error: unknown;
+  /** Drops the error, once what it was about has changed. */
+  forget(): void;
 }
 
 /** Something that the user sets off, such as an upload, with its busy and error states. */
@@ -59,6 +61,7 @@ export function useAction<Input extends unknown[]>(
   return {
     isBusy: state.isBusy,
     error: state.error,
+    forget: () => setState((before) => (before.error === undefined ? before : { isBusy: false })),
     async run(...input) {
       setState({ isBusy: true });
       try {

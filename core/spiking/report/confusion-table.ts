@@ -1,20 +1,12 @@
 import { type Markup, markup, percent, tableOf, whole } from "./markup.ts";
+import { type Confusion, commonestMistakes, MOST_CLASSES_DRAWN } from "./mistakes.ts";
 
-/** Past this many classes a grid cannot be read, and only the commonest mistakes are shown. */
-const MOST_CLASSES_DRAWN = 40;
-const MOST_MISTAKES_LISTED = 8;
-
-type Confusion = readonly (readonly number[])[];
-
-/** @param confusion A row for each true class, a column for each predicted one. */
 export function confusionCards(confusion: Confusion, names: readonly string[]): Markup {
-  const mistakes = confusion
-    .flatMap((row, truth) =>
-      row.flatMap((count, guess) => (count > 0 && guess !== truth ? [{ truth, guess, count }] : [])),
-    )
-    .sort((a, b) => b.count - a.count)
-    .slice(0, MOST_MISTAKES_LISTED)
-    .map(({ truth, guess, count }) => [names[truth], names[guess], whole(count)]);
+  const mistakes = commonestMistakes(confusion).map(({ truth, guess, count }) => [
+    names[truth],
+    names[guess],
+    whole(count),
+  ]);
   return markup`<div class="lopsided">${names.length <= MOST_CLASSES_DRAWN && grid(confusion, names)}
 <div class="card"><h3>Commonest mistakes</h3>
 ${mistakes.length > 0 ? tableOf(["True", "Predicted", "Count"], mistakes, 2) : markup`<p class="note">None.</p>`}</div></div>`;

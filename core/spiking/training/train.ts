@@ -15,6 +15,7 @@ import {
 import { weightsDigest } from "../checkpoint/weights.ts";
 import { resumeRecipe } from "../recipes/resolve.ts";
 import { simdBackend } from "../simd/backend.ts";
+import { beats } from "./best-epoch.ts";
 import { runEpoch } from "./epoch.ts";
 import { beginOptimisation, describeData, requireResumable, requireShape } from "./start.ts";
 import { type Session, scoreSet } from "./sweep.ts";
@@ -151,10 +152,4 @@ async function refit(
     await onEpoch?.(record, { ...start, refit: current });
   }
   return { ...start, refit: current };
-}
-
-function beats(epoch: Epoch, best: Epoch): boolean {
-  return epoch.val_accuracy === best.val_accuracy
-    ? epoch.val_loss < best.val_loss
-    : epoch.val_accuracy > best.val_accuracy;
 }

@@ -1,12 +1,17 @@
 // A contract can be 16 MB. The page holds it as a Blob that it never reads, beside the little that it shows.
+import { TercetError } from "../../../../../core/common/errors.ts";
+import { formatBytes } from "../../../../../core/common/format.ts";
 import { DATASETS } from "../../../../../core/events/datasets.ts";
 import type { ContractDigests } from "../../../../../schemas/events/contract.ts";
 import type { Encoder } from "../../../../../schemas/events/encoder.ts";
 import type { DatasetName } from "../../../../../schemas/events/manifest.ts";
+import { EVENT_CUSTODY_BYTES } from "../../../../../schemas/jobs/authority-config.ts";
 import type { TrainingDataset } from "../../../../../schemas/spiking/recipe.ts";
 
 /** Past this, a text area is slow to lay out, and nobody edits by hand. */
 export const LONGEST_EDITABLE = 100_000;
+/** What the server takes in one request. */
+const LARGEST_DOCUMENT = 2 * EVENT_CUSTODY_BYTES;
 
 export interface Part {
   readonly name: string;
@@ -46,6 +51,12 @@ export function datasetMisfit({ outline, fault }: Declaration, dataset: Training
   if (outline.dataset === dataset) return undefined;
   const theirs = datasetTitle(outline.dataset);
   return `The contract is for ${theirs}, and the selected dataset is ${datasetTitle(dataset)}. Select ${theirs}, or apply another contract.`;
+}
+
+export function requireReadableSize({ size }: Blob, name: string): void {
+  if (size <= LARGEST_DOCUMENT) return;
+  const detail = `${name} is ${formatBytes(size)}, and the limit is ${formatBytes(LARGEST_DOCUMENT)}. Check that it is the right file.`;
+  throw new TercetError("file_too_large", detail, { kind: "too_large" });
 }
 
 /** An object's JSON with a declaration as its `event_data`. */

@@ -2,17 +2,12 @@
 import * as v from "valibot";
 import { decodeText } from "../../../../../core/common/decode-text.ts";
 import { messageOf, TercetError } from "../../../../../core/common/errors.ts";
-import { formatBytes } from "../../../../../core/common/format.ts";
 import { parseAs, parseJson } from "../../../../../core/common/parse.ts";
 import { requireEncoderFits } from "../../../../../core/events/encoder.ts";
 import { EventContractSchema } from "../../../../../schemas/events/contract.ts";
 import { ManifestSchema } from "../../../../../schemas/events/manifest.ts";
-import { EVENT_CUSTODY_BYTES } from "../../../../../schemas/jobs/authority-config.ts";
 import { WorkspaceSchema, type WorkspaceSnapshot } from "../../../../../schemas/spiking/workspace.ts";
 import { type Declaration, LONGEST_EDITABLE, type Outline, type Part } from "./declaration.ts";
-
-/** What the server takes in one request. */
-const LARGEST_DOCUMENT = 2 * EVENT_CUSTODY_BYTES;
 
 /** A contract but for its lists of files and samples. Those, and the digests, are the server's to check. */
 const EnvelopeSchema = v.object({
@@ -41,10 +36,6 @@ export const DOCUMENT_TASKS = {
 };
 
 async function readJson(file: Blob, name: string): Promise<unknown> {
-  if (file.size > LARGEST_DOCUMENT) {
-    const detail = `${name} is ${formatBytes(file.size)}, and the limit is ${formatBytes(LARGEST_DOCUMENT)}. Check that it is the right file.`;
-    throw new TercetError("document_too_large", detail, { kind: "too_large" });
-  }
   return parseJson(decodeText(new Uint8Array(await file.arrayBuffer()), name), name);
 }
 

@@ -6,13 +6,13 @@ import {
   LARGEST_BATCH,
   MOST_EPOCHS,
   type ModelName,
-  type RecipeChanges,
   type TrainingDataset,
 } from "../../../../../schemas/spiking/recipe.ts";
 import type { SavedWorkspace } from "../input/document-tasks.ts";
 import { type NumberRule, type Reading, readNumber, readNumbers, typedForm } from "./numbers.ts";
 
 type Snapshot = SavedWorkspace["snapshot"];
+type RecipeChanges = NonNullable<Snapshot["recipe"]>;
 
 export const NUMBER_RULES = {
   epochs: { min: 1, max: MOST_EPOCHS, whole: true },

@@ -57,7 +57,7 @@ export function switched(
   held: Held,
 ): Workspace {
   const settings = { ...before.settings, ...change, recipe: {} };
-  const after = { ...before, settings, ...(isStatic(settings.dataset) && NO_INPUT) };
+  const after = { ...before, settings, ...(change.dataset && isStatic(change.dataset) && NO_INPUT) };
   const [was, now] = [suggestions(before, held), suggestions(after, held)];
   const choices = after.declaration ? after.choices : follow(after.choices, was.choices, now.choices);
   return { ...after, settings: follow(settings, was.settings, now.settings), choices };
@@ -91,6 +91,15 @@ export function isStatic(dataset: TrainingDataset): dataset is "synthetic" {
 /** Why the declaration that is held cannot be trained on with these settings, if it cannot. */
 export function misfitOf({ declaration, settings }: Workspace): string | undefined {
   return declaration && datasetMisfit(declaration, settings.dataset);
+}
+
+/** What the event input still needs before a run can start. */
+export function inputObstacle(workspace: Workspace): string | undefined {
+  if (workspace.isEdited) return "The event input was edited. Apply it, or discard the draft, to start.";
+  if (misfitOf(workspace)) return "The event input does not fit. Replace it or clear it to start.";
+  return workspace.declaration || isStatic(workspace.settings.dataset)
+    ? undefined
+    : "Apply an event input to start.";
 }
 
 export function settingErrors({ settings, declaration }: Workspace): SettingErrors {

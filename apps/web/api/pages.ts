@@ -1,0 +1,35 @@
+import { useState } from "preact/hooks";
+import { type ApiOptions, api } from "./client.ts";
+import { useLastKnown } from "./refresh.ts";
+import { type Resource, useResource } from "./resource.ts";
+
+export interface Listing<Page> extends Omit<Resource<Page[]>, "data"> {
+  /** The last pages that loaded. They stay through a failure, and while others load. */
+  readonly data: Page[] | undefined;
+  /** Undefined at the end of the list. */
+  readonly showMore: (() => void) | undefined;
+}
+
+/** The first pages of a route that takes a `cursor`. A reload fetches them all again, so none goes stale. */
+export function usePages<Page extends { next_cursor: string | null }>(
+  path: string,
+  query: ApiOptions["query"],
+  inputs: readonly unknown[] = [],
+): Listing<Page> {
+  const [wanted, setWanted] = useState(1);
+  const resource = useResource(
+    async (signal) => {
+      const pages: Page[] = [];
+      for (let cursor: string | null | undefined; cursor !== null && pages.length < wanted; ) {
+        const page: Page = await api(path, { query: { ...query, cursor }, signal });
+        pages.push(page);
+        cursor = page.next_cursor;
+      }
+      return pages;
+    },
+    [wanted, ...inputs],
+  );
+  const data = useLastKnown(resource.data);
+  const showMore = data?.at(-1)?.next_cursor ? () => setWanted(data.length + 1) : undefined;
+  return { ...resource, data, showMore };
+}

@@ -1,0 +1,87 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { countOf } from "../../../../core/common/format.ts";
+import type { SearchResult } from "../../../../schemas/knowledge/documents.ts";
+import { api } from "../../api/client.ts";
+import { useResource } from "../../api/resource.ts";
+import { hrefOf, navigate, useRoute } from "../../shell/router.ts";
+import { Button } from "../../ui/button.tsx";
+import { Panel, Scroller } from "../../ui/panel.tsx";
+import { Await, Empty } from "../../ui/states.tsx";
+import { DocumentLink } from "./document-link.tsx";
+import { markWords } from "./mark-words.ts";
+import { KNOWLEDGE } from "./routes.ts";
+
+/** The search is in the address, so that it survives a reload. It runs again when `revision` rises. */
+export function Search({ revision }: { revision: number }): VNode {
+  const query = useRoute().query.get("search") ?? "";
+  const [typed, setTyped] = useState(query);
+  const found = useResource(
+    async (signal) => (query ? api<SearchResult>(`${KNOWLEDGE}/search`, { query: { query }, signal }) : null),
+    [query, revision],
+  );
+  function search(event: Event): void {
+    event.preventDefault();
+    const next = typed.trim();
+    if (next === query) found.reload();
+    else navigate(hrefOf(["knowledge"], next ? { search: next } : {}), { replace: true });
+  }
+  return (
+    <Panel title="Search">
+      <form class="knowledge-row" onSubmit={search}>
+        <input
+          type="search"
+          aria-label="Search the documents"
+          placeholder="A question, or some words"
+          value={typed}
+          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        />
+        <Button type="submit" icon="search">
+          Search
+        </Button>
+      </form>
+      {query ? (
+        <Await resource={found} loading="Searching">
+          {(result) => result && <Results query={query} result={result} />}
+        </Await>
+      ) : (
+        <Empty title="See what a check would find">
+          Ask what your users ask, and read the passages that an answer would be held to.
+        </Empty>
+      )}
+    </Panel>
+  );
+}
+
+function Results({ query, result: { results, confidence } }: { query: string; result: SearchResult }): VNode {
+  if (results.length === 0) {
+    return (
+      <div role="status">
+        <Empty title="Nothing was found">Try other words, or upload a document that covers this.</Empty>
+      </div>
+    );
+  }
+  return (
+    <div class="knowledge-results">
+      <p class="muted small" role="status">
+        {countOf(results.length, "passage")}, best first. The search is {Math.round(100 * confidence)}% sure
+        that they bear on the question.
+      </p>
+      <Scroller label="Results">
+        <ol class="plain-list">
+          {results.map(({ doc_id, source, page, text, score }, rank) => (
+            <li key={rank}>
+              <div class="knowledge-row small">
+                <DocumentLink docId={doc_id} name={source} page={page} />
+                <span class="muted number">Score {score.toFixed(2)}</span>
+              </div>
+              <p class="prose">
+                {markWords(text, query).map((piece, at) => (at % 2 ? <mark key={at}>{piece}</mark> : piece))}
+              </p>
+            </li>
+          ))}
+        </ol>
+      </Scroller>
+    </div>
+  );
+}

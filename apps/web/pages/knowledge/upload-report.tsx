@@ -1,0 +1,89 @@
+import type { VNode } from "preact";
+import { countOf } from "../../../../core/common/format.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Notice, WithCode } from "../../ui/notice.tsx";
+import { Scroller } from "../../ui/panel.tsx";
+import type { Tone } from "../../ui/tone.ts";
+import { isUnderWay, MOST_FILES, type Upload, type Uploads } from "./use-uploads.ts";
+
+const STATES: Record<Upload["state"], { word: string; tone: Tone; remedy?: string }> = {
+  waiting: { word: "Waiting", tone: "neutral" },
+  reading: { word: "Reading", tone: "info" },
+  created: { word: "Added", tone: "good" },
+  updated: { word: "Replaced", tone: "good" },
+  unchanged: { word: "Unchanged", tone: "good" },
+  exists: { word: "Name taken", tone: "warn", remedy: "Replace" },
+  refused: { word: "Refused", tone: "bad" },
+  failed: { word: "Not sent", tone: "bad", remedy: "Try again" },
+};
+
+/** What became of each file. Those that need a look come first. */
+export function UploadReport({ uploads }: { uploads: Uploads }): VNode {
+  const { all, surplus } = uploads;
+  const left = all.filter(isUnderWay).length;
+  const stored = all.filter(({ state }) => STATES[state].tone === "good").length;
+  return (
+    <>
+      {surplus && (
+        <Notice tone="bad">
+          {`${countOf(surplus, "file")} are too many. Upload up to ${MOST_FILES} at a time, or use \`tercet ingest\`.`}
+        </Notice>
+      )}
+      {all.length > 0 && (
+        <div class="knowledge-uploads">
+          <div class="knowledge-row">
+            <p class="row small" role="status">
+              {left > 0 && <span class="spinner" />}
+              <strong>
+                {left > 0
+                  ? `Reading file ${all.length - left + 1} of ${all.length}`
+                  : `${stored} of ${countOf(all.length, "file")} stored`}
+              </strong>
+            </p>
+            <Button small variant="quiet" disabled={left > 0} onClick={uploads.dismiss}>
+              Dismiss
+            </Button>
+          </div>
+          <Scroller label="Uploads">
+            <ul class="plain-list">
+              {all
+                .toSorted((a, b) => Math.sign(b.notes.length) - Math.sign(a.notes.length))
+                .map((upload) => (
+                  <UploadRow key={upload.id} upload={upload} onRepeat={() => uploads.repeat(upload)} />
+                ))}
+            </ul>
+          </Scroller>
+        </div>
+      )}
+    </>
+  );
+}
+
+function UploadRow({
+  upload: { file, state, notes },
+  onRepeat,
+}: {
+  upload: Upload;
+  onRepeat(): void;
+}): VNode {
+  const { word, tone, remedy } = STATES[state];
+  return (
+    <li class="small">
+      <Badge tone={tone}>{word}</Badge>
+      <div>
+        <bdi class="knowledge-name">{file.name}</bdi>
+        {notes.map((note) => (
+          <p key={note} class="muted">
+            <WithCode text={note} />
+          </p>
+        ))}
+        {remedy && (
+          <Button small onClick={onRepeat}>
+            {remedy}
+          </Button>
+        )}
+      </div>
+    </li>
+  );
+}

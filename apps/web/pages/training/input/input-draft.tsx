@@ -1,0 +1,113 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { TercetError } from "../../../../../core/common/errors.ts";
+import type { DatasetName } from "../../../../../schemas/events/manifest.ts";
+import type { ContractRequest, DatasetDescription } from "../../../../../schemas/jobs/monitor.ts";
+import { download } from "../../../api/download.ts";
+import { useAction } from "../../../api/resource.ts";
+import { Badge } from "../../../ui/badge.tsx";
+import { Button } from "../../../ui/button.tsx";
+import { Segmented } from "../../../ui/segmented.tsx";
+import { Failure } from "../../../ui/states.tsx";
+import { applied, type Workspace, withoutDraft } from "../workspace/workspace.ts";
+import { changeWorkspace } from "../workspace/workspace-store.ts";
+import { readChoices } from "./choices.ts";
+import { ContractMaker } from "./contract-maker.tsx";
+import { ContractText } from "./contract-text.tsx";
+import { type Declaration, datasetMisfit } from "./declaration.ts";
+import { readDocument } from "./read-document.ts";
+
+const SOURCES = [
+  { value: "server", label: "Make a contract" },
+  { value: "file", label: "Import or paste" },
+] as const;
+
+interface InputDraftProps {
+  workspace: Workspace;
+  dataset: DatasetName;
+  held: DatasetDescription | undefined;
+}
+
+/** The next event input, from either source. Nothing of it reaches a run until it is applied. */
+export function InputDraft({ workspace, dataset, held }: InputDraftProps): VNode {
+  const { source, choices, pasted, isEdited } = workspace;
+  const { request, errors } = readChoices(choices, dataset, held?.splits ?? []);
+  const isMade = source === "server";
+
+  const applying = useAction(async () => {
+    const declaration = await (isMade ? make(request) : read(pasted));
+    const misfit = datasetMisfit(declaration, dataset);
+    if (misfit) throw new TercetError("invalid_contract", misfit);
+    // What was edited in the meantime is a newer draft, and stays one.
+    const isSame = (now: Workspace): boolean =>
+      now.choices === choices && now.pasted === pasted && now.settings.dataset === dataset;
+    changeWorkspace((now) => (isSame(now) ? applied(now, declaration) : now));
+  });
+  useEffect(applying.forget, [source, choices, pasted, dataset]);
+
+  function apply(event: Event): void {
+    event.preventDefault();
+    if (!applying.isBusy) void applying.run();
+  }
+  const edit = (change: Partial<Workspace>): void =>
+    changeWorkspace((now) => ({ ...now, ...change, isEdited: true }));
+
+  return (
+    <form class="stack" aria-label="Event input" onSubmit={apply}>
+      <div class="row spread">
+        <h3>Event input</h3>
+        <Segmented
+          label="Source of the contract"
+          options={SOURCES}
+          value={source}
+          onChange={(next) => changeWorkspace((now) => ({ ...now, source: next }))}
+        />
+      </div>
+      {isMade ? (
+        <ContractMaker
+          dataset={dataset}
+          choices={choices}
+          errors={errors}
+          onChange={(next) => edit({ choices: next })}
+        />
+      ) : (
+        <ContractText pasted={pasted} onChange={(next) => edit({ pasted: next })} />
+      )}
+      {applying.error !== undefined && <Failure title="Not applied." error={applying.error} />}
+      <div class="row">
+        <Button
+          type="submit"
+          icon="check"
+          busy={applying.isBusy}
+          disabled={isMade && Object.keys(errors).length > 0}
+        >
+          Apply event input
+        </Button>
+        {isEdited && !applying.isBusy && (
+          <Button variant="quiet" onClick={() => changeWorkspace(withoutDraft)}>
+            Discard draft
+          </Button>
+        )}
+        <span class="muted small" role="status">
+          {applying.isBusy
+            ? isMade && "Hashing the recordings"
+            : isEdited && <Badge tone="warn">Not applied</Badge>}
+        </span>
+      </div>
+    </form>
+  );
+}
+
+async function make(json: ContractRequest): Promise<Declaration> {
+  return readDocument(
+    "contract",
+    await download("/api/training/contract", { json }),
+    "The server's contract",
+  );
+}
+
+async function read(pasted: string | Blob): Promise<Declaration> {
+  if (typeof pasted === "string" && pasted.trim() === "")
+    throw new TercetError("no_contract", "There is no contract yet. Import its file, or paste its JSON.");
+  return readDocument("contract", new Blob([pasted]), pasted instanceof File ? pasted.name : "The contract");
+}

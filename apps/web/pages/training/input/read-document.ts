@@ -1,0 +1,24 @@
+import { askThread } from "../../../shell/threads.ts";
+import { requireReadableSize } from "./declaration.ts";
+import type { DOCUMENT_TASKS } from "./document-tasks.ts";
+
+type Tasks = typeof DOCUMENT_TASKS;
+export type DocumentCall = { task: keyof Tasks; file: Blob; name: string };
+
+/**
+ * Reads a document in a thread of its own, whose end gives back the memory that parsing took.
+ *
+ * @param name What to call the file in an error.
+ */
+export async function readDocument<Task extends keyof Tasks>(
+  task: Task,
+  file: Blob,
+  name: string,
+): Promise<Awaited<ReturnType<Tasks[Task]>>> {
+  requireReadableSize(file, name);
+  return askThread<Awaited<ReturnType<Tasks[Task]>>>("document-thread", {
+    task,
+    file,
+    name,
+  } satisfies DocumentCall);
+}

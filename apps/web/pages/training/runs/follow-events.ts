@@ -1,0 +1,86 @@
+// A job's server-sent events, read through fetch, since an EventSource cannot send a key.
+import { createParser } from "eventsource-parser";
+import { TercetError } from "../../../../../core/common/errors.ts";
+import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
+import type { JobProgress, JobStatus } from "../../../../../schemas/jobs/job.ts";
+import type { Epoch, TrainingEpoch } from "../../../../../schemas/spiking/checkpoint.ts";
+import type { Recipe } from "../../../../../schemas/spiking/recipe.ts";
+import { request } from "../../../api/client.ts";
+import { pause } from "../pause.ts";
+import { routeOf } from "./links.ts";
+
+export interface Setup {
+  readonly recipe: Recipe;
+  readonly parameters: number;
+  readonly train_samples: number;
+  readonly validation_samples: number;
+  readonly dropped_share: number;
+}
+
+export type RunEvent =
+  | { event: "config" | "waiting" }
+  | { event: "status"; status: JobStatus }
+  | ({ event: "setup" } & Setup)
+  | ({ event: "progress" } & JobProgress)
+  | ({ event: "epoch" } & Epoch)
+  | ({ event: "refit_epoch" } & TrainingEpoch);
+
+interface Listener {
+  /** All that came in one piece, so that a replay of many epochs is drawn once. */
+  onEvents(events: RunEvent[]): void;
+  onBreak(): void;
+}
+
+/** The server writes something every ten seconds. */
+const LONGEST_SILENCE_MS = 30_000;
+const RETRY_MS = { first: 500, longest: 8000 };
+
+/** Follows a job to its end. After a break it goes on from the last event that it saw; a refusal is thrown. */
+export async function followEvents(jobId: string, listener: Listener, signal: AbortSignal): Promise<void> {
+  let after: string | undefined;
+  let isOver = false;
+  let delay = RETRY_MS.first;
+
+  async function listen(): Promise<void> {
+    const stalled = new AbortController();
+    const watch = (): ReturnType<typeof setTimeout> => setTimeout(() => stalled.abort(), LONGEST_SILENCE_MS);
+    let watchdog = watch();
+    const heard: RunEvent[] = [];
+    const parser = createParser({
+      onEvent({ id, data }) {
+        heard.push(JSON.parse(data));
+        after = id ?? after;
+      },
+    });
+    try {
+      const options = { query: { after }, signal: AbortSignal.any([signal, stalled.signal]) };
+      const { status, body } = await request(routeOf("stream", jobId), options);
+      isOver = status === 204;
+      const reader = isOver ? undefined : body!.pipeThrough(new TextDecoderStream()).getReader();
+      for (let piece = await reader?.read(); piece?.value; piece = await reader!.read()) {
+        clearTimeout(watchdog);
+        watchdog = watch();
+        delay = RETRY_MS.first;
+        parser.feed(piece.value);
+        isOver ||= heard.some((news) => news.event === "status" && hasEnded(news.status));
+        listener.onEvents(heard.splice(0));
+      }
+    } finally {
+      clearTimeout(watchdog);
+    }
+  }
+
+  for (;;) {
+    await listen().catch((error) => {
+      if (signal.aborted || (error instanceof TercetError && !isPassing(error))) throw error;
+    });
+    if (isOver) return;
+    listener.onBreak();
+    await pause(delay, signal);
+    delay = Math.min(2 * delay, RETRY_MS.longest);
+  }
+}
+
+function isPassing({ kind }: TercetError): boolean {
+  return kind === "unavailable" || kind === "rate_limited";
+}

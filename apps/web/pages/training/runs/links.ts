@@ -1,0 +1,25 @@
+import { hrefOf } from "../../../shell/router.ts";
+import { DISTINCT_PENS } from "../charts/pens.ts";
+
+export const MOST_COMPARED = DISTINCT_PENS;
+export const NEW_RUN = hrefOf(["training"]);
+
+export function runHref(jobId: string): string {
+  return hrefOf(["training", jobId]);
+}
+
+export function comparisonHref(jobIds: readonly string[]): string {
+  return hrefOf(["training"], { compare: jobIds.join(" ") });
+}
+
+export function comparedIn(query: URLSearchParams): string[] {
+  return [...new Set(query.get("compare")?.split(" ").filter(Boolean))].slice(0, MOST_COMPARED);
+}
+
+/** A route under `/api/training` that ends in a job's id. */
+export function routeOf(
+  name: "status" | "stream" | "history" | "checkpoint" | "jobs",
+  jobId: string,
+): string {
+  return `/api/training/${name}/${encodeURIComponent(jobId)}`;
+}

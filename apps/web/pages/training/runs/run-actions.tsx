@@ -1,0 +1,123 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
+import { api } from "../../../api/client.ts";
+import { download } from "../../../api/download.ts";
+import { useAction } from "../../../api/resource.ts";
+import { navigate } from "../../../shell/router.ts";
+import { Button } from "../../../ui/button.tsx";
+import { Confirm } from "../../../ui/confirm.tsx";
+import { saveFile } from "../../../ui/files.ts";
+import { Notice } from "../../../ui/notice.tsx";
+import { Failure } from "../../../ui/states.tsx";
+import { readDocument } from "../input/read-document.ts";
+import { restored, type Workspace, withoutDraft } from "../workspace/workspace.ts";
+import { changeWorkspace, setWorkspace } from "../workspace/workspace-store.ts";
+import { AttachDialog, ResumeDialog } from "./continue-dialogs.tsx";
+import { NEW_RUN, routeOf } from "./links.ts";
+import { nameOf, type Run, SUMMARY } from "./run.ts";
+
+interface RunActionsProps {
+  run: Run;
+  epochsDone: number;
+  workspace: Workspace | undefined;
+  onStarted(jobId: string): void;
+  onChange(): void;
+}
+
+export function RunActions({ run, epochsDone, workspace, onStarted, onChange }: RunActionsProps): VNode {
+  const { job_id, status } = run;
+  const [dialog, setDialog] = useState<"resume" | "attach" | "purge">();
+  const isOver = hasEnded(status);
+  const isSealed = epochsDone > 0 || run.artifacts.length > 0;
+  const awaitsDraft = workspace?.isEdited ?? false;
+  const close = (): void => setDialog(undefined);
+
+  const stopping = useAction(() => api("/api/training/stop", { json: { job_id }, query: SUMMARY }));
+  const exporting = useAction(async () =>
+    saveFile(`checkpoint-${job_id}.json`, await download(routeOf("checkpoint", job_id))),
+  );
+  const recovering = useAction(async () => {
+    const record = await download(routeOf("status", job_id));
+    setWorkspace(restored(await readDocument("workspace", record, "The run's configuration")));
+    navigate(NEW_RUN);
+  });
+  async function purge(): Promise<void> {
+    const force = String(status === "unknown");
+    await api(routeOf("jobs", job_id), { method: "DELETE", query: { ...SUMMARY, force } });
+    onChange();
+    navigate(NEW_RUN, { replace: true });
+  }
+  const error = stopping.error ?? exporting.error ?? recovering.error;
+  const continuing = { run, epochsDone, onStarted, onClose: close };
+
+  return (
+    <>
+      <div class="row">
+        {!isOver && (
+          <Button
+            small
+            icon="stop"
+            busy={stopping.isBusy || run.stop_requested}
+            onClick={() => stopping.run()}
+          >
+            Stop
+          </Button>
+        )}
+        <Button
+          small
+          icon="play"
+          disabled={awaitsDraft || !isOver || !(isSealed || run.label === "exact_resume")}
+          onClick={() => setDialog("resume")}
+        >
+          Resume from checkpoint
+        </Button>
+        <Button small icon="arrow" disabled={awaitsDraft || !isSealed} onClick={() => setDialog("attach")}>
+          Attach (warm-start)
+        </Button>
+        <Button small icon="edit" busy={recovering.isBusy} onClick={() => recovering.run()}>
+          Reuse settings
+        </Button>
+        <Button
+          small
+          icon="download"
+          disabled={!isSealed}
+          busy={exporting.isBusy}
+          onClick={() => exporting.run()}
+        >
+          Export checkpoint
+        </Button>
+        <Button
+          small
+          variant="danger"
+          icon="trash"
+          disabled={!isOver && status !== "unknown"}
+          onClick={() => setDialog("purge")}
+        >
+          Purge
+        </Button>
+      </div>
+      {awaitsDraft && (
+        <Notice
+          tone="warn"
+          action={
+            <Button small onClick={() => changeWorkspace(withoutDraft)}>
+              Discard draft
+            </Button>
+          }
+        >
+          Resume and Attach wait until the <a href={NEW_RUN}>event input draft</a> is applied or discarded.
+        </Notice>
+      )}
+      {error !== undefined && <Failure error={error} />}
+      {dialog === "resume" && <ResumeDialog {...continuing} />}
+      {dialog === "attach" && <AttachDialog {...continuing} declaration={workspace?.declaration} />}
+      {dialog === "purge" && (
+        <Confirm title={`Purge ${nameOf(job_id)}?`} action="Purge for good" onConfirm={purge} onClose={close}>
+          Its record, curves and checkpoint are deleted, and cannot be brought back. Export the checkpoint
+          first to keep it.
+        </Confirm>
+      )}
+    </>
+  );
+}

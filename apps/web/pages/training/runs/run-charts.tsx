@@ -1,0 +1,71 @@
+import type { VNode } from "preact";
+import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
+import { bestOf } from "../../../../../core/spiking/training/best-epoch.ts";
+import { Empty } from "../../../ui/states.tsx";
+import { Confusion } from "../charts/confusion.tsx";
+import { LineChart } from "../charts/line-chart.tsx";
+import type { Series } from "../charts/plot.ts";
+import type { Run } from "./run.ts";
+import type { LiveRun } from "./use-run.ts";
+
+/** A matrix of more classes takes a row of its own. */
+const MOST_CLASSES_BESIDE = 12;
+
+export function RunCharts({ run, live }: { run: Run; live: LiveRun }): VNode | null {
+  const { epochs, refitEpochs, history } = live;
+  const isOver = hasEnded(run.status);
+  if (epochs.length === 0) {
+    if (isOver && run.artifacts.length > 0) return null;
+    return (
+      <div class="panel">
+        {isOver ? (
+          <Empty title="No epoch was finished">
+            So there is nothing to draw. Reuse its settings to try again.
+          </Empty>
+        ) : (
+          <Empty title="The first epoch is on its way">
+            The curves start when it ends. The run goes on if you leave.
+          </Empty>
+        )}
+      </div>
+    );
+  }
+  // A run under way has room to grow into, but not so much that its start is squeezed.
+  const lastEpoch = isOver
+    ? undefined
+    : Math.min(run.config.epochs, 10 * 2 ** Math.ceil(Math.log2(1 + epochs.length / 10)));
+  const axis = { lastEpoch, bestEpoch: bestOf(epochs)?.epoch };
+  const seriesOf = (measure: "accuracy" | "loss"): Series[] => [
+    { name: "Validation", values: epochs.map((epoch) => epoch[`val_${measure}`]) },
+    { name: "Training", values: epochs.map((epoch) => epoch[`train_${measure}`]) },
+    ...(refitEpochs.length > 0
+      ? [{ name: "Refit", values: refitEpochs.map((epoch) => epoch[`train_${measure}`]) }]
+      : []),
+  ];
+  const rates = Object.keys(epochs[0]!.spike_rates).map((name) => ({
+    name,
+    values: epochs.map((epoch) => epoch.spike_rates[name]),
+  }));
+  return (
+    <div class="charts" data-wide-matrix={(history?.class_names.length ?? 0) > MOST_CLASSES_BESIDE}>
+      <LineChart
+        title="Accuracy"
+        note="by epoch; the band marks the best"
+        scale="share"
+        series={seriesOf("accuracy")}
+        {...axis}
+      />
+      <LineChart title="Loss" note="by epoch" scale="plain" series={seriesOf("loss")} {...axis} />
+      {rates.length > 0 && (
+        <LineChart
+          title="Spike rate"
+          note="the share of a layer that fires at a step"
+          scale="share"
+          series={rates}
+          {...axis}
+        />
+      )}
+      {history && <Confusion history={history} />}
+    </div>
+  );
+}

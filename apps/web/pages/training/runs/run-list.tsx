@@ -1,0 +1,85 @@
+import "./runs.css";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { navigate } from "../../../shell/router.ts";
+import { Button } from "../../../ui/button.tsx";
+import { Panel } from "../../../ui/panel.tsx";
+import { Empty, Failure, Loading } from "../../../ui/states.tsx";
+import { Time } from "../../../ui/time.tsx";
+import { percent } from "../format.ts";
+import { datasetTitle } from "../input/declaration.ts";
+import { comparisonHref, MOST_COMPARED, runHref } from "./links.ts";
+import { nameOf, type Run } from "./run.ts";
+import { StatusBadge } from "./status-badge.tsx";
+import type { Runs } from "./use-runs.ts";
+
+interface RunListProps {
+  runs: Runs;
+  selected: string | undefined;
+  compared: readonly string[];
+}
+
+export function RunList({ runs, selected, compared }: RunListProps): VNode {
+  const [marked, setMarked] = useState(compared);
+  const jobs = runs.data?.flatMap((page) => page.jobs) ?? [];
+  const ticked = marked.filter((id) => jobs.some(({ job_id }) => job_id === id));
+  const toggle = (id: string): void =>
+    setMarked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
+  const compare = jobs.length > 1 && (
+    <Button small disabled={ticked.length < 2} onClick={() => navigate(comparisonHref(ticked))}>
+      {ticked.length < 2 ? "Tick to compare" : `Compare ${ticked.length} runs`}
+    </Button>
+  );
+  return (
+    <div class="run-list" data-empty={jobs.length === 0}>
+      <Panel title="Runs" actions={compare} flush>
+        {runs.error !== undefined && <Failure error={runs.error} onRetry={runs.reload} />}
+        {!runs.data && runs.error === undefined && <Loading>Loading runs</Loading>}
+        {runs.data && jobs.length === 0 && (
+          <Empty title="No runs yet">Start one, or import a checkpoint.</Empty>
+        )}
+        <ul class="plain-list">
+          {jobs.map((run) => (
+            <li key={run.job_id}>
+              <label>
+                <input
+                  type="checkbox"
+                  aria-label={`Compare ${nameOf(run.job_id)}`}
+                  checked={ticked.includes(run.job_id)}
+                  disabled={ticked.length >= MOST_COMPARED && !ticked.includes(run.job_id)}
+                  onChange={() => toggle(run.job_id)}
+                />
+              </label>
+              <RunLink run={run} isCurrent={run.job_id === selected} />
+            </li>
+          ))}
+          {runs.showMore && (
+            <li>
+              <Button variant="quiet" onClick={runs.showMore}>
+                Show older runs
+              </Button>
+            </li>
+          )}
+        </ul>
+      </Panel>
+    </div>
+  );
+}
+
+function RunLink({ run, isCurrent }: { run: Run; isCurrent: boolean }): VNode {
+  const { job_id, status, config, result, created_at } = run;
+  return (
+    <a href={runHref(job_id)} aria-current={isCurrent}>
+      <strong>{nameOf(job_id)}</strong>
+      <StatusBadge status={status} />
+      <span class="muted small">
+        {datasetTitle(config.dataset)} · <Time at={created_at} />
+      </span>
+      {result?.val_accuracy !== undefined && (
+        <span class="small number" title="Validation accuracy at the latest epoch">
+          {percent(result.val_accuracy)} <span class="muted">at epoch {result.epoch}</span>
+        </span>
+      )}
+    </a>
+  );
+}

@@ -1,0 +1,103 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { TercetError } from "../../../../../core/common/errors.ts";
+import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
+import { Notice } from "../../../ui/notice.tsx";
+import { Empty, Failure, Loading } from "../../../ui/states.tsx";
+import { Time } from "../../../ui/time.tsx";
+import { datasetTitle } from "../input/declaration.ts";
+import { PaneHead } from "../pane-head.tsx";
+import type { Workspace } from "../workspace/workspace.ts";
+import { NEW_RUN, runHref } from "./links.ts";
+import { nameOf, ORIGINS, type Run, STATUSES } from "./run.ts";
+import { RunActions } from "./run-actions.tsx";
+import { RunCharts } from "./run-charts.tsx";
+import { RunDetails } from "./run-details.tsx";
+import { RunFigures } from "./run-figures.tsx";
+import { StatusBadge } from "./status-badge.tsx";
+import { useRun } from "./use-run.ts";
+
+interface RunViewProps {
+  jobId: string;
+  workspace: Workspace | undefined;
+  onStarted(jobId: string): void;
+  /** Called when the list of runs is out of date. */
+  onChange(): void;
+}
+
+export function RunView({ jobId, workspace, onStarted, onChange }: RunViewProps): VNode {
+  const live = useRun(jobId);
+  const { run, error, history, setup } = live;
+  useEffect(() => run && onChange(), [run?.status]);
+
+  if (error instanceof TercetError && error.kind === "not_found") {
+    return (
+      <div class="panel">
+        <Empty title="There is no such run">
+          It was purged, or belongs to another key. Choose one from the list, or{" "}
+          <a href={NEW_RUN}>start a new one</a>.
+        </Empty>
+      </div>
+    );
+  }
+  const failure = error !== undefined && <Failure error={error} onRetry={live.reload} />;
+  if (!run) return <div>{failure || <Loading>Loading the run</Loading>}</div>;
+  const model = (history ?? setup)?.recipe.model;
+  const badge = (
+    <span role="status">
+      <StatusBadge status={run.status} />
+    </span>
+  );
+  return (
+    <div class="stack">
+      <PaneHead title={nameOf(jobId)} badge={badge}>
+        {datasetTitle(run.config.dataset)} · {model && `${model} · `}
+        {ORIGINS[run.label]}
+        {run.source_job_id && (
+          <>
+            {" "}
+            from <a href={runHref(run.source_job_id)}>{nameOf(run.source_job_id)}</a>
+          </>
+        )}{" "}
+        · <Time at={run.created_at} />
+      </PaneHead>
+      <RunActions
+        run={run}
+        epochsDone={live.epochs.length}
+        workspace={workspace}
+        onStarted={onStarted}
+        onChange={onChange}
+      />
+      {failure}
+      {live.isBroken && !hasEnded(run.status) && (
+        <Notice tone="warn" title="The connection broke.">
+          Reconnecting. No epoch will be missed.
+        </Notice>
+      )}
+      <Standing run={run} />
+      <RunFigures run={run} live={live} />
+      <RunCharts run={run} live={live} />
+      <RunDetails run={run} live={live} />
+    </div>
+  );
+}
+
+/** Why a run is not going forward. */
+function Standing({ run: { status, error, details } }: { run: Run }): VNode | null {
+  const { word, tone } = STATUSES[status];
+  if (error && status !== "cancelled") {
+    return (
+      <Notice tone={tone} title={`${word}.`}>
+        {error.detail}
+      </Notice>
+    );
+  }
+  if (status === "unknown") {
+    return (
+      <Notice tone="warn" title="The server cannot tell whether this run goes on.">
+        It keeps its slot until its launcher can be reached. If that is gone for good, purge the run.
+      </Notice>
+    );
+  }
+  return status === "pending" && details.waiting ? <Notice title="Waiting.">{details.waiting}</Notice> : null;
+}

@@ -1,0 +1,57 @@
+// A training job's record, and how it is put into words.
+import type { ContractDigests } from "../../../../../schemas/events/contract.ts";
+import type { InputAdmission } from "../../../../../schemas/events/input-admission.ts";
+import type { JobRecord, JobStatus } from "../../../../../schemas/jobs/job.ts";
+import type { RunHistory } from "../../../../../schemas/jobs/monitor.ts";
+import type { Epoch } from "../../../../../schemas/spiking/checkpoint.ts";
+import type { RunSummary } from "../../../../../schemas/spiking/summary.ts";
+import type { TrainingRequest } from "../../../../../schemas/spiking/training-request.ts";
+import { api } from "../../../api/client.ts";
+import type { IconName } from "../../../ui/icon.tsx";
+import type { Tone } from "../../../ui/tone.ts";
+import { routeOf } from "./links.ts";
+
+/** The summary view, which leaves the declaration out. */
+export interface Run extends Omit<JobRecord, "config" | "details" | "result"> {
+  readonly config: TrainingRequest;
+  readonly details: {
+    input_admission?: InputAdmission | null;
+    digests?: ContractDigests | null;
+    waiting?: string;
+  };
+  readonly result: Partial<Epoch & RunSummary> | null;
+}
+
+export const SUMMARY = { view: "summary" };
+
+export const STATUSES: Record<JobStatus, { word: string; tone: Tone; icon?: IconName }> = {
+  pending: { word: "Pending", tone: "neutral" },
+  running: { word: "Running", tone: "info", icon: "play" },
+  cancelling: { word: "Stopping", tone: "warn", icon: "stop" },
+  cancelled: { word: "Stopped", tone: "neutral", icon: "stop" },
+  completed: { word: "Completed", tone: "good" },
+  failed: { word: "Failed", tone: "bad" },
+  timed_out: { word: "Timed out", tone: "bad" },
+  interrupted: { word: "Interrupted", tone: "warn" },
+  unknown: { word: "Unknown", tone: "warn", icon: "question" },
+};
+
+export const ORIGINS: Record<Run["label"], string> = {
+  fresh: "From scratch",
+  exact_resume: "Exact resume",
+  warm_start: "Warm start",
+  imported: "Imported",
+};
+
+/** An id starts with the time, so its end is what tells runs apart. */
+export function nameOf(jobId: string): string {
+  return `Run ${jobId.slice(-6)}`;
+}
+
+export function loadRun(jobId: string, signal: AbortSignal): Promise<Run> {
+  return api(routeOf("status", jobId), { query: SUMMARY, signal });
+}
+
+export function loadHistory(jobId: string, signal: AbortSignal): Promise<RunHistory> {
+  return api(routeOf("history", jobId), { signal });
+}

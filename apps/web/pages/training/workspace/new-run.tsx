@@ -1,0 +1,85 @@
+import type { VNode } from "preact";
+import { useAction } from "../../../api/resource.ts";
+import { Button } from "../../../ui/button.tsx";
+import { Notice } from "../../../ui/notice.tsx";
+import { Panel } from "../../../ui/panel.tsx";
+import { Failure, Loading } from "../../../ui/states.tsx";
+import { DataPanel } from "../input/data-panel.tsx";
+import type { OperatorDataset } from "../input/operator-dataset.ts";
+import { PaneHead } from "../pane-head.tsx";
+import { submitRun } from "../runs/submit.ts";
+import { budgetOf, InputBudget } from "./input-budget.tsx";
+import { readSettings } from "./settings.ts";
+import { SettingsFields } from "./settings-fields.tsx";
+import { SnapshotButtons, useOpenSnapshot } from "./snapshots.tsx";
+import { inputObstacle, settingErrors, type Workspace } from "./workspace.ts";
+import { changeWorkspace, isUnkept } from "./workspace-store.ts";
+
+interface NewRunProps {
+  workspace: Workspace | undefined;
+  held: OperatorDataset;
+  onStarted(jobId: string): void;
+}
+
+export function NewRun({ workspace, held, onStarted }: NewRunProps): VNode {
+  const opening = useOpenSnapshot();
+  const showsUnkept = isUnkept.use();
+  if (!workspace) return <Loading>Looking at the server's dataset</Loading>;
+  return (
+    <div class="stack">
+      <PaneHead title="New run" actions={<SnapshotButtons workspace={workspace} opening={opening} />} />
+      {opening.error !== undefined && <Failure title="The form is as it was." error={opening.error} />}
+      {showsUnkept && (
+        <Notice tone="warn">
+          This browser will not keep the form through a reload. Save the workspace to keep it.
+        </Notice>
+      )}
+      <DataPanel workspace={workspace} held={held} />
+      <TrainingPanel workspace={workspace} held={held} onStarted={onStarted} />
+    </div>
+  );
+}
+
+function TrainingPanel({ workspace, held, onStarted }: NewRunProps & { workspace: Workspace }): VNode {
+  const { fields } = readSettings(workspace.settings);
+  const errors = settingErrors(workspace);
+  const budget = budgetOf(workspace.declaration?.outline, fields.batch_size, held.data?.input_limit_bytes);
+  const starting = useAction(async () => onStarted(await submitRun("start", fields, workspace.declaration)));
+  const obstacle =
+    inputObstacle(workspace) ??
+    (Object.keys(errors).length > 0 ? "Mend the marked fields to start." : undefined) ??
+    (budget?.isOver ? "Bring the input within its budget to start." : undefined);
+
+  function start(event: Event): void {
+    event.preventDefault();
+    if (!obstacle && !starting.isBusy) void starting.run();
+  }
+  const setBatch = (size: number): void =>
+    changeWorkspace((now) => ({ ...now, settings: { ...now.settings, batch_size: String(size) } }));
+
+  return (
+    <Panel title="Network and training">
+      <form class="stack" onSubmit={start}>
+        <SettingsFields workspace={workspace} held={held.data ?? undefined} errors={errors} />
+        {budget && <InputBudget budget={budget} onBatch={setBatch} />}
+        {starting.error !== undefined && <Failure title="The run did not start." error={starting.error} />}
+        <div class="row form-foot">
+          <Button
+            type="submit"
+            variant="primary"
+            icon="play"
+            disabled={obstacle !== undefined}
+            busy={starting.isBusy}
+            aria-describedby="start-note"
+          >
+            Start training
+          </Button>
+          <p id="start-note" class="muted small" aria-live="polite">
+            {obstacle ??
+              (starting.isBusy && workspace.declaration && "The server is checking the recordings.")}
+          </p>
+        </div>
+      </form>
+    </Panel>
+  );
+}

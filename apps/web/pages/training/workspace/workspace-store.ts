@@ -1,0 +1,59 @@
+// The form outlives the page in IndexedDB, which, unlike local storage, has room for a contract.
+import { getMany, setMany } from "idb-keyval";
+import { useEffect } from "preact/hooks";
+import { createStore } from "../../../shell/store.ts";
+import type { OperatorDataset } from "../input/operator-dataset.ts";
+import { firstWorkspace, type Workspace } from "./workspace.ts";
+
+/** Each is kept under a key of its own, so that a keystroke does not write the contract again. */
+const PARTS = ["settings", "declaration", "source", "choices", "pasted", "isEdited"] as const;
+const keyOf = (part: keyof Workspace): string => `tercet.training-form.v1/${part}`;
+
+const current = createStore<Workspace | undefined>(undefined);
+let written: Workspace | undefined;
+
+/** True while the browser refuses to keep the form, for want of room or permission. */
+export const isUnkept = createStore(false);
+
+/** The form as it was last left, or else a first one for the operator's dataset. Undefined until then. */
+export function useKeptWorkspace(held: OperatorDataset): Workspace | undefined {
+  useEffect(() => {
+    if (current.get()) return;
+    void readKept().then((kept) => {
+      const first = held.isLoading ? undefined : firstWorkspace(held.data ?? undefined);
+      current.set(current.get() ?? kept ?? first);
+    });
+  }, [held.isLoading]);
+  return current.use();
+}
+
+export function setWorkspace(next: Workspace): void {
+  const changed = PARTS.filter((part) => !written || written[part] !== next[part]);
+  current.set(next);
+  written = next;
+  keep(changed.map((part) => [keyOf(part), next[part]]));
+}
+
+/** Changes the form as it is by now, which need not be as it was last drawn. */
+export function changeWorkspace(change: (workspace: Workspace) => Workspace): void {
+  setWorkspace(change(current.get()!));
+}
+
+async function keep(entries: [string, unknown][]): Promise<void> {
+  try {
+    await setMany(entries);
+    isUnkept.set(false);
+  } catch {
+    written = undefined;
+    isUnkept.set(true);
+  }
+}
+
+async function readKept(): Promise<Workspace | undefined> {
+  try {
+    const values = await getMany(PARTS.map(keyOf));
+    return values[0] && Object.fromEntries(PARTS.map((part, at) => [part, values[at]]));
+  } catch {
+    return undefined;
+  }
+}
