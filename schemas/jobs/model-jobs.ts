@@ -5,7 +5,13 @@ import { ReviewRequestSchema } from "../guard/review.ts";
 import { PRECISIONS } from "../model-config.ts";
 import { FieldsSchema, JobIdSchema, whole } from "./fields.ts";
 
-export const SEEDS = { rows: "rows.jsonl", eval_rows: "eval-rows.jsonl", settings: "settings.json" } as const;
+export const SEEDS = {
+  rows: "rows.jsonl",
+  eval_rows: "eval-rows.jsonl",
+  settings: "settings.json",
+  knowledge: "knowledge.jsonl",
+  facts: "facts.json",
+} as const;
 const MOST_ROWS = 1_000_000;
 
 const rowsOf = <Row extends v.GenericSchema>(row: Row) =>

@@ -1,55 +1,56 @@
 import { type Context, Hono } from "hono";
 import { parseAs } from "../../core/common/parse.ts";
 import { noSuchDocument } from "../../core/knowledge/documents/refusals.ts";
-import type { CallOptions, KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
+import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
 import type { AppEnv } from "../../edge/env.ts";
-import { DocumentsQuerySchema, SearchQuerySchema } from "../../schemas/knowledge/documents.ts";
-import { Intake } from "./intake.ts";
+import {
+  type DocumentRequest,
+  DocumentsQuerySchema,
+  SearchQuerySchema,
+} from "../../schemas/knowledge/documents.ts";
 import { isMultipart, readFileBody, readTextBody } from "./read-document-body.ts";
 
 /** An id may hold slashes, escaped or not. */
 const DOCUMENT = "/documents/:id{.+}";
+/** What a request that may wait for a model counts as at least, so that their number is bounded too. */
+const LEAST_BYTES = 2 ** 19;
 
 /** The documents and the search, under `/v1/knowledge`. A write is on disk before it is answered. */
 export function knowledgeRoutes(knowledge: KnowledgeBase): Hono<AppEnv> {
-  const writes = new Intake();
-  const searches = new Intake();
-  const callOf = (c: Context<AppEnv>): CallOptions => ({
-    tenant: c.var.principal.tenant,
-    signal: c.req.raw.signal,
-  });
-  const create = (c: Context<AppEnv>, read: typeof readTextBody): Promise<Response> =>
-    writes.take(c.var.principal.tenant, async (hold) =>
-      c.json(await knowledge.ingest(await read(c.req.raw, hold), callOf(c)), 201),
-    );
-
   return new Hono<AppEnv>()
-    .post("/ingest", (c) => create(c, readTextBody))
-    .post("/upload", (c) => create(c, readFileBody))
+    .post("/ingest", async (c) =>
+      c.json(await knowledge.ingest(await take(c, readTextBody), c.var.call.context), 201),
+    )
+    .post("/upload", async (c) =>
+      c.json(await knowledge.ingest(await take(c, readFileBody), c.var.call.context), 201),
+    )
     .get("/documents", async (c) => {
       const page = parseAs(DocumentsQuerySchema, c.req.query(), "The query", "invalid_request");
-      return c.json(await knowledge.list({ ...page, ...callOf(c) }));
+      return c.json(await knowledge.list({ ...page, ...c.var.call.context }));
     })
     .get(DOCUMENT, async (c) => {
-      const document = await knowledge.get(c.req.param("id"), callOf(c));
+      const document = await knowledge.get(c.req.param("id"), c.var.call.context);
       if (!document) throw noSuchDocument();
       return c.json(document);
     })
-    .put(DOCUMENT, (c) =>
-      writes.take(c.var.principal.tenant, async (hold) => {
-        const request = await (isMultipart(c.req.raw) ? readFileBody : readTextBody)(c.req.raw, hold);
-        return c.json(await knowledge.update(c.req.param("id"), request, callOf(c)));
-      }),
-    )
+    .put(DOCUMENT, async (c) => {
+      const request = await take(c, isMultipart(c.req.raw) ? readFileBody : readTextBody);
+      return c.json(await knowledge.update(c.req.param("id"), request, c.var.call.context));
+    })
     .delete(DOCUMENT, async (c) => {
       const doc_id = c.req.param("id");
-      if (!(await knowledge.delete(doc_id, callOf(c)))) throw noSuchDocument();
+      if (!(await knowledge.delete(doc_id, c.var.call.context))) throw noSuchDocument();
       return c.json({ doc_id, deleted: true });
     })
-    .get("/search", (c) => {
+    .get("/search", async (c) => {
       const { query, top_k } = parseAs(SearchQuerySchema, c.req.query(), "The query", "invalid_request");
-      return searches.take(c.var.principal.tenant, async () =>
-        c.json(await knowledge.search(query, { ...callOf(c), topK: top_k })),
-      );
+      c.var.call.hold(LEAST_BYTES);
+      return c.json(await knowledge.search(query, { ...c.var.call.context, topK: top_k }));
     });
+}
+
+/** Reads a document out of the tenant's share of the server's memory. */
+function take(c: Context<AppEnv>, read: typeof readTextBody): Promise<DocumentRequest> {
+  c.var.call.hold(LEAST_BYTES);
+  return read(c.req.raw, (bytes) => c.var.call.hold(bytes));
 }

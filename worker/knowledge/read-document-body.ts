@@ -8,10 +8,11 @@ import {
   LONGEST_NAME,
   UploadFieldsSchema,
 } from "../../schemas/knowledge/documents.ts";
-import type { Hold } from "./intake.ts";
 
 /** The largest file, and the form around it. */
 const MAX_BODY_BYTES = LARGEST_FILE_BYTES + 2 ** 14;
+
+type Hold = (bytes: number) => void;
 
 export function isMultipart({ headers }: Request): boolean {
   return /^multipart\/form-data\b/i.test(headers.get("content-type") ?? "");
@@ -19,13 +20,13 @@ export function isMultipart({ headers }: Request): boolean {
 
 export async function readTextBody(request: Request, hold: Hold): Promise<DocumentRequest> {
   if (isMultipart(request)) throw malformed("This route takes JSON. Send a file to /v1/knowledge/upload.");
-  return readJsonBody(metered(request, hold), IngestRequestSchema, MAX_BODY_BYTES);
+  return readJsonBody(request, IngestRequestSchema, MAX_BODY_BYTES, hold);
 }
 
 export async function readFileBody(request: Request, hold: Hold): Promise<DocumentRequest> {
   const remedy = 'Send multipart/form-data with one file in the field "file".';
   if (!isMultipart(request)) throw malformed(`The request is not a form. ${remedy}`);
-  const body = await readBodyBytes(metered(request, hold), MAX_BODY_BYTES);
+  const body = await readBodyBytes(request, MAX_BODY_BYTES, hold);
   const form = await new Response(body as Uint8Array<ArrayBuffer>, { headers: request.headers })
     .formData()
     .catch(() => Promise.reject(malformed(`The form is broken. ${remedy}`)));
@@ -48,18 +49,6 @@ export async function readFileBody(request: Request, hold: Hold): Promise<Docume
 function plainName(name: string): string {
   const last = name.split(/[/\\]/).at(-1)!.slice(-LONGEST_NAME);
   return last.replace(/[\p{Cc}\p{Cs}]/gu, "").trim() || "upload";
-}
-
-function metered({ headers, body }: Request, hold: Hold): Pick<Request, "headers" | "body"> {
-  let size = 0;
-  const meter = new TransformStream({
-    transform(chunk, controller) {
-      size += chunk.length;
-      hold(size);
-      controller.enqueue(chunk);
-    },
-  });
-  return { headers, body: body?.pipeThrough(meter) ?? null };
 }
 
 function malformed(message: string): TercetError {

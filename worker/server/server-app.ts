@@ -38,7 +38,7 @@ export function createServerApp(parts: ServerParts, options: AppOptions): Hono<A
   app.route("/v1/knowledge", knowledgeRoutes(parts.knowledge));
   app.route(
     "/api",
-    jobRoutes(parts.jobs, (c) => c.var.call.guard.config),
+    jobRoutes(parts.jobs, (c) => c.var.call.guard.config, parts),
   );
   return app;
 }

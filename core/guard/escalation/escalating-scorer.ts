@@ -15,6 +15,7 @@ import type { ReviewJob } from "../scoring/base-reviewer.ts";
 import { CoherenceScorer, type ScorerOptions } from "../scoring/coherence-scorer.ts";
 import type { Finding } from "../scoring/conclude.ts";
 import type { GuardRuntime } from "../scoring/engine.ts";
+import { needsKnowledge } from "../scoring/submission.ts";
 import { toVerifyResult } from "../scoring/verdicts.ts";
 import { answeredAlone } from "./answered-alone.ts";
 import { escalating } from "./escalate.ts";
@@ -90,9 +91,4 @@ export class EscalatingScorer extends CoherenceScorer {
     };
     return { ...finding, result };
   }
-}
-
-/** A batch's items are not checked yet, so one may be anything. What is no object is refused here. */
-function needsKnowledge(request: ReviewRequest): boolean {
-  return typeof request?.response === "string" && (request.source == null || request.with_knowledge === true);
 }

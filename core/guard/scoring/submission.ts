@@ -74,3 +74,8 @@ function checkLength(part: keyof typeof TEXT_LIMITS, length: number): void {
     { kind: "too_large" },
   );
 }
+
+/** A batch's items are not checked yet, so one may be anything. What is no request needs nothing. */
+export function needsKnowledge(request: ReviewRequest): boolean {
+  return typeof request?.response === "string" && (request.source == null || request.with_knowledge === true);
+}

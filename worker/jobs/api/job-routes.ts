@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import type { ScorerConfig } from "../../../core/guard/scoring/engine.ts";
 import type { AppEnv } from "../../../edge/env.ts";
 import type { ModelJobKind } from "../../../schemas/jobs/model-jobs.ts";
+import type { ServerKnowledge } from "../../knowledge/job-knowledge.ts";
 import type { JobSystem } from "../job-system.ts";
 import { draftModelJob } from "../models/draft-model-job.ts";
 import { monitorRoutes } from "../monitor/monitor-routes.ts";
@@ -16,7 +17,11 @@ import { trainingRoutes } from "./training-routes.ts";
  *
  * @param settingsOf The scorer's settings for the caller, which the guard's jobs run with.
  */
-export function jobRoutes(system: JobSystem, settingsOf: (c: RouteContext) => ScorerConfig): Hono<AppEnv> {
+export function jobRoutes(
+  system: JobSystem,
+  settingsOf: (c: RouteContext) => ScorerConfig,
+  known: ServerKnowledge,
+): Hono<AppEnv> {
   const start =
     (kind: ModelJobKind) =>
     (c: RouteContext): Promise<Response> =>
@@ -24,7 +29,7 @@ export function jobRoutes(system: JobSystem, settingsOf: (c: RouteContext) => Sc
         const { principal } = c.var;
         const message = await system.desk.run("readModelRequest", kind, body);
         return submit(system, principal, identify(message.digest), () =>
-          draftModelJob(system, principal, message, settingsOf(c)),
+          draftModelJob(system, principal, message, settingsOf(c), known),
         );
       });
 

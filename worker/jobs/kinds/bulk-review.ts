@@ -1,8 +1,10 @@
+import { resolveConfig } from "../../../core/guard/config/resolve-config.ts";
 import { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
 import { fromJsonBytes, joinBytes } from "../../../core/jobs/json-bytes.ts";
 import type { GuardSettings } from "../../../schemas/guard/config.ts";
 import { type BulkItem, SEEDS } from "../../../schemas/jobs/model-jobs.ts";
 import { NODE_RUNTIME } from "../../guard/runtime.ts";
+import { seededRetriever } from "../../knowledge/job-knowledge.ts";
 import { fromJsonLines, toJsonLines } from "../models/read-request.ts";
 import type { JobContext, JobOutput } from "./job-kind.ts";
 
@@ -11,7 +13,11 @@ const ROWS_AT_ONCE = 8;
 /** Reviews each item as `/v1/review` would, into a line of its own. One that fails has `error`, and spares the rest. */
 export async function reviewInBulk({ input, signal, report }: JobContext): Promise<JobOutput> {
   const items = fromJsonLines<BulkItem>(input[SEEDS.rows]!);
-  const scorer = new CoherenceScorer(fromJsonBytes(input[SEEDS.settings]!) as GuardSettings, NODE_RUNTIME);
+  const config = resolveConfig(fromJsonBytes(input[SEEDS.settings]!) as GuardSettings, NODE_RUNTIME);
+  const scorer = new CoherenceScorer(
+    { ...config, retriever: await seededRetriever(input, config) },
+    NODE_RUNTIME,
+  );
   await scorer.load();
   const lines: Uint8Array[] = [];
   const counts = { approved: 0, rejected: 0, errors: 0 };

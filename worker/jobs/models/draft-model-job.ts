@@ -6,8 +6,10 @@ import type { Principal } from "../../../core/common/principal.ts";
 import type { ScorerConfig } from "../../../core/guard/scoring/engine.ts";
 import { type Content, contentOf, totalBytes } from "../../../core/jobs/content.ts";
 import { toJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import { seedBudget } from "../../../core/jobs/limits.ts";
 import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
 import { type ModelJobRequest, SEEDS } from "../../../schemas/jobs/model-jobs.ts";
+import { knowledgeSeeds, type ServerKnowledge } from "../../knowledge/job-knowledge.ts";
 import { readSummary } from "../api/job-handlers.ts";
 import type { Draft } from "../api/submit.ts";
 import { withAbsolutePaths } from "../inference/remote-scorer.ts";
@@ -15,7 +17,7 @@ import type { JobSystem } from "../job-system.ts";
 import type { ModelMessage } from "./read-request.ts";
 
 /** A result quotes its claims twice and their sources once, with some figures for each. */
-const RESULT_BYTES = { perRow: 1024, perInputByte: 4 };
+const RESULT_BYTES = { perRow: 1024, perInputByte: 4, perSearch: 8192 };
 const FLOAT32_BYTES = { edge: 305e6, full: 780e6 };
 const TOKENIZER_BYTES = 9e6;
 /** Other services and their secrets, which are never written to a job's files. */
@@ -27,6 +29,7 @@ export async function draftModelJob(
   principal: Principal,
   message: ModelMessage,
   scorer: ScorerConfig,
+  known: ServerKnowledge,
 ): Promise<Draft> {
   const { kind, config, texts } = message;
   const settings = withAbsolutePaths(scorer);
@@ -39,13 +42,15 @@ export async function draftModelJob(
 
   if (kind === "bulk_review") {
     const shared = Object.entries(settings).filter(([name]) => !WITHHELD.test(name));
-    const size =
-      RESULT_BYTES.perRow * Number(config.rows_count) + RESULT_BYTES.perInputByte * totalBytes(texts);
+    const budget = seedBudget(system.limits, draft.size_class);
+    const knowledge = message.searches ? await knowledgeSeeds(known, principal.tenant, budget) : [];
+    const perRow = RESULT_BYTES.perRow + (knowledge.length > 0 ? RESULT_BYTES.perSearch : 0);
+    const size = perRow * Number(config.rows_count) + RESULT_BYTES.perInputByte * totalBytes(texts);
     return {
       ...draft,
       details: { tier: scorer.tier },
       artifact_sizes: [size],
-      contents: await seed(Object.fromEntries(shared)),
+      contents: [...(await seed(Object.fromEntries(shared))), ...knowledge],
     };
   }
 

@@ -1,11 +1,17 @@
 import { sha256Hex } from "../../../core/common/digest.ts";
 import { parseAs } from "../../../core/common/parse.ts";
 import { admitFinetune, type FinetuneInput } from "../../../core/guard/finetune/admit.ts";
+import { needsKnowledge } from "../../../core/guard/scoring/submission.ts";
 import { type Content, contentOf } from "../../../core/jobs/content.ts";
 import { replayDigest } from "../../../core/jobs/replay-digest.ts";
 import { FinetuneSettingsSchema } from "../../../schemas/finetune.ts";
 import type { Fields } from "../../../schemas/jobs/fields.ts";
-import { MODEL_JOB_SCHEMAS, type ModelJobKind, SEEDS } from "../../../schemas/jobs/model-jobs.ts";
+import {
+  type BulkItem,
+  MODEL_JOB_SCHEMAS,
+  type ModelJobKind,
+  SEEDS,
+} from "../../../schemas/jobs/model-jobs.ts";
 import type { Files } from "../kinds/job-kind.ts";
 
 /** A request for one of the guard's jobs, with its users' text set apart from all that is kept. */
@@ -14,6 +20,8 @@ export interface ModelMessage {
   readonly config: Fields;
   readonly texts: readonly Content[];
   readonly digest: string;
+  /** Whether any of its rows is to be checked against the knowledge base. */
+  readonly searches: boolean;
 }
 
 /** Every refusal that could quote a row is made here, before there is a replay record to keep it in. */
@@ -37,7 +45,8 @@ export async function readModelRequest(kind: ModelJobKind, body: Fields): Promis
   }
   if (kind === "finetune")
     admitFinetune(finetuneInput(config, Object.fromEntries(texts.map(({ name, data }) => [name, data]))));
-  return { kind, config, texts, digest: replayDigest(kind, config) };
+  const searches = kind === "bulk_review" && (rows as BulkItem[]).some(needsKnowledge);
+  return { kind, config, texts, searches, digest: replayDigest(kind, config) };
 }
 
 export function finetuneInput(config: Fields, files: Files): FinetuneInput {
