@@ -9,7 +9,7 @@ rmSync("dist", { recursive: true, force: true });
 await import("./build-kernels.ts");
 await $`tsc --noEmit false --noCheck`;
 await $`cp -R worker/events/native/assets dist/worker/events/native/assets`;
-await $`cp schemas/guard/guard.proto dist/schemas/guard/`;
+await $`cp schemas/guard/guard.proto dist/schemas/guard/ && cp schemas/grpc-health.proto dist/schemas/`;
 await bundleRegisterCheck("dist");
 await bundleBrowserScorer("dist/browser");
 await bundleStudio("dist/studio");

@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { loadSync, type PackageDefinition, type ServiceDefinition } from "@grpc/proto-loader";
-import { protoPath as HEALTH_PROTO } from "grpc-health-check";
 
 export const GUARD_PROTO = fileURLToPath(new URL("../../schemas/guard/guard.proto", import.meta.url));
+const HEALTH_PROTO = fileURLToPath(new URL("../../schemas/grpc-health.proto", import.meta.url));
 export const GUARD_SERVICE = "tercet.guard.v1.Guard";
 
 /** Names keep their case and unset fields stay absent, so a decoded message is what its JSON twin would be. */

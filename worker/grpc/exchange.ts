@@ -44,6 +44,7 @@ export class Exchange {
       this.stream.once("end", () => reject(malformed("The call ended without a request. Send one message.")));
       this.stream.once("data", resolve);
     });
+    this.call.hold(bytes.length);
     return this.decode(bytes);
   }
 

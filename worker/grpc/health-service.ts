@@ -19,10 +19,7 @@ type Watch = ServerWritableStream<Question, { status: State }>;
 
 const isKnown = ({ service = "" }: Question): boolean => SERVICES.includes(service);
 
-/**
- * The standard health service, which says what `/v1/ready` does. The library's own has to have its status
- * pushed to it, and never ends a watch, which would hold up every shutdown.
- */
+/** The standard health service, which says what `/v1/ready` does. A watch ends when the server begins to stop. */
 export function addHealthService(server: Server, service: GuardService, closing: AbortSignal): void {
   /** With what each was last told. */
   const watches = new Map<Watch, State | undefined>();
@@ -62,10 +59,6 @@ export function addHealthService(server: Server, service: GuardService, closing:
     ): Promise<void> {
       if (isKnown(request)) answer(null, { status: await probe() });
       else answer({ code: status.NOT_FOUND, details: `There is no such service. Ask for ${GUARD_SERVICE}.` });
-    },
-    async List(_call: unknown, answer: sendUnaryData<object>): Promise<void> {
-      const health = { status: await probe() };
-      answer(null, { statuses: Object.fromEntries(SERVICES.map((name) => [name, health])) });
     },
     Watch(watch: Watch): void {
       if (watches.size >= MOST_WATCHES) {
