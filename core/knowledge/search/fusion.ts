@@ -1,4 +1,4 @@
-/** Scores by chunk id. Only their order counts in a fusion. */
+/** Scores by chunk id. */
 export type Scores = ReadonlyMap<number, number>;
 
 /** The larger, the less the first few ranks stand out from the rest. */
@@ -11,6 +11,23 @@ export function ranked(scores: Scores): number[] {
 
 export function scoresOf(hits: readonly { id: number; score: number }[]): Scores {
   return new Map(hits.map(({ id, score }) => [id, score]));
+}
+
+/** How far the best score lies ahead of the second, for the best alone. Without a second, the bar is `floor`. */
+export function leadOf(scores: Scores, floor: number): Scores {
+  const [first, second] = ranked(scores);
+  if (first === undefined) return new Map();
+  return new Map([[first, scores.get(first)! - (second === undefined ? floor : scores.get(second)!)]]);
+}
+
+/** Adds weighted scores to those of `base`. An id that `base` lacks is left out. */
+export function addScores(base: Scores, ...extras: readonly [Scores, weight: number][]): Scores {
+  return new Map(
+    [...base].map(([id, score]) => [
+      id,
+      extras.reduce((sum, [extra, weight]) => sum + weight * (extra.get(id) ?? 0), score),
+    ]),
+  );
 }
 
 /** Reciprocal-rank fusion, scaled so that the first of every ranking has 1. */

@@ -1,15 +1,19 @@
-// The first half of a search, which runs no model: BM25 and nearest vectors, again after feedback, and fused.
+// The first half of a search, which runs no model: BM25 and nearest vectors, again after feedback, fused and
+// smoothed. Feedback and smoothing serve a query with many answers, and would bury the one answer to a
+// look-up; so a chunk that leads the plain BM25 search is raised by its lead.
 import type { KnowledgeStore } from "../knowledge-store.ts";
 import { type TermWeights, weighEvenly } from "./bm25-index.ts";
 import { type Candidate, readCandidates } from "./candidates.ts";
 import { expandTerms, expandVector, FEEDBACK_CHUNKS } from "./feedback.ts";
-import { fuseRanks, ranked, type Scores, scoresOf } from "./fusion.ts";
+import { addScores, fuseRanks, leadOf, ranked, type Scores, scoresOf } from "./fusion.ts";
 import { searchTerms } from "./search-terms.ts";
 import { smooth } from "./smoothing.ts";
 import type { TenantIndex } from "./tenant-index.ts";
 
 const FROM_EACH_SIDE = 100;
 const CANDIDATES = 60;
+/** For a lead of the whole score. */
+const BM25_LEAD = 0.7;
 
 export interface Question {
   readonly tenant: string;
@@ -19,12 +23,14 @@ export interface Question {
 }
 
 export interface Gathered {
-  readonly candidates: readonly Candidate[];
+  readonly candidates: ReadonlyMap<number, Candidate>;
+  /** Of every candidate. */
   readonly scores: Scores;
   readonly asked: TermWeights;
-  /** Of the query as it was asked. */
-  readonly lexical: Scores;
-  readonly cosines: Scores;
+  /** The candidates that match best the query as it was asked, which a reranker must see whatever their score. */
+  readonly closest: readonly number[];
+  /** The vectors of the chunks that match it best. */
+  readonly closestVectors: readonly Float32Array[];
   /** False if a chunk was replaced or removed between its being found and its being read. */
   readonly isWhole: boolean;
 }
@@ -40,25 +46,35 @@ export async function gather(
     scoresOf(index.lexical.search(terms, depth)),
     scoresOf(near ? await index.nearest(near, depth) : []),
   ];
-  const rarity = (term: string): number => index.lexical.rarity(term);
+  const rarities = new Map<string, number>();
+  const rarity = (term: string): number =>
+    rarities.get(term) ?? rarities.set(term, index.lexical.rarity(term)).get(term)!;
 
   const asked = weighEvenly(searchTerms(question.text));
-  const [lexical, cosines] = await search(asked, vector);
-  const bestIds = ranked(fuseRanks([lexical, cosines])).slice(0, FEEDBACK_CHUNKS);
-  const best = await readCandidates(store, tenant, bestIds);
-  const vectors = vector && (await store.vectors(tenant, index.embedder!, bestIds));
+  const [lexical, dense] = await search(asked, vector);
+  const best = ranked(fuseRanks([lexical, dense])).slice(0, FEEDBACK_CHUNKS);
+  const closest = [...new Set([best, ranked(lexical), ranked(dense)].flatMap((ids) => ids.slice(0, 1)))];
+  const [lenders, vectors] = await Promise.all([
+    readCandidates(store, tenant, best),
+    vector && store.vectors(tenant, index.embedder!, [...new Set([...best, ...closest])]),
+  ]);
+  const lent = best.flatMap((id) => vectors?.get(id) ?? []);
   const fused = fuseRanks(
-    await search(
-      expandTerms(asked, best, rarity),
-      vector &&
-        expandVector(
-          vector,
-          bestIds.flatMap((id) => vectors!.get(id) ?? []),
-        ),
-    ),
+    await search(expandTerms(asked, lenders, rarity), vector && expandVector(vector, lent)),
   );
-  const ids = ranked(fused).slice(0, Math.max(CANDIDATES, 2 * topK));
-  const candidates = await readCandidates(store, tenant, ids);
-  const scores = smooth(fused, candidates, rarity);
-  return { candidates, scores, asked, lexical, cosines, isWhole: candidates.length === ids.length };
+
+  const ids = [...new Set([...ranked(fused).slice(0, Math.max(CANDIDATES, 2 * topK)), ...closest])];
+  const found = await readCandidates(store, tenant, ids);
+  const candidates = new Map(found.map((candidate) => [candidate.id, candidate]));
+  return {
+    candidates,
+    scores: addScores(smooth(fused, found, rarity), [
+      leadOf(lexical, 0),
+      BM25_LEAD / Math.max(Number.EPSILON, ...lexical.values()),
+    ]),
+    asked,
+    closest: closest.filter((id) => candidates.has(id)),
+    closestVectors: [...(vectors?.values() ?? [])],
+    isWhole: found.length === ids.length,
+  };
 }

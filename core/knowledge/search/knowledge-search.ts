@@ -1,11 +1,16 @@
+import type { Passage } from "../../../schemas/guard/review.ts";
 import { untilAborted } from "../../common/until-aborted.ts";
 import type { KnowledgeState, KnowledgeStore, Vectors } from "../knowledge-store.ts";
 import type { Retrieval, RetrievalOptions } from "../retriever.ts";
 import { Backfill } from "./backfill.ts";
-import { type Gathered, gather } from "./gather.ts";
+import { confidenceOf, type Signs } from "./confidence.ts";
+import { gather } from "./gather.ts";
 import type { Embedder, SearchModels } from "./models.ts";
-import { rank } from "./rank.ts";
-import { tenantEmbedders } from "./tenant-embedder.ts";
+import { bestPassages } from "./passages.ts";
+import { rememberScores } from "./remember-scores.ts";
+import { rerank } from "./rerank.ts";
+import { signsOf } from "./signs.ts";
+import { type TenantEmbedder, tenantEmbedders } from "./tenant-embedder.ts";
 import { TenantIndex } from "./tenant-index.ts";
 import type { VectorBackend } from "./vector-backend.ts";
 
@@ -25,7 +30,7 @@ export interface KnowledgeSearchOptions {
 }
 
 export interface SearchOptions extends RetrievalOptions {
-  /** Whether each document's best chunk comes before any document's second. */
+  /** Whether a document's further chunks make way for other documents. */
   readonly spread?: boolean | undefined;
 }
 
@@ -41,6 +46,7 @@ export class KnowledgeSearch {
   readonly #store: KnowledgeStore;
   readonly #options: KnowledgeSearchOptions;
   readonly #embedderOf: ReturnType<typeof tenantEmbedders> | undefined;
+  readonly #rerankerOf: ReturnType<typeof rememberScores> | undefined;
   /** In the order of their last use. */
   readonly #opened = new Map<string, Opened>();
 
@@ -49,44 +55,55 @@ export class KnowledgeSearch {
     this.#store = store;
     this.#options = options;
     this.#embedderOf = this.models.embedder && tenantEmbedders(store, this.models.embedder);
+    this.#rerankerOf = this.models.reranker && rememberScores(this.models.reranker);
   }
 
-  /** The vectors to store with a tenant's chunks, or nothing if there is no embedder. */
+  /** What a tenant's vectors are made with now, or nothing if there is no embedder. */
+  async embedderOf(tenant: string): Promise<TenantEmbedder | undefined> {
+    return this.#embedderOf?.(tenant, (await this.#store.state(tenant)).tuned);
+  }
+
+  /** The vectors to store with a tenant's chunks. */
   async embed(tenant: string, texts: readonly string[], signal?: AbortSignal): Promise<Vectors | undefined> {
-    const embedder = await this.#embedderOf?.(tenant, (await this.#store.state(tenant)).tuned);
+    const embedder = await this.embedderOf(tenant);
     return embedder && { embedder: embedder.name, vectors: await embedder.embed(texts, "passage", signal) };
   }
 
   /** It sees every write that was acknowledged before it began, and never two versions of one document. */
   async retrieve(query: string, options: SearchOptions): Promise<Retrieval> {
+    const { passages, signs } = await this.examine(query, options);
+    return { passages, confidence: signs ? confidenceOf(signs) : 0 };
+  }
+
+  /** The passages, and if there are any, what their confidence is made from. */
+  async examine(query: string, options: SearchOptions): Promise<{ passages: Passage[]; signs?: Signs }> {
+    const { tenant, topK, signal } = options;
     for (let retries = 0; ; retries++) {
-      options.signal?.throwIfAborted();
-      const state = await this.#store.state(options.tenant);
-      if (state.chunks === 0) return { passages: [], confidence: 0 };
-      const embedder = await this.#embedderOf?.(options.tenant, state.tuned);
-      const gathered = await this.#gather(query, options, state, embedder);
-      const isSettled = gathered.isWhole && (await this.#store.state(options.tenant)).tuned === state.tuned;
-      if (isSettled || retries === MOST_RETRIES)
-        return rank(query, gathered, { ...this.models, embedder }, options);
+      signal?.throwIfAborted();
+      const state = await this.#store.state(tenant);
+      if (state.chunks === 0) return { passages: [] };
+      const embedder = await this.#embedderOf?.(tenant, state.tuned);
+      const [index, [vector] = []] = await Promise.all([
+        untilAborted(this.#indexAt(tenant, state, embedder), signal),
+        embedder?.embed([query], "query", signal),
+      ]);
+      const gathered = await gather({ tenant, text: query, vector, topK }, index, this.#store);
+      const isSettled = gathered.isWhole && (await this.#store.state(tenant)).tuned === state.tuned;
+      if (!isSettled && retries < MOST_RETRIES) continue;
+      if (gathered.candidates.size === 0) return { passages: [] };
+
+      const models = { ...this.models, reranker: this.#rerankerOf?.(tenant) };
+      const { scores, logits } = await rerank(gathered, query, models, options);
+      return {
+        passages: bestPassages(gathered.candidates, scores, options),
+        signs: signsOf({ gathered, chunks: state.chunks, models, embedder, vector, logits }),
+      };
     }
   }
 
   /** Frees the indexes, and stops the work in the background. A later search builds them again. */
   close(): void {
     for (const tenant of this.#opened.keys()) this.#drop(tenant);
-  }
-
-  async #gather(
-    text: string,
-    { tenant, topK, signal }: SearchOptions,
-    state: KnowledgeState,
-    embedder: Embedder | undefined,
-  ): Promise<Gathered> {
-    const [index, vectors] = await Promise.all([
-      untilAborted(this.#indexAt(tenant, state, embedder), signal),
-      embedder?.embed([text], "query", signal),
-    ]);
-    return gather({ tenant, text, vector: vectors?.[0], topK }, index, this.#store);
   }
 
   async #indexAt(

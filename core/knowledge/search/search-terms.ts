@@ -24,7 +24,7 @@ export function searchTerms(text: string): string[] {
 }
 
 /** Without separators, so that `XK-22B` finds `xk22b`. */
-export function codesIn(text: string): string[] {
+function codesIn(text: string): string[] {
   if (!/[\d_]/.test(text)) return [];
   return (text.match(COMPOUND) ?? [])
     .filter((word) => word.length <= LONGEST_CODE && /[\d_]/.test(word) && /[a-z]|\d[-/]\d+[-/]/i.test(word))

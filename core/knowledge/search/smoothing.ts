@@ -1,20 +1,29 @@
 // Chunks that are alike tend to bear on the same queries, so each takes part of its score from its nearest
-// neighbours among the candidates.
+// neighbours among the candidates of other documents, and a little from the best other chunk of its own.
 import type { Candidate } from "./candidates.ts";
 import type { Scores } from "./fusion.ts";
 import { topScores } from "./top-scores.ts";
 
 const NEIGHBOURS = 5;
 const FROM_NEIGHBOURS = 0.4;
+const FROM_OWN_DOCUMENT = 0.15;
 
 export function smooth(
   scores: Scores,
   candidates: readonly Candidate[],
   rarity: (term: string) => number,
 ): Scores {
-  const own = candidates.map(({ id }) => scores.get(id) ?? 0);
+  const plain = candidates.map(({ id }) => scores.get(id) ?? 0);
+  const siblings = candidates.map(({ doc_id }, index) =>
+    candidates.flatMap((other, place) => (place !== index && other.doc_id === doc_id ? place : [])),
+  );
+  const own = plain.map(
+    (score, index) =>
+      score + FROM_OWN_DOCUMENT * Math.max(0, ...siblings[index]!.map((place) => plain[place]!)),
+  );
   return new Map(
     similarities(candidates, rarity).map((cosines, index) => {
+      for (const place of siblings[index]!) cosines[place] = 0;
       let borrowed = 0;
       let total = 0;
       for (const other of topScores(cosines, NEIGHBOURS, 0)) {

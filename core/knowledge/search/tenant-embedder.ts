@@ -1,26 +1,40 @@
 import type { KnowledgeStore } from "../knowledge-store.ts";
-import { applyTuning, isTunedFrom, readTuning } from "../tuning/tuning.ts";
+import { isTunedFrom, Tuning } from "../tuning/tuning.ts";
 import type { Embedder } from "./models.ts";
 
 /** A tuning takes about 0.6 MB. */
 const MOST_KEPT = 64;
 
+export interface TenantEmbedder extends Embedder {
+  /** The base embedder's vector for the text that has this one. */
+  toBase(vector: Float32Array): Float32Array;
+}
+
+export function tunedEmbedder(base: Embedder, name: string, tuning: Tuning): TenantEmbedder {
+  return {
+    name,
+    embed: async (...call) => (await base.embed(...call)).map((vector) => tuning.apply(vector)),
+    toBase: (vector) => tuning.undo(vector),
+  };
+}
+
 /** Gives each tenant its own tuned embedder, or the base one if it has none that was tuned from that. */
 export function tenantEmbedders(
   store: KnowledgeStore,
   base: Embedder,
-): (tenant: string, tuned: string | null) => Promise<Embedder> {
-  const kept = new Map<string, Embedder>();
+): (tenant: string, tuned: string | null) => Promise<TenantEmbedder> {
+  const plain: TenantEmbedder = {
+    name: base.name,
+    embed: (...call) => base.embed(...call),
+    toBase: (vector) => vector,
+  };
+  const kept = new Map<string, TenantEmbedder>();
   return async (tenant, tuned) => {
-    if (tuned === null || !isTunedFrom(base.name, tuned)) return base;
+    if (tuned === null || !isTunedFrom(base.name, tuned)) return plain;
     const known = kept.get(tenant);
     if (known?.name === tuned) return known;
     const { name, weights } = (await store.tunedEmbedder(tenant))!;
-    const matrix = readTuning(weights);
-    const embedder: Embedder = {
-      name,
-      embed: async (...call) => (await base.embed(...call)).map((vector) => applyTuning(matrix, vector)),
-    };
+    const embedder = tunedEmbedder(base, name, Tuning.read(weights));
     if (kept.size >= MOST_KEPT) kept.delete(kept.keys().next().value!);
     kept.set(tenant, embedder);
     return embedder;

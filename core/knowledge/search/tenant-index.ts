@@ -8,6 +8,7 @@ import type { VectorBackend, VectorHit } from "./vector-backend.ts";
 
 /** About 10 ms of work, after which the event loop gets a turn. */
 const CHUNKS_AT_ONCE = 128;
+const TITLE_TERMS = 10;
 
 export interface TenantIndexOptions {
   readonly store: KnowledgeStore;
@@ -85,9 +86,10 @@ export class TenantIndex {
   /** New chunks go in before old ones come out. Applying a page twice, as after a failure, does no harm. */
   async #apply(documents: Changes["documents"]): Promise<void> {
     const chunks = documents.flatMap((document) => document.chunks);
+    const openings = new Set(documents.map((document) => document.chunks[0]?.id));
     for (let first = 0; first < chunks.length; first += 2 * CHUNKS_AT_ONCE) {
       if (first > 0) await nextTurn();
-      await this.#add(chunks.slice(first, first + 2 * CHUNKS_AT_ONCE));
+      await this.#add(chunks.slice(first, first + 2 * CHUNKS_AT_ONCE), openings);
     }
     const replaced = documents.flatMap(({ doc_id, chunks }) => {
       const { first, count } = this.#documents.get(doc_id) ?? { first: 0, count: 0 };
@@ -101,10 +103,11 @@ export class TenantIndex {
     }
   }
 
-  async #add(chunks: Changes["documents"][number]["chunks"]): Promise<void> {
+  async #add(chunks: Changes["documents"][number]["chunks"], openings: ReadonlySet<unknown>): Promise<void> {
     for (const { id, text, vector } of chunks) {
       // A document is listed again when it is given vectors.
-      if (!this.lexical.has(id)) this.lexical.set(id, searchTerms(text));
+      if (!this.lexical.has(id))
+        this.lexical.set(id, openings.has(id) ? withTitle(searchTerms(text)) : searchTerms(text));
       this.#lastId = Math.max(this.#lastId, id);
       if (!vector) this.lastWithoutVector = Math.max(this.lastWithoutVector, id);
     }
@@ -113,6 +116,11 @@ export class TenantIndex {
   }
 }
 
-export function nextTurn(): Promise<void> {
+/** A document opens with its title or its subject, so those terms count twice. A mere sentence has no title. */
+function withTitle(terms: readonly string[]): readonly string[] {
+  return terms.length > 3 * TITLE_TERMS ? terms.concat(terms.slice(0, TITLE_TERMS)) : terms;
+}
+
+function nextTurn(): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve));
 }

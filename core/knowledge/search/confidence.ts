@@ -1,0 +1,34 @@
+// The probability that a knowledge base holds what a query is about. Ranks say nothing of that, since
+// something always comes first, so it is a logistic regression on scores that mean the same for any query.
+// test/bench/knowledge/abstention.ts fits the weights, with on-topic and off-topic queries in equal numbers.
+
+export interface Signs {
+  /** The largest share of the query's terms that one candidate holds. */
+  readonly overlap: number;
+  /** The logarithm of the number of chunks: the more there are, the closer the best comes by chance. */
+  readonly size: number;
+  /** The best cosine. Unset unless the embedder is the one that the weights were fitted with. */
+  readonly cosine?: number | undefined;
+  /** The cross-encoder's best logit. Unset unless it is the one that the weights were fitted with. */
+  readonly logit?: number | undefined;
+}
+
+export type ConfidenceFit = { readonly bias: number } & Signs;
+
+/** The first whose signs are all at hand is used. */
+const FITS: readonly ConfidenceFit[] = [
+  { bias: -3, overlap: 3, size: -0.3, cosine: 12, logit: 0.2 },
+  { bias: -4, overlap: 3, size: -0.3, cosine: 14 },
+  { bias: 0, overlap: 1, size: 0, logit: 1 },
+  { bias: -2, overlap: 8, size: -0.3 },
+];
+
+export function confidenceOf(signs: Signs, fits = FITS): number {
+  const sums = fits.map(({ bias, ...weights }) =>
+    Object.entries(weights).reduce(
+      (sum, [name, weight]) => sum + weight! * (signs[name as keyof Signs] ?? Number.NaN),
+      bias,
+    ),
+  );
+  return 1 / (1 + Math.exp(-sums.find((sum) => !Number.isNaN(sum))!));
+}

@@ -1,0 +1,43 @@
+// The second half of a search: models read the best candidates beside the query. Their ranks are fused in
+// rather than put in place of the order, which ranks better than either alone.
+import { addScores, fuseRanks, leadOf, ranked, type Scores } from "./fusion.ts";
+import type { Gathered } from "./gather.ts";
+import type { Reranker, SearchModels } from "./models.ts";
+
+const FEWEST_READ = 5;
+const MOST_READ = 30;
+const READ_FOR_EACH_RESULT = 1.5;
+const RANK_WEIGHT = 0.2;
+/** For each logit by which the cross-encoder's best leads its second. */
+const LOGIT_LEAD = 0.05;
+
+export interface Reranked {
+  readonly scores: Scores;
+  /** The cross-encoder's, for the candidates that it read. */
+  readonly logits: Scores;
+}
+
+export async function rerank(
+  { candidates, scores, closest }: Gathered,
+  query: string,
+  models: Omit<SearchModels, "embedder">,
+  { topK, signal }: { topK: number; signal?: AbortSignal | undefined },
+): Promise<Reranked> {
+  const count = Math.min(MOST_READ, Math.max(FEWEST_READ, Math.ceil(READ_FOR_EACH_RESULT * topK)));
+  const ids = [...new Set([...ranked(scores).slice(0, count), ...closest])];
+  const texts = ids.map((id) => candidates.get(id)!.text);
+  const read = async (model: Reranker | undefined): Promise<Scores> => {
+    const given = model && ids.length > 0 ? await model.rerank(query, texts, signal) : [];
+    return new Map(given.map((score, place) => [ids[place]!, score]));
+  };
+  const [late, logits] = await Promise.all([read(models.lateInteraction), read(models.reranker)]);
+  return {
+    scores: addScores(
+      scores,
+      [fuseRanks([late]), RANK_WEIGHT],
+      [fuseRanks([logits]), RANK_WEIGHT],
+      [leadOf(logits, Math.min(...logits.values())), LOGIT_LEAD],
+    ),
+    logits,
+  };
+}
