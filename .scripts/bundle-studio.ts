@@ -1,5 +1,5 @@
 // Studio's page, with its scripts, styles and fonts. Every name but the page's holds a digest of the content.
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import { SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "../edge/studio/studio-files.ts";
 
@@ -30,7 +30,6 @@ export async function bundleStudio(outdir: string): Promise<void> {
   async function bundle(entry: string, define: Record<string, string> = {}): Promise<string[]> {
     const { outputs } = await Bun.build({
       entrypoints: [join(WEB, entry)],
-      outdir,
       target: "browser",
       minify: true,
       splitting: true,
@@ -48,7 +47,10 @@ export async function bundleStudio(outdir: string): Promise<void> {
         },
       ],
     });
-    return outputs.map(({ path }) => basename(path));
+    // The entry's style sheet holds those of its chunks too.
+    const used = outputs.filter(({ path }) => !path.endsWith(".css") || path.includes("studio-main-"));
+    for (const output of used) copies.set(basename(output.path), new Uint8Array(await output.arrayBuffer()));
+    return used.map(({ path }) => basename(path));
   }
 
   const named: Record<string, string> = {
@@ -61,6 +63,7 @@ export async function bundleStudio(outdir: string): Promise<void> {
   const main = (extension: string): string =>
     built.find((name) => name.startsWith("studio-main-") && name.endsWith(extension))!;
   const files = { script: main(".js"), styles: main(".css"), icon: copy(join(WEB, "icon.svg")) };
+  mkdirSync(outdir, { recursive: true });
   for (const [name, content] of copies) writeFileSync(join(outdir, name), content);
 
   // A static host may send no header, so the page repeats the policy, less what only a header can say.

@@ -7,7 +7,7 @@ export const STUDIO_PAGE = "studio.page";
 export const STUDIO_FOLDER = "studio";
 
 /** The page's scripts, styles and fonts, which the build names after their content. */
-export const BUILT_NAME = /^studio-[a-z\d-]+\.(js|css|woff2|svg|json|txt)$/;
+export const BUILT_NAME = /^studio-[a-z\d-]{1,80}\.(js|css|woff2|svg|json|txt)$/;
 
 const FIXED_NAMES = new Set([
   BUNDLE_MANIFEST,

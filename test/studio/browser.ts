@@ -33,9 +33,9 @@ export async function startStudio({ args = [], env = {}, dataDir = scratchFolder
   return { ...(await startListening(command, { env })), dataDir };
 }
 
-export function launchBrowser() {
+export function launchBrowser(args = []) {
   const { VK_ICD_FILENAMES: _, ...env } = process.env;
-  return chromium.launch({ executablePath: CHROMIUM, env });
+  return chromium.launch({ executablePath: CHROMIUM, env, args });
 }
 
 /**
@@ -118,4 +118,15 @@ export async function dropFiles(locator, files) {
     files.map(({ name, content }) => ({ name, base64: Buffer.from(content).toString("base64") })),
   );
   await locator.dispatchEvent("drop", { dataTransfer });
+}
+
+/** One text as people's programs save it, by the name of each form. */
+export function savedForms(text) {
+  const windows = text.replaceAll("\n", "\r\n");
+  return {
+    bom: Buffer.from(`\ufeff${windows}`),
+    "utf-16le": Buffer.from(`\ufeff${windows}`, "utf16le"),
+    "utf-16be": Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
+    "windows-1252": Buffer.from(windows, "latin1"),
+  };
 }

@@ -1,18 +1,14 @@
-import { decodeText } from "../../../core/common/decode-text.ts";
-import { messageOf, TercetError } from "../../../core/common/errors.ts";
+import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
+import { askThread } from "../shell/threads.ts";
 
-/** A chosen file's text, in whichever encoding it was saved. */
+/** A chosen file's text, in whichever encoding it was saved, with line feeds alone. A thread decodes it. */
 export async function readTextFile(file: File, maxBytes: number): Promise<string> {
   if (file.size > maxBytes) {
     const message = `${file.name} is ${formatBytes(file.size)}, and the limit is ${formatBytes(maxBytes)}. Choose a smaller file.`;
     throw new TercetError("file_too_large", message, { kind: "too_large" });
   }
-  const content = await file.arrayBuffer().catch((cause) => {
-    const message = `${file.name} cannot be read (${messageOf(cause)}). Choose a file, not a folder.`;
-    throw new TercetError("unreadable_file", message, { cause });
-  });
-  return decodeText(new Uint8Array(content), file.name);
+  return askThread("text-thread", file);
 }
 
 /** Hands the user a file to keep. */

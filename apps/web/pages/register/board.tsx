@@ -1,7 +1,7 @@
 import "./board.css";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { countOf } from "../../../../core/common/format.ts";
+import { inert } from "../../../../core/register/render/inert.ts";
 import type { RegisterReport, ReportRow } from "../../../../schemas/register/report.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { Notice } from "../../ui/notice.tsx";
@@ -9,7 +9,9 @@ import { useFilters } from "./filters.tsx";
 import { Identifier, LaneTag, laneTitle } from "./names.tsx";
 import { RowRequest } from "./row-request.tsx";
 
-/** The five lanes side by side. Choosing a row opens its request. */
+const MATERIALISED = "Request materialised";
+
+/** The five lanes, each with its rows. Choosing a row opens its request. */
 export function Board({ report, isDraft }: { report: RegisterReport; isDraft: boolean }): VNode {
   const [open, setOpen] = useState<ReportRow>();
   const { kept, controls, nothing } = useFilters(
@@ -33,18 +35,21 @@ export function Board({ report, isDraft }: { report: RegisterReport; isDraft: bo
       )}
       {controls}
       {nothing || (
-        <div class="board">
+        <div class="panel board">
           {report.lanes.map(({ lane, selection_rule, rows: all }) => {
             const rows = all.filter((row) => kept.includes(row));
             return (
               <section key={lane} aria-label={`Lane ${lane.slice(0, 2)}`}>
-                <p class="row board-count">
+                <div class="lane-head">
                   <LaneTag lane={lane} />
-                  {rows.length < all.length && `${rows.length} of `}
-                  {countOf(all.length, "row")}
-                </p>
-                <h3>{laneTitle(lane)}</h3>
-                <p class="small muted">{selection_rule}</p>
+                  <h3>{laneTitle(lane)}</h3>
+                  <span class="small muted number">
+                    {rows.length < all.length && `${rows.length} of `}
+                    {all.length}
+                    <span class="visually-hidden"> in this lane</span>
+                  </span>
+                  <p class="small muted">{inert(selection_rule)}</p>
+                </div>
                 <ul class="plain-list">
                   {rows.map((row) => (
                     <li key={row.configuration}>
@@ -57,10 +62,18 @@ export function Board({ report, isDraft }: { report: RegisterReport; isDraft: bo
           })}
         </div>
       )}
-      <p class="small muted">
-        {report.notice} Observed at {report.observed_at}; seal{" "}
-        <code title={report.payload_sha256}>{report.payload_sha256.slice(0, 12)}</code>.
-      </p>
+      <div class="small muted">
+        <div class="row board-key">
+          <p>{report.notice}</p>
+          <p>
+            <Icon name="file" /> {MATERIALISED}
+          </p>
+        </div>
+        <p>
+          Observed at {report.observed_at}. Seal{" "}
+          <code title={report.payload_sha256}>{report.payload_sha256.slice(0, 12)}</code>.
+        </p>
+      </div>
       {open && <RowRequest row={open} onClose={() => setOpen(undefined)} />}
     </>
   );
@@ -72,12 +85,13 @@ function Card({ row, onOpen }: { row: ReportRow; onOpen(): void }): VNode {
       <strong>
         <Identifier name={row.configuration} />
       </strong>
-      <span>{row.requested_owner_project}</span>
       {row.request_id && (
-        <span>
-          <Icon name="file" /> Request materialised
+        <span title={MATERIALISED}>
+          <Icon name="file" />
+          <span class="visually-hidden">{MATERIALISED}</span>
         </span>
       )}
+      <small>{row.requested_owner_project}</small>
     </button>
   );
 }

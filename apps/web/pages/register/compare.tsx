@@ -1,7 +1,6 @@
 import "./compare.css";
 import type { ComponentChildren, VNode } from "preact";
 import { groupsOf, headline, summaries } from "../../../../core/register/render/diff-text.ts";
-import { inert } from "../../../../core/register/render/inert.ts";
 import type { RegisterDiff } from "../../../../schemas/register/diff.ts";
 import { useAction, useResource } from "../../api/resource.ts";
 import { askThread } from "../../shell/threads.ts";
@@ -10,7 +9,7 @@ import { DropTarget, FileButton, FileDrop } from "../../ui/file-drop.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { Empty, Failure, Loading } from "../../ui/states.tsx";
 import { desk, readRegister } from "./desk.ts";
-import { Identifier, LaneTag } from "./names.tsx";
+import { Identifier, LaneTag, Message } from "./names.tsx";
 import type { RegisterFile } from "./tasks.ts";
 
 /** What moved between an earlier register and the open one, and why. */
@@ -69,7 +68,9 @@ function Differences({ before, after }: { before: RegisterFile; after: RegisterF
   }
   return (
     <div class="panel changes">
-      <p role="status">{headline(diff)}</p>
+      <p role="status">
+        <Message text={headline(diff)} />
+      </p>
       {groupsOf(diff).map(({ names, move, points }) => (
         <Change key={names[0]} title={<Identifier name={names.join(", ")} />} points={points}>
           {move ? (
@@ -100,7 +101,9 @@ function Change(props: {
       </div>
       <ul>
         {props.points.map((point, at) => (
-          <li key={at}>{inert(point)}</li>
+          <li key={at}>
+            <Message text={point} />
+          </li>
         ))}
       </ul>
     </div>

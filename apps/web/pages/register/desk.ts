@@ -41,10 +41,7 @@ export async function openFiles(files: readonly File[]): Promise<void> {
 
 /** The kinds of slip that a hand edit leaves. */
 const SLIPS: readonly [from: string, to: string][] = [
-  [
-    '"next_gate": "supply_physical_sample_envelope",\n        "',
-    '"next_gate": "supply_physical_sample_envelop",\n        "',
-  ],
+  ['"supply_physical_sample_envelope"', '"supply_physical_sample_envelop"'],
   ['"structural_plan_accepted": true', '"structural_plan_accepted": false'],
   ['"actionable": false', '"actionable": "false"'],
 ];
@@ -57,13 +54,13 @@ export async function openExample(withSlips: boolean): Promise<void> {
     withSlips
       ? {
           file: {
-            name: "example-with-mistakes.json",
+            name: "invented-with-mistakes.json",
             text: SLIPS.reduce((text, slip) => text.replace(...slip), sound),
           },
         }
       : {
-          file: { name: "example-march.json", text: sound },
-          earlier: { name: "example-february.json", text: previous },
+          file: { name: "invented-march.json", text: sound },
+          earlier: { name: "invented-february.json", text: previous },
         },
   );
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { inert } from "../../../../core/register/render/inert.ts";
 import type { Finding } from "../../../../schemas/register/validation.ts";
 
-const LINES_AROUND = 3;
+const LINES_AROUND = 2;
 /** A minified register is one line, which is cut to this much on either side of the mark. */
 const MOST_CHARACTERS = 120;
 

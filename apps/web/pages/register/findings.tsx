@@ -3,7 +3,6 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { countOf } from "../../../../core/common/format.ts";
 import { LINE_END } from "../../../../core/register/json/lines.ts";
-import { inert } from "../../../../core/register/render/inert.ts";
 import { listOf } from "../../../../core/register/words.ts";
 import type { Finding, Validation } from "../../../../schemas/register/validation.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -12,6 +11,7 @@ import { Notice, WithCode } from "../../ui/notice.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { Excerpt } from "./excerpt.tsx";
 import { useFilters } from "./filters.tsx";
+import { Message } from "./names.tsx";
 import type { RegisterFile } from "./tasks.ts";
 
 const FINDINGS_AT_ONCE = 50;
@@ -73,7 +73,9 @@ function FindingText({ finding }: { finding: Finding }): VNode {
         </Badge>
         <code>{rule}</code>
       </p>
-      <p>{inert(message)}</p>
+      <p>
+        <Message text={message} />
+      </p>
       <p class="small muted">
         Line {line}, column {column}
         {otherLines.length > 0 &&

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { inert } from "../../../../core/register/render/inert.ts";
 import { shortLane } from "../../../../core/register/words.ts";
 
 /** `supply_physical_payload` as `Supply physical payload`. */
@@ -22,4 +23,13 @@ export function LaneTag({ lane }: { lane: string }): VNode {
 /** An identifier as the file has it, which may break after an underscore. */
 export function Identifier({ name }: { name: string }): VNode {
   return <>{name.split(/(?<=_)/).flatMap((part, at) => [part, <wbr key={at} />])}</>;
+}
+
+/** A quoted value, a digest, or a field's name. */
+const LITERAL = /("(?:[^"\\]|\\.)*"|\b[\da-f]{12,}\b|\b[A-Za-z][A-Za-z\d]*_[\w.[\]]*[\w\]])/;
+
+/** A message, with what it cites from the file set as code. */
+export function Message({ text }: { text: string }): VNode {
+  const parts = inert(text).split(LITERAL);
+  return <>{parts.map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
 }

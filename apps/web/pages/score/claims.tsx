@@ -1,6 +1,6 @@
 import "./claims.css";
 import { Fragment, type VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { VerifiedClaim } from "../../../../schemas/guard/review.ts";
 import { Button } from "../../ui/button.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -14,10 +14,9 @@ const CLAIMS_A_PART = 40;
 const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 /** The answer with its claims marked, and the evidence for the chosen one: at first, the first in doubt. */
-export function Claims({ check: { request, result } }: { check: Check }): VNode | null {
+export function Claims({ check: { request, result } }: { check: Check }): VNode {
   const { claims } = result;
   const [choice, setChoice] = useState<{ request: object; at: number; byKey: boolean }>();
-  if (claims.length === 0) return null;
   const inDoubt = claims.findIndex(({ verdict }) => verdict !== "supported");
   const chosen = choice?.request === request && claims[choice.at] ? choice.at : Math.max(0, inDoubt);
   const choose = (at: number, byKey = false): void =>
@@ -25,6 +24,15 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
   const first = chosen - (chosen % CLAIMS_A_PART);
   const part = claims.slice(first, first + CLAIMS_A_PART);
   let written = claims[first - 1]?.end ?? 0;
+
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const [box, marked] = [list.current!, list.current!.querySelector<HTMLElement>("[aria-checked=true]")!];
+    if (choice?.byKey && choice.request === request) marked.focus();
+    // Only the list scrolls: the page must stay where the user is typing.
+    else if (marked.offsetTop < box.scrollTop || marked.offsetTop > box.scrollTop + box.clientHeight)
+      box.scrollTop = marked.offsetTop - box.clientHeight / 3;
+  }, [chosen, request]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = STEPS[event.key];
@@ -39,7 +47,6 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
     const before = request.response.slice(written, from);
     written = Math.max(from, end);
     const { tone, icon, label } = VERDICTS[verdict];
-    const takesFocus = at === chosen && choice?.byKey && choice.request === request;
     return (
       <Fragment key={at}>
         {before}
@@ -51,7 +58,6 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
           tabIndex={at === chosen ? 0 : -1}
           data-tone={tone}
           data-verdict={verdict}
-          ref={takesFocus ? focus : undefined}
           onClick={() => choose(at)}
           onKeyDown={onKeyDown}
         >
@@ -68,7 +74,7 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
 
   return (
     <>
-      <div class="prose claims" role="radiogroup" aria-label="Claims">
+      <div ref={list} class="prose claims" role="radiogroup" aria-label="Claims">
         {part.map(mark)}
         {first + CLAIMS_A_PART < claims.length ? " …" : request.response.slice(written).trimEnd()}
       </div>
@@ -90,8 +96,4 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
       />
     </>
   );
-}
-
-function focus(element: HTMLElement | null): void {
-  element?.focus();
 }

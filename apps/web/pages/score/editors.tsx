@@ -27,7 +27,7 @@ export function Editors({
     <div class="stack editors">
       <Editor
         name="Source"
-        placeholder="Paste or drop what the answer should rest on: prose, a table or JSON."
+        placeholder="Paste or drop the source: prose, a table or JSON."
         text={texts.source}
         onChange={(source) => onChange({ source })}
       />
@@ -64,8 +64,7 @@ function Editor({ name, placeholder, text, onChange, children }: EditorProps): V
   const [textAtOpening, setTextAtOpening] = useState("");
   const opening = useAction(async ([file]: [File, ...File[]]) => {
     setTextAtOpening(text);
-    // A text area holds line feeds alone.
-    onChange((await readTextFile(file, MOST_FILE_BYTES)).replace(/\r\n?/g, "\n"));
+    onChange(await readTextFile(file, MOST_FILE_BYTES));
   });
   const isLong = text.length > MOST_EDITABLE;
 

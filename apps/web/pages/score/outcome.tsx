@@ -83,7 +83,7 @@ function Result({ check }: { check: Check }): VNode {
       {check.result.notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      {isReplaying ? <Replay check={check} /> : <Claims check={check} />}
+      {isReplaying ? <Replay check={check} /> : check.result.claims.length > 0 && <Claims check={check} />}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import "./page.css";
 import type { VNode } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Tier } from "../../../../core/guard/checking/checker.ts";
 import { useHost } from "../../api/host.ts";
 import { createStore } from "../../shell/store.ts";
@@ -31,16 +31,19 @@ export function ScorePage(): VNode {
     if (wantsModel && model.get().stage === "idle") void loadModel(host);
   }, [wantsModel]);
 
+  const layout = useRef<HTMLDivElement>(null);
+  function pick(example: Texts): void {
+    desk.set({ own, example });
+    // On a phone the result is below both texts, where its change would go unseen.
+    const result = layout.current!.lastElementChild!;
+    if (result.getBoundingClientRect().top > innerHeight) result.scrollIntoView();
+  }
+
   const examples = (
     <fieldset class="row score-examples">
       <legend>Examples</legend>
       {EXAMPLES.map(({ label, texts }) => (
-        <Button
-          key={label}
-          small
-          aria-pressed={texts === example}
-          onClick={() => desk.set({ own, example: texts })}
-        >
+        <Button key={label} small aria-pressed={texts === example} onClick={() => pick(texts)}>
           {label}
         </Button>
       ))}
@@ -52,8 +55,8 @@ export function ScorePage(): VNode {
     </fieldset>
   );
   return (
-    <Page title="Score" lead="Check an answer against its source, claim by claim." actions={examples}>
-      <div class="score">
+    <Page title="Score" lead="Check each claim against its source." actions={examples}>
+      <div class="score" ref={layout}>
         <Editors
           texts={texts}
           onChange={(change) => {
@@ -61,12 +64,7 @@ export function ScorePage(): VNode {
             desk.set({ own: { ...(now.example ?? now.own), ...change } });
           }}
         />
-        <Outcome
-          request={request}
-          tier={tier}
-          onTier={setTier}
-          onExample={() => desk.set({ own, example: EXAMPLES[0]!.texts })}
-        />
+        <Outcome request={request} tier={tier} onTier={setTier} onExample={() => pick(EXAMPLES[0]!.texts)} />
       </div>
     </Page>
   );

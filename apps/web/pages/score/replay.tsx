@@ -40,7 +40,14 @@ export function Replay({ check }: { check: Check }): VNode {
           <h3>The model writes</h3>
           <p class="prose">
             {tail(written.slice(0, decided))}
-            {halt ? <del>{halt.claim}</del> : <span class="replay-held">{tail(open)}</span>}
+            {halt ? (
+              <>
+                {/^\s*/.exec(open)}
+                <del>{tail(halt.claim)}</del>
+              </>
+            ) : (
+              <span class="replay-held">{tail(open)}</span>
+            )}
           </p>
         </section>
         <section aria-label="What the reader sees">

@@ -28,7 +28,7 @@ export function TierStatus({ tier, checking }: { tier: Tier; checking: Checking 
 
   if (tier === "lite")
     return <Line>Names, numbers and negation, with no model. The text stays in this page.</Line>;
-  if (tier === "full" && needsKey) return trouble(<KeyForm onDone={chosen.reload} />);
+  if (tier === "full" && needsKey) return trouble(<KeyForm />);
   if (chosen.error)
     return trouble(<Failure title="This is lite's result." error={chosen.error} onRetry={chosen.reload} />);
   if (tier === "full") {
@@ -39,7 +39,7 @@ export function TierStatus({ tier, checking }: { tier: Tier; checking: Checking 
     return <Line icon="upload">Sent to the server, and read by {nameOf(chosen.data.result.model)}.</Line>;
   }
   if (local.stage === "idle")
-    return <Line>The text stays in this page. The model downloads once you add some.</Line>;
+    return <Line>The text stays in this page. The model starts to load when you add some.</Line>;
   if (local.stage === "failed") {
     const title = "The model did not load, so lite answers.";
     return trouble(<Failure title={title} error={local.error} onRetry={() => loadModel(host)} />);

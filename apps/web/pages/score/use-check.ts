@@ -8,6 +8,7 @@ import { api } from "../../api/client.ts";
 import { STUDIO_FILES } from "../../api/host.ts";
 import { type Resource, useResource } from "../../api/resource.ts";
 import { BrowserScorer } from "../../scorer/browser-scorer.ts";
+import { useNeedsKey } from "../../shell/key-entry.tsx";
 import { model } from "./model.ts";
 
 /** The model reads a few claims a second, so a longer answer waits for the user's word. */
@@ -42,6 +43,7 @@ const SERVER: Scorer = {
 
 export function useCheck(request: ReviewRequest | undefined, tier: Tier): Checking {
   const local = model.use();
+  const needsKey = useNeedsKey();
   const lite = useVerify(LITE, request);
 
   // Picking the server sends the texts that are there. Later ones go only when the user says so.
@@ -53,9 +55,11 @@ export function useCheck(request: ReviewRequest | undefined, tier: Tier): Checki
     (tier === "full"
       ? request !== whenPicked
       : tier === "edge" && (lite.data?.result.claims.length ?? 0) > MOST_CLAIMS_UNASKED);
-  const scorer = { lite: undefined, edge: local.stage === "ready" ? local.scorer : undefined, full: SERVER }[
-    tier
-  ];
+  const scorer = {
+    lite: undefined,
+    edge: local.stage === "ready" ? local.scorer : undefined,
+    full: needsKey ? undefined : SERVER,
+  }[tier];
   const chosen = useVerify(scorer, needsApproval ? undefined : lite.data?.request);
 
   const best = chosen.data ?? lite.data;
