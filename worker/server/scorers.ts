@@ -40,13 +40,14 @@ export class ServerScorers {
     const options = laneOptionsOf(config);
     const pause = (): Promise<void> => new Promise(setImmediate);
     const lite = { ...options, flushMs: 0, maxBatchBytes: SMALL_BYTES, pause };
+    const withModel = { ...options, maxBatchBytes: MEDIUM_BYTES, pause, concurrency: parts.infer.width };
     this.#parts = parts;
     this.#lanes = {
       small: new ReviewLane({ ...lite, concurrency: SMALL_BATCHES_AT_ONCE }),
       medium: new ReviewLane({ ...lite, concurrency: 2 }),
       large: new ReviewLane(lite),
-      edge: new ReviewLane({ ...options, maxBatchBytes: MEDIUM_BYTES, pause }),
-      full: new ReviewLane({ ...options, maxBatchBytes: MEDIUM_BYTES, pause }),
+      edge: new ReviewLane(withModel),
+      full: new ReviewLane(withModel),
     };
   }
 

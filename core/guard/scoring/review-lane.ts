@@ -20,8 +20,8 @@ export interface LaneOptions {
   readonly maxWaitMs: number;
   /** A batch takes no further review past this size. */
   readonly maxBatchBytes?: number;
-  /** How many batches may be under way. Defaults to 1. */
-  readonly concurrency?: number;
+  /** How many batches may be under way. Defaults to 1. A function is asked before each. */
+  readonly concurrency?: number | (() => number) | undefined;
   /** Awaited before each batch, so that scoring on this thread can let its event loop turn. */
   readonly pause?: () => Promise<void>;
 }
@@ -88,7 +88,7 @@ export class ReviewLane {
     );
     const { flushMs, maxBatch, pause } = this.#options;
     if (this.pending >= maxBatch || (pause && flushMs === 0)) void this.#drain();
-    else if (this.#running === 0) this.#timer ??= setTimeout(() => this.#drain(), flushMs);
+    else if (this.#hasRoom()) this.#timer ??= setTimeout(() => this.#drain(), flushMs);
     return findings;
   }
 
@@ -130,13 +130,18 @@ export class ReviewLane {
     else this.#lines.delete(tenant);
   }
 
+  #hasRoom(): boolean {
+    const { concurrency = 1 } = this.#options;
+    return this.#running < (typeof concurrency === "number" ? concurrency : concurrency());
+  }
+
   async #drain(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     if (this.#isDraining) return;
     this.#isDraining = true;
-    const { concurrency = 1, pause } = this.#options;
-    while (this.pending > 0 && this.#running < concurrency) {
+    const { pause } = this.#options;
+    while (this.pending > 0 && this.#hasRoom()) {
       if (pause) await pause();
       void this.#run(this.#nextBatch());
     }

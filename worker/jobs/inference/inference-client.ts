@@ -15,12 +15,16 @@ const REDIAL_MS = 50;
 
 type Operations = typeof INFERENCE_OPERATIONS;
 
-/** Calls one of the inference process's operations. The signal stops its work there too. */
-export type Infer = <Name extends keyof Operations>(
-  name: Name,
-  input: Parameters<Operations[Name]>[0],
-  signal?: AbortSignal,
-) => Promise<Awaited<ReturnType<Operations[Name]>>>;
+export interface Infer {
+  /** Calls one of the inference process's operations. The signal stops its work there too. */
+  <Name extends keyof Operations>(
+    name: Name,
+    input: Parameters<Operations[Name]>[0],
+    signal?: AbortSignal,
+  ): Promise<Awaited<ReturnType<Operations[Name]>>>;
+  /** How many processes take calls now, where there can be more than one. */
+  readonly width?: () => number;
+}
 
 /** @param locate Gives the socket's path, and may start the process on first use. */
 export function inferenceClient(locate: () => string): Infer {

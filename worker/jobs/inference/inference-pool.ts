@@ -96,7 +96,7 @@ export function inferencePool(authority: Authority, stack: AsyncDisposableStack)
     return best;
   }
 
-  return async (name, input, signal) => {
+  const infer: Infer = async (name, input, signal) => {
     refreshing ??= keepRefreshing();
     const deadline = SYSTEM.elapsed() + PATIENCE_MS;
     for (let deaths = 0; ; ) {
@@ -131,6 +131,8 @@ export function inferencePool(authority: Authority, stack: AsyncDisposableStack)
       await SYSTEM.sleep(RETRY_MS, signal);
     }
   };
+  const width = (): number => Math.max(1, [...members.values()].filter(({ isFit }) => isFit).length);
+  return Object.assign(infer, { width });
 }
 
 function newMember(endpoint: Endpoint): Member {
@@ -145,7 +147,7 @@ function isLoaded(state: unknown): boolean {
 function noProcess(): TercetError {
   return new TercetError(
     "inference_unavailable",
-    'No connected launcher keeps an inference process. Start one whose configuration has "inference", or use the lite tier.',
+    'No connected launcher keeps an inference process. Start one whose configuration has "inference".',
     { kind: "unavailable" },
   );
 }

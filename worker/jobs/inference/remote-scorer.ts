@@ -51,7 +51,13 @@ function remoteEngine(infer: Infer, choice: ModelChoice, facts: Omit<Checker, "c
   return {
     checker: {
       ...facts,
-      check: (requests, signal) => infer("check", { choice, requests }, signal),
+      // A result never depends on its batch, so each process can take a share.
+      async check(all, signal) {
+        const shares = sharesOf(all, infer.width?.() ?? 1);
+        return (
+          await Promise.all(shares.map((requests) => infer("check", { choice, requests }, signal)))
+        ).flat();
+      },
       pool() {
         throw new TercetError(
           "invalid_config",
@@ -66,4 +72,12 @@ function remoteEngine(infer: Infer, choice: ModelChoice, facts: Omit<Checker, "c
       infer: (pairs, signal) => infer("infer", { choice, pairs }, signal),
     },
   };
+}
+
+/** At most `count` runs of about one length, in order. */
+function sharesOf<Item>(items: readonly Item[], count: number): Item[][] {
+  const size = Math.ceil(items.length / count) || 1;
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) =>
+    items.slice(at * size, (at + 1) * size),
+  );
 }
