@@ -11,8 +11,8 @@ const SEEDS_PER_RUN = 1_000_000;
 
 describe(`simulation from seed ${SEED}`, () => {
   const faults = {};
-  async function expectSound(seed, crashAtPoint?) {
-    const outcome = await simulate(subject, seed, crashAtPoint);
+  async function expectSound(seed, crashAtPoint?, isCluster?) {
+    const outcome = await simulate(subject, seed, crashAtPoint, isCluster);
     expect({ seed, crashAtPoint, violations: outcome.violations }).toEqual({
       seed,
       crashAtPoint,
@@ -43,6 +43,23 @@ describe(`simulation from seed ${SEED}`, () => {
     HOUR_MS,
   );
 
+  test(
+    `${SCHEDULES / 4} of a cluster, with launchers that are cut off or hang, break no rule`,
+    async () => {
+      for (let run = 0; run < SCHEDULES / 4; run++) await expectSound(SEED * SEEDS_PER_RUN + run, 0, true);
+      console.log(faults);
+      const added = [
+        "launcher cut off",
+        "launcher hung",
+        "lost wake-up",
+        "doubled wake-up",
+        "unanswered commit",
+      ];
+      expect(Object.keys(faults)).toEqual(expect.arrayContaining(added));
+    },
+    HOUR_MS,
+  );
+
   test("a job that ends as its worker begins gives it no input", () => expectSound(101_001_306));
 
   test("a seed replays exactly", async () => {
@@ -63,6 +80,14 @@ describe("the checkers catch a planted bug", () => {
     });
     return import(outputs[0].path);
   }
+
+  const expectCaught = (isCluster) => async (_, rule, file, right, wrong) => {
+    const broken = await withBug(file, right, wrong);
+    let violations = [];
+    for (let seed = 0; seed < 1000 && violations.length === 0; seed++)
+      ({ violations } = await simulate(broken, seed, 0, isCluster));
+    expect(violations[0]).toMatch(rule);
+  };
 
   test.each([
     [
@@ -123,11 +148,57 @@ describe("the checkers catch a planted bug", () => {
       "!shouldRetry(error) ||",
       "true ||",
     ],
-  ])("%s", async (_, rule, file, right, wrong) => {
-    const broken = await withBug(file, right, wrong);
-    let violations = [];
-    for (let seed = 0; seed < 1000 && violations.length === 0; seed++)
-      ({ violations } = await simulate(broken, seed));
-    expect(violations[0]).toMatch(rule);
-  });
+  ])("%s", expectCaught(false));
+
+  test.each([
+    [
+      "a lease is written off early",
+      /capacity exceeded|not proven gone/,
+      "authority/roster.ts",
+      "CLOCK_DRIFT * leaseMs + MARGIN_MS",
+      "leaseMs / 2",
+    ],
+    [
+      "a hung launcher's workers have no fuse",
+      /capacity exceeded|not proven gone/,
+      "launcher/supervision.ts",
+      "this.#worker?.expireIn(lease.remainingMs)",
+      "{}",
+    ],
+    [
+      "a dead launcher is never written off",
+      /capacity leaked/,
+      "authority/roster.ts",
+      'return "gone"',
+      'return "unknown"',
+    ],
+    [
+      "a group that stops late is not reported",
+      /capacity leaked/,
+      "launcher/supervision.ts",
+      "await this.#tellReaped()",
+      "{}",
+    ],
+    [
+      "an ended job can still be finished",
+      /one outcome/,
+      "state-machine.ts",
+      "if (hasEnded(job.status)) throw",
+      "if (false) throw",
+    ],
+    [
+      "a job goes to any launcher",
+      /misplaced/,
+      "authority/launcher-operations.ts",
+      "!canTake(request, needsOf(pending))",
+      "false",
+    ],
+    [
+      "files are tidied while a commit may yet land",
+      /nothing (lost|unsealed)/,
+      "authority/custody.ts",
+      "this.#tidyLater(jobId);\n    else",
+      "await this.tidy(jobId);\n    else",
+    ],
+  ])("in a cluster, %s", expectCaught(true));
 });

@@ -114,6 +114,7 @@ export class Custody {
 
   /** Deletes the files that the ledger does not refer to. Call it in the job's turn. */
   async tidy(jobId: string): Promise<void> {
+    if (this.#untidy.has(jobId)) return;
     try {
       await this.files.keepOnly(jobId, filesOf(await this.ledger.read(jobId)));
     } catch (error) {

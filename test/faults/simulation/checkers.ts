@@ -32,6 +32,21 @@ export function createCheckers(world, storage, capacity) {
       const alive = [...working].filter(({ died }) => !died.aborted).length;
       if (alive > capacity) world.violate("capacity exceeded", `${alive} workers are alive`);
     },
+    /** Each change of a job's row. */
+    committed(before, after) {
+      const { name } = after.config;
+      const gist = ({ status, artifacts }) => JSON.stringify([status, artifacts]);
+      if (before.finished_at !== null && gist(after) !== gist(before))
+        world.violate("one outcome", `${name} changed after its end`);
+      const { worker, launcher, lease_ms, finish } = after.attempt ?? {};
+      const isAtWork = worker && world.isAlive(worker);
+      if (!after.holds_slot && isAtWork)
+        world.violate("capacity exceeded", `${name} gave up its slot while its worker was alive`);
+      const isWrittenOff =
+        lease_ms && !finish && before.status !== after.status && after.status === "interrupted";
+      if (isWrittenOff && (isAtWork || !worker))
+        world.violate("not proven gone", `${name} was interrupted on launcher ${launcher.pid}`);
+    },
     acknowledgedSeal(id, version) {
       jobOf(id).sealed = Math.max(jobOf(id).sealed, version);
     },

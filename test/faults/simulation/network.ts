@@ -50,7 +50,7 @@ export function createNetwork(world, findServer, faultRate) {
           if (end.process.died.aborted) return NEVER;
           const frame = Buffer.concat(pieces);
           if (side === 0) onClientFrame(frame);
-          if (end.closed.signal.aborted || world.strikes("lost", faultRate)) return;
+          if (end.closed.signal.aborted || client.isCutOff() || world.strikes("lost", faultRate)) return;
           if (world.strikes("cut", faultRate)) {
             arrive(frame.subarray(0, random.below(frame.length)));
             return close();
@@ -79,11 +79,13 @@ export function createNetwork(world, findServer, faultRate) {
     }
   }
 
-  return (client) => async () => {
+  return (client) => async (signal) => {
     await client.sleep(1);
     const frames = [];
     if (world.strikes("delivered again", 4 * faultRate))
       world.after(random.below(1500), () => deliverAgain(frames));
-    return connect(client, (frame) => frames.push(frame));
+    const connection = connect(client, (frame) => frames.push(frame));
+    signal?.addEventListener("abort", connection.close, { signal: connection.closed });
+    return connection;
   };
 }

@@ -26,9 +26,9 @@ export function keepAlive(world, start) {
   return service;
 }
 
-export function startAuthority({ world, subject, storage, limits }) {
+export function startAuthority({ world, subject, storage, limits, hosts }) {
   const look = (identity) =>
-    world.strikes("hidden process", 0.03) ? "unknown" : world.isAlive(identity) ? "alive" : "gone";
+    hosts || world.strikes("hidden process", 0.03) ? "unknown" : world.isAlive(identity) ? "alive" : "gone";
   return keepAlive(world, (process) => {
     const { environment } = process;
     const authority = new subject.StorageAuthority({
@@ -36,6 +36,7 @@ export function startAuthority({ world, subject, storage, limits }) {
       probe: { process: look, group: look },
       limits,
       environment,
+      cluster: hosts?.cluster,
     });
     process.died.addEventListener("abort", storage.losePower);
     const sweep = () => authority.sweep();
@@ -51,28 +52,33 @@ export function startAuthority({ world, subject, storage, limits }) {
   });
 }
 
-export function startLauncher({ world, subject, connect, checkers, limits }) {
+export function startLauncher({ world, subject, connect, checkers, limits, hosts }, offer?) {
   return keepAlive(world, (process) => {
     void subject.runLauncher({
       authority: connect(process),
       environment: process.environment,
       closing: new AbortController().signal,
       identity: process.identity,
-      slots: limits.max_jobs + 1,
+      slots: offer ? 1 : limits.max_jobs + 1,
+      offer,
+      awaitWakeUp: offer?.uses_queue ? hosts.awaitWakeUp(process, offer) : undefined,
       maxArtifactBytes: 2 ** 20,
-      startWorker: async (jobId) => pretendWorker({ world, subject, checkers }, process, jobId),
+      startWorker: async (jobId) => pretendWorker({ world, subject, checkers }, process, jobId, offer),
     });
   });
 }
 
-function pretendWorker({ world, subject, checkers }, launcher, jobId) {
+function pretendWorker({ world, subject, checkers }, launcher, jobId, offer) {
   const { random } = world;
   const process = world.spawn();
   const killSoon = () => world.after(random.below(800), process.kill);
   // The lifetime guard.
   launcher.died.addEventListener("abort", killSoon, { signal: process.died });
 
-  async function work({ config: { name } }, input, sink) {
+  let fuse = {};
+
+  async function work({ config: { name, gpu } }, input, sink) {
+    if (gpu && !offer.gpu) world.violate("misplaced", `${name} ran without a GPU`);
     checkers.beganWork(name, process, input.map(({ data }) => Buffer.from(data)).join(""));
     const last = 1 + random.below(3);
     for (let version = 1; ; version++) {
@@ -90,6 +96,10 @@ function pretendWorker({ world, subject, checkers }, launcher, jobId) {
   return {
     identity: process.identity,
     run: work,
+    expireIn(delay) {
+      fuse.action = undefined;
+      fuse = world.after(delay + 1000 + random.below(1000), process.kill);
+    },
     stop: killSoon,
     async reap() {
       const lingers = !process.died.aborted && world.strikes("unreaped worker", 0.2);

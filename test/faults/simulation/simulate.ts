@@ -3,6 +3,7 @@ import { parse } from "valibot";
 import { resolveLimits } from "../../../core/jobs/limits.ts";
 import { LimitsSchema } from "../../../schemas/jobs/authority-config.ts";
 import { createCheckers, outputOf } from "./checkers.ts";
+import { createHosts } from "./hosts.ts";
 import { createNetwork } from "./network.ts";
 import { contentOf, keepAlive, startAuthority, startLauncher } from "./services.ts";
 import { createStorage } from "./storage.ts";
@@ -16,19 +17,29 @@ const SETTLING_MS = 30_000;
 
 /**
  * @param crashAtPoint The write before or after which the authority loses power, counted from 1.
+ * @param isCluster Whether there are two launchers on other hosts, and the ledger is across a network too.
  * @returns The rules that were broken, the faults that struck, and how many crash points were passed.
  */
-export async function simulate(subject, seed, crashAtPoint = 0) {
+export async function simulate(subject, seed, crashAtPoint = 0, isCluster = false) {
   const world = createWorld(seed);
   const { random, pick } = world;
-  const diskFull = () => new subject.TercetError("disk_full", "The disk is full.", { kind: "unavailable" });
-  const storage = createStorage(world, { crashAtPoint, fullRate: pick([0, 0, 0.05]), diskFull });
+  const failure = (code) => () => new subject.TercetError(code, "Try again.", { kind: "unavailable" });
+  const storage = createStorage(world, {
+    crashAtPoint,
+    fullRate: pick([0, 0, 0.05]),
+    diskFull: failure("disk_full"),
+    databaseLost: isCluster && failure("database_unreachable"),
+    onCommit: (before, after) => checkers.committed(before, after),
+  });
+  const hosts = isCluster ? createHosts(world) : undefined;
   const checkers = createCheckers(world, storage, limits.max_jobs);
-  const authority = startAuthority({ world, subject, storage, limits });
+  const authority = startAuthority({ world, subject, storage, limits, hosts });
   const dialFrom = createNetwork(world, () => authority, pick([0, 0.005, 0.02]));
   const connect = (process) =>
     subject.remoteAuthority(dialFrom(process), { limits, environment: process.environment });
-  const launcher = startLauncher({ world, subject, connect, checkers, limits });
+  const launchers = (hosts?.offers ?? [undefined]).map((offer) =>
+    startLauncher({ world, subject, connect, checkers, limits, hosts }, offer),
+  );
   const api = keepAlive(world, () => ({}));
   const user = world.spawn();
   const remote = connect(user);
@@ -40,19 +51,20 @@ export async function simulate(subject, seed, crashAtPoint = 0) {
 
   async function submit(tenant, key) {
     const name = `${tenant}/${key}`;
+    const gpu = isCluster && key.endsWith("1");
     const job = {
       kind: "work",
       size_class: "standard",
       label: "fresh",
       source_job_id: null,
-      details: {},
+      details: gpu ? { needs: { gpu, dataset: null, artifact_bytes: 0 } } : {},
       result: null,
       artifact_sizes: [],
     };
     const request = {
       ...job,
       owner: api.process.identity,
-      config: { name },
+      config: gpu ? { name, gpu } : { name },
       mutation: { key, digest: sha256(name) },
     };
     const contents = [
@@ -87,6 +99,8 @@ export async function simulate(subject, seed, crashAtPoint = 0) {
   async function client() {
     for (let step = 0; step < STEPS_PER_CLIENT; step++) {
       await user.sleep(random.below(400));
+      const launcher = isCluster ? pick(launchers) : launchers[0];
+      hosts?.trouble(launcher.process);
       for (const [name, { process }] of Object.entries({ authority, launcher, api })) {
         if (world.strikes(`${name} crash`, 0.03)) process.kill();
       }
@@ -110,7 +124,7 @@ export async function simulate(subject, seed, crashAtPoint = 0) {
     await authority.sweep();
     const files = storage.paths();
     // With no launcher, whatever is admitted keeps its slot.
-    launcher.retire();
+    for (const launcher of launchers) launcher.retire();
     await user.sleep(10);
     let admitted = 0;
     for (let probe = 0; probe <= limits.max_jobs; probe++)

@@ -5,8 +5,16 @@ import { NEVER } from "./world.ts";
 
 const LEDGER_WRITES = ["admit", "update", "remove"];
 
-export function createStorage(world, { crashAtPoint, fullRate, diskFull }) {
-  const ledger = memoryLedger();
+export function createStorage(world, { crashAtPoint, fullRate, diskFull, databaseLost, onCommit }) {
+  const kept = memoryLedger();
+  const ledger = {
+    ...kept,
+    async update(jobId, change) {
+      const [before, after] = await Promise.all([kept.read(jobId), kept.update(jobId, change)]);
+      if (after) onCommit(before, after);
+      return after;
+    },
+  };
   /** By path: `{data, isSynced, isNamed}`. A folder has no data. */
   const entries = new Map();
   const within = (folder) =>
@@ -64,6 +72,12 @@ export function createStorage(world, { crashAtPoint, fullRate, diskFull }) {
               await process.sleep(world.random.below(3));
               if (!writes.includes(name)) return operation(...args);
               if (world.strikes("disk full", fullRate)) throw diskFull();
+              if (databaseLost && target === ledger && world.strikes("unanswered commit", 0.03)) {
+                // It may never land, or do so after its caller has given up, though not after its successor starts.
+                const land = () => process.died.aborted || operation(...args).catch(() => {});
+                if (world.random.below(2)) world.after(world.random.below(20), land);
+                throw databaseLost();
+              }
               await passPoint();
               const result = await operation(...args);
               await passPoint();

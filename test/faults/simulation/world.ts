@@ -22,12 +22,14 @@ export function createWorld(seed) {
   function spawn() {
     const life = new AbortController();
     const identity = { host: "sim", boot: "1", namespace: "1", pid: processes.size + 1, started: "0" };
+    let [cutOffUntil, hungUntil] = [0, 0];
     const sleep = (delay, signal?) =>
       new Promise((resolve) => {
         const wake = () => {
           timer.action = undefined;
           signal?.removeEventListener("abort", wake);
-          if (!life.signal.aborted) resolve(undefined);
+          if (now < hungUntil) after(hungUntil - now, wake);
+          else if (!life.signal.aborted) resolve(undefined);
         };
         const timer = after(signal?.aborted ? 0 : delay, wake);
         signal?.addEventListener("abort", wake);
@@ -42,7 +44,22 @@ export function createWorld(seed) {
         if (!error.code) world.violate("bug", error.stack);
       },
     };
-    const self = { identity, environment, sleep, died: life.signal, kill: () => life.abort() };
+    const self = {
+      identity,
+      environment,
+      sleep,
+      died: life.signal,
+      kill: () => life.abort(),
+      isCutOff: () => now < cutOffUntil,
+      cutOff(duration) {
+        cutOffUntil = Math.max(cutOffUntil, now + duration);
+      },
+      /** It hears nothing meanwhile, and its timers are late. */
+      hang(duration) {
+        self.cutOff(duration);
+        hungUntil = Math.max(hungUntil, now + duration);
+      },
+    };
     processes.set(identity.pid, self);
     return self;
   }

@@ -102,7 +102,9 @@ function queueOf({ gpu, dataset }: Pick<Needs, "gpu" | "dataset">): string {
 async function startBoss(settings: ClientConfig, options: PgBoss.ConstructorOptions): Promise<PgBoss> {
   const connection = { application_name: "tercet", ...settings, ...CONNECTION } as PgBoss.DatabaseOptions;
   const boss = new PgBoss({ ...connection, schema: SCHEMA, schedule: false, ...options }).on("error", warn);
-  return boss.start().catch((cause) => {
+  return boss.start().catch(async (cause) => {
+    // pg-boss 10 leaves its pool open when it fails to start, and its `stop` then does nothing.
+    await (boss.getDb() as PgBoss.Db & { close(): Promise<void> }).close();
     if (cause.code === INSUFFICIENT_PRIVILEGE) {
       const need =
         options.migrate === false

@@ -10,6 +10,8 @@ import { JOBS_FOLDER } from "../storage/folder-disk.ts";
 import { jobs } from "../storage/postgres-tables.ts";
 
 const MOST_JOBS_LOOKED_FOR = 1000;
+/** The key of the keeper's advisory lock, as SQL. */
+export const CUSTODY_LOCK = "hashtextextended('tercet custody of jobs', 0)";
 
 /** One row: the process that keeps the jobs' files, or that last did. */
 const jobCustody = table("job_custody", {
@@ -28,13 +30,15 @@ export function readKeeper(postgres: Postgres): Promise<Keeper | undefined> {
   return postgres.run(async (db) => (await db.select().from(jobCustody))[0]?.keeper);
 }
 
-export async function writeKeeper(postgres: Postgres, keeper: Keeper): Promise<void> {
-  await postgres.run(async (db) =>
-    db
+/** It waits for any commit that the last keeper left on its way, so that the ledger is final from then on. */
+export function writeKeeper(postgres: Postgres, keeper: Keeper): Promise<void> {
+  return postgres.transaction(async (db) => {
+    await db.execute(sql`LOCK TABLE ${jobs} IN SHARE MODE`);
+    await db
       .insert(jobCustody)
       .values({ is_sole: true, keeper })
-      .onConflictDoUpdate({ target: jobCustody.is_sole, set: { keeper } }),
-  );
+      .onConflictDoUpdate({ target: jobCustody.is_sole, set: { keeper } });
+  });
 }
 
 /** Whether a data directory has a folder for each of the latest jobs that have files. */

@@ -13,9 +13,9 @@ import { identityOf, LOCAL_PROBE } from "../processes/probe.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
 import { SYSTEM } from "../system-environment.ts";
 import { ensureFolderId, readFolderId } from "./folder-id.ts";
-import { hasJobFiles, readKeeper, writeKeeper } from "./keeper-table.ts";
+import { CUSTODY_LOCK, hasJobFiles, readKeeper, writeKeeper } from "./keeper-table.ts";
 
-const TRY_LOCK = "SELECT pg_try_advisory_lock(hashtextextended('tercet custody of jobs', 0)) AS is_taken";
+const TRY_LOCK = `SELECT pg_try_advisory_lock(${CUSTODY_LOCK}) AS is_taken`;
 /** Many times as long as a keeper takes to reconnect. */
 const TIME_TO_RETURN_MS = 2000;
 const WAIT_FOR_LOCK_MS = 1000;
