@@ -14,5 +14,5 @@ await bundleRegisterCheck("dist");
 await bundleBrowserScorer("dist/browser");
 await bundleStudio("dist/studio");
 // Studio ships as that bundle alone.
-await $`rm -r dist/apps/web/{main.*,api,pages,shell,ui}`;
+await $`rm -r dist/apps/web/{main.js,main.d.ts,api,pages,shell,ui}`;
 chmodSync("dist/apps/cli/main.js", 0o755);
