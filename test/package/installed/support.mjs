@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 
 /** The clone, whose development tools stand in for the user's. */
 const clone = process.env.TERCET_CLONE;
@@ -15,7 +15,7 @@ export const library = createRequire(join(clone, "package.json"));
 export const exportNames = Object.keys(
   JSON.parse(readFileSync("node_modules/tercet/package.json", "utf8")).exports,
 )
-  .filter((name) => !name.endsWith(".json"))
+  .filter((name) => !extname(name))
   .map((name) => `tercet/${name.slice(2)}`);
 
 /** The standard output of a program that must end with `code`. */
