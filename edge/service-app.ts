@@ -53,7 +53,7 @@ export function createServiceApp(service: GuardService, options: ServiceAppOptio
   if (maxBodyBytes < DEFAULT_MAX_BODY_BYTES) app.use(limitBodies(maxBodyBytes));
 
   app.route("/v1", probeRoutes(service.tenants.standard.scorer, service.checkReady));
-  app.route("/v1", openApiRoutes(app, options.loadApi));
+  app.route("/v1", openApiRoutes(app, service.keys, options.loadApi));
   app.route("/v1", guardRoutes(maxBodyBytes));
   app.route("/v1", streamRoutes(options.upgradeWebSocket, maxBodyBytes, service.closing));
   app.route("/v1", safetyRoutes());

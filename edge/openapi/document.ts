@@ -41,8 +41,14 @@ const PROBLEM_HEADERS: Record<string, Reply["headers"]> = {
   429: { "Retry-After": "The seconds to wait." },
 };
 
-/** The OpenAPI 3.1 document of those routes of an API that `isServed` admits. */
-export function buildDocument(api: Api, isServed: (route: string) => boolean): object {
+/** A server as it stands. */
+export interface Served {
+  readonly routes: ReadonlySet<string>;
+  readonly needsKey: boolean;
+}
+
+/** The OpenAPI 3.1 document of as much of an API as is served. */
+export function buildDocument(api: Api, { routes, needsKey }: Served): object {
   const catalogue = new SchemaCatalogue();
   for (const [name, schema] of api.subjects.flatMap(({ schemas = {} }) => Object.entries(schemas)))
     catalogue.refer(schema, name);
@@ -50,10 +56,14 @@ export function buildDocument(api: Api, isServed: (route: string) => boolean): o
 
   const paths: Record<string, Record<string, object>> = {};
   for (const { name, operations } of api.subjects) {
-    for (const [route, operation] of Object.entries(operations).filter(([route]) => isServed(route))) {
+    for (const [route, operation] of Object.entries(operations).filter(([route]) => routes.has(route))) {
       const [method, path] = route.split(" ") as [string, string];
-      const template = path.replace(/:(\w+)(?:\{.*?\})?/g, "{$1}");
-      const described = { tags: [name], ...describeOperation(path, operation, api, catalogue) };
+      const template = path.replace(/:(\w+)/g, "{$1}");
+      const described = {
+        tags: [name],
+        security: securityOf(path, needsKey),
+        ...describeOperation(path, operation, api, catalogue),
+      };
       paths[template] = { ...paths[template], [method.toLowerCase()]: described };
     }
   }
@@ -82,12 +92,13 @@ export function buildDocument(api: Api, isServed: (route: string) => boolean): o
 function describeOperation(path: string, operation: Operation, api: Api, catalogue: SchemaCatalogue): object {
   const { id, summary, description, parameters = {}, body, replies, problems } = operation;
   const isOpen = isOpenPath(path);
-  const scopes = [scopeOf(path) ?? []].flat();
   const name = id.replace(/^./, (first) => first.toUpperCase());
   const contentOf = ({ type, schema, example }: Content, suffix: string): object | undefined =>
-    (type || schema) && {
-      [type ?? "application/json"]: { schema: schema && catalogue.refer(schema, name + suffix), example },
-    };
+    type || schema
+      ? {
+          [type ?? "application/json"]: { schema: schema && catalogue.refer(schema, name + suffix), example },
+        }
+      : undefined;
   const refusals = mapValues(
     {
       ...PROBLEMS.always,
@@ -107,7 +118,6 @@ function describeOperation(path: string, operation: Operation, api: Api, catalog
     operationId: id,
     summary,
     description,
-    security: isOpen ? [] : [{ apiKey: scopes }, { bearer: scopes }],
     parameters: [
       ...Object.values(mapValues(parameters, describeParameter)),
       ...Object.keys(SHARED_HEADERS).map((header) => ({ $ref: `#/components/parameters/${header}` })),
@@ -124,6 +134,13 @@ function describeOperation(path: string, operation: Operation, api: Api, catalog
       content: contentOf(reply, "Result"),
     })),
   };
+}
+
+/** The empty requirement is how OpenAPI says that a key is optional. */
+function securityOf(path: string, needsKey: boolean): object[] {
+  if (isOpenPath(path)) return [];
+  const scopes = [scopeOf(path) ?? []].flat();
+  return [{ apiKey: scopes }, { bearer: scopes }, ...(needsKey ? [] : [{}])];
 }
 
 function describeParameter({ schema, ...parameter }: Parameter, name: string): object {

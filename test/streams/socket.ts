@@ -1,6 +1,6 @@
 /** A client of `/v1/stream` that keeps all that it is sent. */
-export async function connect(origin) {
-  const socket = new WebSocket(`${origin.replace("http", "ws")}/v1/stream`);
+export async function connect(origin, headers?) {
+  const socket = new WebSocket(`${origin.replace("http", "ws")}/v1/stream`, { headers });
   const received = [];
   let arrived = Promise.withResolvers();
   socket.onmessage = ({ data }) => {
