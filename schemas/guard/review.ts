@@ -28,7 +28,7 @@ export const ReviewRequestSchema = v.strictObject({
 export type ReviewRequest = v.InferOutput<typeof ReviewRequestSchema>;
 
 /** Where a source sentence stands, if it came from the knowledge base. */
-const CitationSchema = v.object({
+export const CitationSchema = v.object({
   /** The retrieved document that holds the sentence. */
   doc_id: v.optional(v.string()),
   /** That document's source, and the sentence's page if it has pages. */

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ReviewRequestSchema, TierSchema } from "./review.ts";
+import { CitationSchema, ReviewRequestSchema, TierSchema } from "./review.ts";
 import { PolicySchema } from "./stream-settings.ts";
 
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -20,9 +20,7 @@ export const HaltEvidenceSchema = v.object({
   /** The sentence at which the stream stopped. */
   claim: v.string(),
   /** The source sentences closest to it. */
-  evidence_chunks: v.array(
-    v.object({ text: v.string(), divergence: v.number(), doc_id: v.optional(v.string()) }),
-  ),
+  evidence_chunks: v.array(v.object({ text: v.string(), divergence: v.number(), ...CitationSchema.entries })),
   suggested_action: v.string(),
 });
 export type HaltEvidence = v.InferOutput<typeof HaltEvidenceSchema>;

@@ -1,6 +1,7 @@
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewResult } from "../../../schemas/guard/review.ts";
 import type { HaltEvidence, HaltReason } from "../../../schemas/guard/stream.ts";
+import { citationOf } from "../scoring/evidence.ts";
 
 /** Under the `halt` policy. `hard_limit` defaults to the threshold that the sentence was judged by. */
 const DEFAULTS = { window_threshold: 0.35, trend_threshold: 0.8 };
@@ -61,10 +62,10 @@ export function haltEvidence(
     reason,
     last_score: score,
     claim,
-    evidence_chunks: closest.map(({ source_sentence: text, divergence, doc_id }) => ({
+    evidence_chunks: closest.map(({ source_sentence: text, divergence, ...cited }) => ({
       text,
       divergence,
-      ...(doc_id && { doc_id }),
+      ...citationOf(cited),
     })),
     suggested_action: ACTIONS[reason],
   };

@@ -54,6 +54,7 @@ export async function writeDocument(library: Library, writing: Writing): Promise
   signal?.throwIfAborted();
   const document = { ...draft, doc_id, source, sha256, embedded, updated_at: new Date().toISOString() };
   const outcome = await store.put(tenant, document, { expect, mostChunks });
+  if (isDeferred) searcher.prepare(tenant);
   if ("document" in outcome)
     return {
       ...outcome.document,

@@ -2,13 +2,17 @@ import type { DomNode } from "html-to-text";
 
 const WIDEST_SPAN = 100;
 const INLINE = /^(?:a|abbr|b|code|em|font|i|mark|s|small|span|strong|sub|u)$/;
+const ROW_OR_CELL = /^t[rdh]$/;
 const PAGE_LAYOUT = /^(?:table|h[1-3])$/;
 
-/** An element's text on one line. */
+/** An element's text on one line, without that of any table inside it. */
 export function textOf(element: DomNode): string {
   const gather = ({ type, name = "", data = "", children }: DomNode): string => {
     if (type !== "tag") return type === "text" ? data : "";
-    const inner = children.map(gather).join("");
+    const inner = children
+      .filter((child) => !ROW_OR_CELL.test(child.name ?? ""))
+      .map(gather)
+      .join("");
     if (name === "sup") return raised(inner);
     return INLINE.test(name) ? inner : ` ${inner} `;
   };
@@ -23,11 +27,11 @@ function raised(text: string): string {
 /** A table's cells, with each merged one repeated; undefined for a table that only lays a page out. */
 export function dataRows(table: DomNode): { caption: string; rows: string[][] } | undefined {
   if (descendants(table, PAGE_LAYOUT).length > 0) return undefined;
-  const lines = descendants(table, /^tr$/);
+  const lines = linesOf(table);
   const grid = lines.map((): string[] => []);
   for (const [top, line] of lines.entries()) {
     let left = 0;
-    for (const cell of descendants(line, /^t[dh]$/)) {
+    for (const cell of line) {
       while (grid[top]![left] !== undefined) left++;
       const span = (name: string): number => Math.min(WIDEST_SPAN, Math.abs(Number(cell.attribs[name])) || 1);
       const text = textOf(cell);
@@ -45,7 +49,23 @@ export function dataRows(table: DomNode): { caption: string; rows: string[][] } 
   };
 }
 
-/** The outermost elements of some names. */
+export function holdsTable(element: DomNode): boolean {
+  return descendants(element, ROW_OR_CELL).length > 0;
+}
+
+/** Where end tags are left out, htmlparser2 10 can put a cell or a row inside the cell before it. */
+function linesOf(table: DomNode): DomNode[][] {
+  const lines: DomNode[][] = [];
+  for (const element of descendants(table, ROW_OR_CELL)) {
+    if (element.name === "tr") lines.push([]);
+    else lines.at(-1)?.push(element);
+  }
+  return lines;
+}
+
 function descendants({ children = [] }: DomNode, names: RegExp): DomNode[] {
-  return children.flatMap((child) => (names.test(child.name ?? "") ? child : descendants(child, names)));
+  return children.flatMap((child) => [
+    ...(names.test(child.name ?? "") ? [child] : []),
+    ...descendants(child, names),
+  ]);
 }

@@ -3,7 +3,7 @@ import sniffEncoding from "html-encoding-sniffer";
 import { compile, type FormatCallback } from "html-to-text";
 import { decodeText } from "../../../core/common/decode-text.ts";
 import { markdownTable } from "../../../core/knowledge/documents/markdown-table.ts";
-import { dataRows, textOf } from "./html-tables.ts";
+import { dataRows, holdsTable, textOf } from "./html-tables.ts";
 
 const UNREAD = ["nav", "noscript", "template", "svg", "img", "hr", "select", "[hidden]", "[role=navigation]"];
 const BLOCKS = ["tr", "td", "th", "caption", "dt", "dd", "figure", "figcaption", "summary", "address"];
@@ -30,6 +30,7 @@ export const htmlToText: (html: string) => string = compile({
   formatters: {
     oneLine: (element, _walk, builder) => builder.addInline(textOf(element)),
     markdownHeading: literal((element) => {
+      if (holdsTable(element)) return undefined;
       const title = textOf(element);
       return title && `${"#".repeat(Number(element.name?.[1]) || 1)} ${title}`;
     }),

@@ -1,0 +1,93 @@
+import { expect, test } from "bun:test";
+import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
+import { BY_WORDS, handbook, lockedPdf } from "./files.ts";
+
+function workspace(files) {
+  const cwd = realpathSync(scratchFolder());
+  const write = (name, content) => {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
+    writeFileSync(join(cwd, name), content);
+  };
+  for (const name in files) write(name, files[name]);
+  const cli = (...args) => tercet(args, { cwd, env: BY_WORDS });
+  return { cwd, write, cli, json: async (...args) => JSON.parse((await cli(...args, "--json")).stdout) };
+}
+
+test("ingest goes on past a bad file, and later skips what is unchanged", async () => {
+  const { cwd, write, cli, json } = workspace({
+    "docs/a locked.pdf": lockedPdf(),
+    "docs/handbook.PDF": handbook(),
+    "docs/deep/notes.md": "The *lighthouse* is red.",
+    "docs/logo.svg": "<svg/>",
+    "docs/.git/config.txt": "Hidden.",
+    "docs/~$handbook.docx": "Locked by Word.",
+  });
+  symlinkSync(join(cwd, "docs"), join(cwd, "docs/deep/loop"));
+  const first = await cli("ingest", "docs");
+  expect(first.stderr).toMatch(/Failed: .*a locked\.pdf\n.*is encrypted/);
+  expect(first.stdout).toBe(
+    "2 added, 0 updated, 0 unchanged and skipped, 1 failed. Ignored 1 file in other formats.\n",
+  );
+  expect(first.code).toBe(1);
+
+  write("docs/deep/notes.md", "The lighthouse is white.");
+  expect(await json("ingest", join(cwd, "docs/handbook.PDF"), "./docs/")).toMatchObject({
+    created: 0,
+    updated: 1,
+    unchanged: 1,
+    failed: 1,
+  });
+  expect((await json("search", "lighthouse")).results).toMatchObject([
+    { doc_id: join(cwd, "docs/deep/notes.md"), source: "notes.md", text: "The lighthouse is white." },
+  ]);
+  expect((await cli("search", "paid", "refunds")).stdout).toMatch(
+    /^1\. handbook\.PDF, page 2 .*\n {3}Refunds are paid/,
+  );
+  expect((await cli("search", "refunds", "--tenant", "other")).stdout).toContain("has no documents");
+});
+
+test("--prune deletes only what has gone from the folder given", async () => {
+  const { cwd, json } = workspace({
+    "a/x.txt": "One.",
+    "a/y.txt": "Two.",
+    "ab/z.txt": "Three.",
+    "own.txt": "Four.",
+  });
+  await json("ingest", "a", "ab", "--root", ".");
+  await json("ingest", "own.txt", "--id", "a/named.txt");
+  for (const name of ["a/y.txt", "ab/z.txt"]) rmSync(join(cwd, name));
+  expect((await json("ingest", "a", "--root", ".", "--prune")).files).toMatchObject([
+    { doc_id: "a/x.txt", status: "unchanged" },
+    { doc_id: "a/y.txt", status: "deleted" },
+  ]);
+});
+
+test("score and verify check against a data directory", async () => {
+  const { cli } = workspace({ "handbook.pdf": handbook(), "answer.txt": "Refunds are paid within 30 days." });
+  await cli("ingest", "handbook.pdf", "--data-dir", "data");
+  for (const command of ["score", "verify"]) {
+    const { stdout, code } = await cli(
+      command,
+      "--response",
+      "answer.txt",
+      "--data-dir",
+      "data",
+      "--tier",
+      "lite",
+    );
+    expect([stdout, code]).toEqual([expect.stringContaining("handbook.pdf, page 2"), 1]);
+  }
+});
+
+test("a slip is refused before anything is written", async () => {
+  const { cwd, cli } = workspace({ "a.txt": "One.", "pictures/a.png": "" });
+  expectRefusal(await cli("ingest", "a.txt", "missing.txt"), /missing\.txt: there is no such file/);
+  expectRefusal(await cli("ingest", "pictures"), /holds no PDF/);
+  expectRefusal(await cli("ingest", "-"), /--id/);
+  expectRefusal(await cli("ingest", "a.txt", "--tenant", "a b"), /--tenant/);
+  expectRefusal(await cli("search", "one"), /no data directory/);
+  expect(existsSync(join(cwd, ".tercet"))).toBe(false);
+  expectRefusal(await cli("ingest", "a.txt", "--root", "pictures"), /not inside/);
+});
