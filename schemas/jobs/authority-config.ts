@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { HostSchema, PortSchema } from "./cluster.ts";
+import { HostSchema, PathSchema, PortSchema } from "./cluster.ts";
 import { Sha256Schema, whole } from "./fields.ts";
 
 const MIB = 2 ** 20;
@@ -16,6 +16,8 @@ export const LimitsSchema = v.strictObject({
   max_jobs: v.optional(whole(1, 10_000), 4),
   /** Defaults to `max_jobs`. */
   max_jobs_per_tenant: v.optional(whole(1, 10_000)),
+  /** For a tenant's declarations, imported checkpoints and replay records together. */
+  max_retained_bytes_per_tenant: v.optional(whole(1), 16_384 * MIB),
   frame_bytes: v.optional(whole(256, 64 * MIB), MIB),
   /** For the JSON frame that opens a request. */
   max_metadata_bytes: v.optional(whole(1024, 64 * MIB), MIB),
@@ -39,12 +41,12 @@ const UserIdsSchema = v.optional(v.array(whole(0, UINT32_MAX)));
 const LEAST_CLUSTER_FRAME_BYTES = 4096;
 const KeyDigestsSchema = v.pipe(v.array(Sha256Schema), v.maxLength(1000));
 
-/** How the authority listens to other hosts. A relative path starts from the configuration's folder. */
+/** How the authority listens to other hosts. */
 const ListenSchema = v.strictObject({
   host: HostSchema,
   port: PortSchema,
-  certificate_file: v.pipe(v.string(), v.nonEmpty()),
-  private_key_file: v.pipe(v.string(), v.nonEmpty()),
+  certificate_file: PathSchema,
+  private_key_file: PathSchema,
   /** The digests of the keys that may act in each role. */
   api_key_sha256: KeyDigestsSchema,
   launcher_key_sha256: KeyDigestsSchema,

@@ -9,6 +9,8 @@ export const HostSchema = v.pipe(
   v.string(),
   v.regex(/^[\w.:-]{1,253}$/, "must be a host name or an address"),
 );
+/** One that is relative starts from the folder of the file that holds it. */
+export const PathSchema = v.pipe(v.string(), v.regex(/^[^\0]+$/, "must be a path"));
 export const PortSchema = whole(0, 65_535);
 
 /** The first frame of a TLS connection. The request follows at once. */
@@ -67,8 +69,8 @@ export const LinkSchema = v.strictObject({
     v.string(),
     v.check((url) => /^tls:\/\/[^/@?#]+:\d+\/?$/i.test(url) && URL.canParse(url), "must be tls://HOST:PORT"),
   ),
-  /** The certificates to trust, in place of the system's. A relative path starts from this file's folder. */
-  ca_file: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  /** The certificates to trust, in place of the system's. */
+  ca_file: v.optional(PathSchema),
   key: v.pipe(
     v.string(),
     v.rawCheck(({ dataset, addIssue }) => {

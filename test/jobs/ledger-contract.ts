@@ -8,7 +8,7 @@ const SOMEONE = { host: "here", boot: "1", namespace: "1", pid: 10, started: "5"
 const NOW = "2030-01-01T00:00:00.000Z";
 const REFUSAL = { kind: "unavailable", code: "no_capacity", detail: "Full." };
 
-function pendingJob(job_id, changes = {}) {
+export function pendingJob(job_id, changes = {}) {
   return {
     job_id,
     tenant: "a",
@@ -130,6 +130,16 @@ export function ledgerContract(openLedger) {
     await ledger.remove("j3", () => {});
     expect(await page({ before: "j3" })).toEqual(["j2", "j1"]);
     expect(await ledger.events("j3", 0, 10)).toEqual([]);
+  });
+
+  test("counts a tenant's declarations, imports and replay records", async () => {
+    const declaration = await contentOf("event_data", new Uint8Array(7), sha256Hex);
+    const artifacts = [100, 2 ** 32].map((bytes) => ({ name: "file", bytes, sha256: "0" }));
+    await admit("j1", { declaration, key: "k1" });
+    await admit("j2", { declaration, label: "imported", artifacts });
+    await admit("j3", { artifacts, key: "k2" });
+    expect(await ledger.retained("a")).toEqual({ contentBytes: 107 + 2 ** 32, replays: 2 });
+    expect(await ledger.retained("b")).toEqual({ contentBytes: 0, replays: 0 });
   });
 
   test("keeps a declaration for as long as a job or a replay record has it", async () => {

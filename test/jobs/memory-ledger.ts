@@ -59,6 +59,15 @@ export function memoryLedger(): Ledger {
         .reverse()
         .slice(0, limit),
     events: async (jobId, after, limit) => (events.get(jobId) ?? []).slice(after, after + limit),
+    async retained(tenant) {
+      const own = (map) => [...map].flatMap(([key, value]) => (JSON.parse(key)[0] === tenant ? [value] : []));
+      const imported = byId().filter((job) => job.tenant === tenant && job.label === "imported");
+      const sizes = [
+        ...own(declarations).map(({ length }) => length),
+        ...imported.flatMap(({ artifacts }) => artifacts.map(({ bytes }) => bytes)),
+      ];
+      return { contentBytes: sizes.reduce((sum, size) => sum + size, 0), replays: own(replays).length };
+    },
     declaration: async (tenant, sha256) => declarations.get(keyOf(tenant, sha256)),
   };
 }

@@ -4,7 +4,7 @@ import type { Job, Verdict } from "../../../schemas/jobs/job.ts";
 import { DECLARATION, type Mutation, type RequestBody } from "../../../schemas/jobs/operations.ts";
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
-import { type Content, referenceTo } from "../content.ts";
+import { type Content, referenceTo, totalBytes } from "../content.ts";
 import {
   artifactBudget,
   requireInputWithin,
@@ -17,6 +17,7 @@ import { open, type Step } from "../state-machine.ts";
 import type { Binding, Usage } from "../storage/ledger.ts";
 import { type Custody, DISPATCH } from "./custody.ts";
 import { wakeLaunchers } from "./reconciliation.ts";
+import { REPLAY_RECORD_BYTES } from "./retention.ts";
 
 type AdmitRequest = RequestBody<"admit">;
 
@@ -41,6 +42,9 @@ export async function admit(
   const declaration = contents.find(({ name }) => name === DECLARATION);
   const files = contents.filter((content) => content !== declaration);
   const job = draftJob(request, environment.newId(), declaration, files, environment.now());
+  const keptBytes =
+    totalBytes(job.artifacts) + (declaration?.bytes ?? 0) + (mutation ? REPLAY_RECORD_BYTES : 0);
+  await custody.retention.reserve(principal.tenant, keptBytes);
   const decide = (usage: Usage): Step | { refusal: Refusal } => {
     try {
       requireArtifactsFit(custody, request);
@@ -67,9 +71,10 @@ export async function admit(
 }
 
 export async function replay(
-  { ledger }: Custody,
+  { ledger, retention }: Custody,
   { principal: { tenant }, mutation, refusal }: RequestBody<"replay">,
 ): Promise<Verdict | null> {
+  if (refusal) await retention.reserve(tenant, REPLAY_RECORD_BYTES);
   const binding = refusal
     ? await ledger.admit({ tenant, mutation, declaration: undefined, decide: () => ({ refusal }) })
     : await ledger.recall(tenant, mutation.key);

@@ -10,6 +10,7 @@ import { type Trigger, transition } from "../state-machine.ts";
 import { type Disk, filesOf, JobFiles } from "../storage/job-files.ts";
 import type { Ledger } from "../storage/ledger.ts";
 import { Changes } from "./changes.ts";
+import { Retention } from "./retention.ts";
 import { Roster } from "./roster.ts";
 
 /** The topic of every change that a launcher may care about. Each job and each launcher is a topic too. */
@@ -43,6 +44,7 @@ export class Custody {
   readonly files: JobFiles;
   readonly changes: Changes;
   readonly roster: Roster;
+  readonly retention: Retention;
   readonly cluster: ClusterParts | undefined;
   /** By job, when its folder may be tidied. */
   readonly #untidy = new Map<string, number>();
@@ -55,6 +57,7 @@ export class Custody {
     this.files = new JobFiles(disk, environment);
     this.changes = new Changes(environment);
     this.roster = new Roster(environment, probe);
+    this.retention = new Retention(ledger, limits.max_retained_bytes_per_tenant);
     this.cluster = cluster;
   }
 

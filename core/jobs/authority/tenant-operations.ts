@@ -28,6 +28,7 @@ export function purge(
     const view = await recordView(custody, await custody.find(job_id, principal.tenant), summary);
     const removal = custody.ledger.remove(job_id, (job) => requireSettled(job, force));
     if (!(await custody.thenTidy(job_id, removal))) throw noSuchJob(job_id);
+    custody.retention.forget(principal.tenant);
     custody.changes.announce(job_id);
     custody.changes.announce(DISPATCH);
     return view;

@@ -23,6 +23,13 @@ export interface Admission {
   decide(usage: Usage): Step | { refusal: Refusal };
 }
 
+/** What a tenant keeps that no worker made. */
+export interface Retained {
+  /** Of its declarations, and the artifacts of its imported jobs. */
+  readonly contentBytes: number;
+  readonly replays: number;
+}
+
 export interface PageQuery {
   readonly tenant: string;
   readonly kind: string | null;
@@ -54,6 +61,7 @@ export interface Ledger {
   page(query: PageQuery): Promise<Job[]>;
   events(jobId: string, after: number, limit: number): Promise<JobEvent[]>;
   declaration(tenant: string, sha256: string): Promise<Uint8Array | undefined>;
+  retained(tenant: string): Promise<Retained>;
 }
 
 export function verdictOf(decision: Step | { refusal: Refusal }): Verdict {

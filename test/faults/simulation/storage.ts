@@ -69,6 +69,8 @@ export function createStorage(world, { crashAtPoint, fullRate, diskFull, databas
           Object.entries(target).map(([name, operation]) => [
             name,
             async (...args) => {
+              // No limit of the simulation's depends on it.
+              if (name === "retained") return operation(...args);
               await process.sleep(world.random.below(3));
               if (!writes.includes(name)) return operation(...args);
               if (world.strikes("disk full", fullRate)) throw diskFull();

@@ -80,6 +80,16 @@ export function postgresLedger({ run, transaction }: Postgres): Ledger {
           .limit(limit),
       ),
 
+    retained: (tenant) =>
+      run(async (db) => {
+        const { rows } = await db.execute<{ bytes: string }>(sql`SELECT
+          (SELECT coalesce(sum(octet_length(content)), 0) FROM ${jobDeclarations} WHERE ${eq(jobDeclarations.tenant, tenant)}) +
+          (SELECT coalesce(sum((file ->> 'bytes')::bigint), 0) FROM ${jobs}, json_array_elements(artifacts) AS file
+            WHERE ${eq(jobs.tenant, tenant)} AND label = 'imported') AS bytes`);
+        const replays = await db.$count(jobReplays, eq(jobReplays.tenant, tenant));
+        return { contentBytes: Number(rows[0]!.bytes), replays };
+      }),
+
     declaration: (tenant, sha256) =>
       run(
         async (db) =>

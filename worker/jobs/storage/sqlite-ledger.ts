@@ -2,7 +2,7 @@ import { and, asc, desc, eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Content } from "../../../core/jobs/content.ts";
 import type { Step } from "../../../core/jobs/state-machine.ts";
-import { type Binding, type Ledger, verdictOf } from "../../../core/jobs/storage/ledger.ts";
+import { type Binding, type Ledger, type Retained, verdictOf } from "../../../core/jobs/storage/ledger.ts";
 import type { Job } from "../../../schemas/jobs/job.ts";
 import { withDatabase } from "../../storage/database-error.ts";
 import type { Database } from "../../storage/open-database.ts";
@@ -122,6 +122,16 @@ export function sqliteLedger(db: Database): Ledger {
           .orderBy(asc(jobEvents.id))
           .limit(limit)
           .all(),
+      ),
+
+    retained: (tenant) =>
+      withDatabase(
+        () =>
+          db.all<Retained>(sql`SELECT
+            (SELECT total(length(content)) FROM ${jobDeclarations} WHERE tenant = ${tenant}) +
+            (SELECT total(file.value ->> 'bytes') FROM ${jobs}, json_each(artifacts) AS file
+              WHERE tenant = ${tenant} AND label = 'imported') AS contentBytes,
+            (SELECT count(*) FROM ${jobReplays} WHERE tenant = ${tenant}) AS replays`)[0]!,
       ),
 
     declaration: (tenant, sha256) =>
