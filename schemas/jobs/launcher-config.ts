@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { AbsolutePathSchema, BytesSchema } from "./authority-config.ts";
-import { HostSchema, PortSchema } from "./cluster.ts";
+import { HostSchema, PathSchema, PortSchema } from "./cluster.ts";
 import { whole } from "./fields.ts";
 
 const path = v.optional(AbsolutePathSchema);
@@ -41,7 +41,7 @@ export type EventInput = v.InferOutput<typeof EventInputSchema>;
 
 /** What bounds each job's process group. */
 export const WorkerLimitsSchema = v.strictObject({
-  /** Jobs that compute at once; the rest wait. Defaults to the authority's `max_jobs`. */
+  /** Jobs that compute at once; the rest wait. Defaults to `max_jobs`, or in a cluster to the host's cores. */
   max_running_jobs: v.optional(whole(1, 10_000)),
   max_job_seconds: v.optional(whole(1, LONGEST_TIMER_SECONDS), 86_400),
   /** Resident memory. Defaults to half of the machine's. */
@@ -52,7 +52,7 @@ export const WorkerLimitsSchema = v.strictObject({
 export const LauncherConfigSchema = v.strictObject({
   schema: v.optional(v.literal("tercet.launcher-config.v1")),
   /** The authority's own file, on its machine; a link file, on another. */
-  authority_config: AbsolutePathSchema,
+  authority_config: PathSchema,
   /** Scratch space for jobs. What earlier ones left is deleted at each start. */
   spool_dir: AbsolutePathSchema,
   /** For any one artifact of a job that makes no language model. */

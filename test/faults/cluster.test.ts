@@ -154,7 +154,7 @@ test.skipIf(!needsPostgres())(
     // What was interrupted goes on from its last seal, and the launcher that came back works again.
     const [api] = replicas;
     for (const job_id of victims) {
-      if ((await api.record(job_id)).artifacts.length > 0)
+      if ((await api.record(job_id)).result?.epoch < REQUEST.epochs)
         await run(`resume-${job_id}`, "resume", { job_id });
     }
     const isBack = (rows) =>
@@ -168,21 +168,22 @@ test.skipIf(!needsPostgres())(
     const versions = await history();
     expect([...versions.keys()].sort()).toEqual([...acknowledged.values()].map(({ id }) => id).sort());
     const weights = new Set();
+    let interrupted = 0;
     for (const [key, { id, path, request }] of acknowledged) {
       expect(await clients.submit(path, request, key)).toBe(id);
       const [record, events] = await Promise.all([api.record(id), api.events(id)]);
-      expect({ id, status: record.status }).toEqual({
-        id,
-        status: victims.includes(id) ? "interrupted" : "completed",
-      });
+      if (record.status === "interrupted" && victims.includes(id)) interrupted++;
+      else expect({ id, status: record.status }).toEqual({ id, status: "completed" });
       expectOneEnd(versions.get(id), events);
       await expectNothingLost(api, record, clients.shown.get(id), events);
       if (record.status === "completed") weights.add(record.result.weights_sha256);
     }
+    // A victim's last word may have been on its way already.
+    expect(interrupted).toBeGreaterThan(0);
     expect([...weights]).toEqual([expect.stringMatching(/^[0-9a-f]{64}$/)]);
     expect(await query(databaseUrl, "SELECT job_id FROM tercet.jobs WHERE holds_slot")).toEqual([]);
     console.log(
-      `${acknowledged.size} jobs: ${victims.length} interrupted, the rest completed with the same weights`,
+      `${acknowledged.size} jobs: ${interrupted} interrupted, the rest completed with the same weights`,
     );
   },
   HOUR_MS,

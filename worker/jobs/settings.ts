@@ -30,7 +30,8 @@ export async function readLinkOrConfig(path: string): Promise<Link | (AuthorityC
 }
 
 export async function readLauncherConfig(path: string): Promise<LauncherConfig> {
-  return parseAs(LauncherConfigSchema, await readJson(path), path, "invalid_config");
+  const config = parseAs(LauncherConfigSchema, await readJson(path), path, "invalid_config");
+  return { ...config, authority_config: resolve(dirname(path), config.authority_config) };
 }
 
 /** The numbers that `SVC_STUDIO_<FIELD>` variables give for a schema's fields. A blank one counts as unset. */

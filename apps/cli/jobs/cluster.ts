@@ -16,7 +16,9 @@ export function define(command: Command): void {
   command.description("Set up and inspect a deployment of several hosts");
   command
     .command("init")
-    .description("Write the authority's configuration and certificate, and a link file for each role")
+    .description(
+      "Write the configuration, certificate and keys of an authority, its launchers and its replicas",
+    )
     .requiredOption("--host <name>", "the name or address at which other hosts reach the authority")
     .option("--port <n>", "the authority's port", integerFlag(1, 65_535), 7443)
     .option("--data-dir <dir>", "where the authority keeps artifacts", "/var/lib/tercet-authority")
@@ -26,7 +28,7 @@ export function define(command: Command): void {
       await initCluster(flags);
       const rows = [
         ["authority/", "for the authority's host: tercet authority --config authority/authority.json"],
-        ["launcher/", "for each launcher's host: name launcher/link.json as its authority_config"],
+        ["launcher/", "for each launcher's host: tercet launcher --config launcher/launcher.json"],
         ["api/", "for each replica's host: tercet serve --authority api/link.json"],
       ];
       print(`Wrote three folders in ${printable(flags.out)}. Each holds a secret.\n${table(rows, 2)}`);

@@ -8,10 +8,12 @@ import { parseAs } from "../../../core/common/parse.ts";
 import { isLoopback } from "../../../edge/middleware/hosts.ts";
 import type { AuthorityConfigSchema } from "../../../schemas/jobs/authority-config.ts";
 import { HostSchema, type LinkSchema, ROLES } from "../../../schemas/jobs/cluster.ts";
+import type { LauncherConfigSchema } from "../../../schemas/jobs/launcher-config.ts";
 import { fileError } from "../../files/file-error.ts";
 import { makeCredentials, makeKey } from "../transport/credentials.ts";
 
 const CERTIFICATE_FILE = "authority.crt";
+const LINK_FILE = "link.json";
 const PRIVATE_KEY_FILE = "authority.key";
 /** Pending jobs count too, and a cluster is meant to have a queue of them. */
 const MAX_JOBS = 256;
@@ -58,6 +60,7 @@ async function filesOf({ host, port, dataDir }: ClusterPlan): Promise<Record<str
       "--host takes a name or an address alone. Give the port as --port.",
     );
   const { certificate, privateKey } = await makeCredentials([host]);
+  const everywhere = isLoopback(new URL(url).hostname) ? host : isIpv6 ? "::" : "0.0.0.0";
   const keys = { api: makeKey(), launcher: makeKey() };
   const config: InferInput<typeof AuthorityConfigSchema> = {
     schema: "tercet.authority-config.v1",
@@ -65,7 +68,7 @@ async function filesOf({ host, port, dataDir }: ClusterPlan): Promise<Record<str
     max_jobs: MAX_JOBS,
     max_job_artifact_bytes: MAX_JOB_ARTIFACT_BYTES,
     listen: {
-      host: isLoopback(new URL(url).hostname) ? host : isIpv6 ? "::" : "0.0.0.0",
+      host: everywhere,
       port,
       certificate_file: CERTIFICATE_FILE,
       private_key_file: PRIVATE_KEY_FILE,
@@ -73,7 +76,16 @@ async function filesOf({ host, port, dataDir }: ClusterPlan): Promise<Record<str
       launcher_key_sha256: [sha256HexSync(keys.launcher)],
     },
   };
+  const launcher: InferInput<typeof LauncherConfigSchema> = {
+    schema: "tercet.launcher-config.v1",
+    authority_config: LINK_FILE,
+    spool_dir: "/var/spool/tercet",
+    max_artifact_bytes: MAX_JOB_ARTIFACT_BYTES,
+    inference: { host: everywhere, port: (port % 65_535) + 1 },
+    environment: { TERCET_CACHE: "/var/cache/tercet" },
+  };
   const files = {
+    "launcher/launcher.json": jsonOf(launcher),
     "authority/authority.json": jsonOf(config),
     [`authority/${CERTIFICATE_FILE}`]: certificate,
     [`authority/${PRIVATE_KEY_FILE}`]: privateKey,
@@ -86,7 +98,7 @@ async function filesOf({ host, port, dataDir }: ClusterPlan): Promise<Record<str
       key: keys[role],
     };
     Object.assign(files, {
-      [`${role}/link.json`]: jsonOf(link),
+      [`${role}/${LINK_FILE}`]: jsonOf(link),
       [`${role}/${CERTIFICATE_FILE}`]: certificate,
     });
   }

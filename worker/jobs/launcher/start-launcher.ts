@@ -1,5 +1,5 @@
 import { readdir, rm } from "node:fs/promises";
-import { totalmem } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import type { Authority } from "../../../core/jobs/authority/authority.ts";
 import { type LauncherParts, runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
@@ -47,7 +47,7 @@ export async function startLauncher(
     environment: SYSTEM,
     closing: closing.signal,
     identity: identityOf(process.pid),
-    slots: options.max_running_jobs ?? limits.max_jobs,
+    slots: options.max_running_jobs ?? (offer ? availableParallelism() : limits.max_jobs),
     maxArtifactBytes,
     offer,
     awaitWakeUp,
