@@ -53,6 +53,7 @@ function Matrix({ counts, names }: { counts: Counts; names: readonly string[] })
                 <td
                   key={names[guess]}
                   data-hit={guess === truth}
+                  data-most={count > total / 2}
                   title={count > 0 ? `${names[truth]} taken for ${names[guess]}` : undefined}
                   // The root keeps one mistake visible beside a full diagonal.
                   style={{ "--strength": count && Math.sqrt(count / total) }}

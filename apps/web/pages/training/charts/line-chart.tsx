@@ -43,7 +43,7 @@ export function LineChart(props: LineChartProps): VNode {
   const outline = series.map(({ name, values }) => `${name} ${values.length} ${values[0]}`).join();
   useLayoutEffect(() => plot.current!.setData(columnsOf(props)), [outline, props.lastEpoch, props.bestEpoch]);
 
-  const format = scale === "share" ? percent : fixed;
+  const format = scale === "plain" ? fixed : percent;
   const epochs = Math.max(0, ...series.map(({ values }) => values.length));
   const course = series.map(
     ({ name, values }) => `${name} from ${format(values[0])} to ${format(values.at(-1))}`,

@@ -12,7 +12,8 @@ export interface Series {
 
 export interface Curves {
   readonly series: readonly Series[];
-  readonly scale: "share" | "plain";
+  /** A share is shown as a percentage. Every axis starts at zero but an accuracy's, whose top is what matters. */
+  readonly scale: "accuracy" | "share" | "plain";
   /** Where the axis ends, if that is past the last value. */
   readonly lastEpoch?: number | undefined;
   readonly bestEpoch?: number | undefined;
@@ -31,7 +32,7 @@ export function createPlot(
   const colour = (name: string) => (): string => style.getPropertyValue(name);
   const { series, scale } = curves();
   const axis = { font: `12px ${style.fontFamily}`, stroke: colour("--ink-soft"), ticks: { show: false } };
-  const label = (value: number): string => (scale === "share" ? `${brief(100 * value)}%` : brief(value));
+  const label = (value: number): string => (scale === "plain" ? brief(value) : `${brief(100 * value)}%`);
   const options: uPlot.Options = {
     width: element.clientWidth,
     height: element.clientHeight,
@@ -46,7 +47,8 @@ export function createPlot(
       { ...axis, size: 26, space: 44, incrs: EPOCH_STEPS, grid: { show: false } },
       {
         ...axis,
-        size: 46,
+        size: 48,
+        gap: 9,
         space: 32,
         grid: { stroke: colour("--line"), width: 1 },
         values: (_, ticks) => ticks.map(label),
@@ -77,8 +79,8 @@ export function columnsOf({ series }: Curves): uPlot.AlignedData {
 }
 
 function rangeOf(least: number, most: number, scale: Curves["scale"]): uPlot.Range.MinMax {
-  const [low, high] = uPlot.rangeNum(scale === "share" ? least : 0, most, 0.1, true);
-  return [Math.max(0, low ?? 0), scale === "share" ? Math.min(1, high ?? 1) : high];
+  const [low, high] = uPlot.rangeNum(scale === "accuracy" ? least : 0, most, 0.1, true);
+  return [Math.max(0, low ?? 0), scale === "plain" ? high : Math.min(1, high ?? 1)];
 }
 
 function drawBest(plot: uPlot, epoch: number | undefined, colour: string): void {

@@ -44,6 +44,7 @@ export function Raster({ sample }: { sample: SampleRaster }): VNode {
       {by_place && (
         <div class="raster-frame" role="img" aria-label="What the camera saw inside the window">
           <Shades rows={by_place} keepsShape />
+          Camera's view
         </div>
       )}
     </div>

@@ -25,8 +25,8 @@ export function ContractMaker({ dataset, choices, errors, onChange }: ContractMa
   });
   return (
     <div class="fields maker">
-      <TypedField label="Bins" blank="To fit" error={errors.timesteps} {...bind("timesteps")} />
-      <TypedField label="Bin width, ms" blank="To fit" error={errors.dt_ms} {...bind("dt_ms")} />
+      <TypedField label="Steps" blank="To fit" error={errors.timesteps} {...bind("timesteps")} />
+      <TypedField label="Step length, ms" blank="To fit" error={errors.dt_ms} {...bind("dt_ms")} />
       <SelectField
         label="Polarities"
         value={dataset === "shd" ? "merge" : choices.polarity}
@@ -40,7 +40,7 @@ export function ContractMaker({ dataset, choices, errors, onChange }: ContractMa
         {...bind("percent")}
       />
       <TypedField label="Split seed" error={errors.seed} {...bind("seed")} />
-      <TypedField label="Release" blank="None" hint="The publisher's" inputMode="text" {...bind("version")} />
+      <TypedField label="Dataset version" blank="Optional" inputMode="text" {...bind("version")} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { Badge } from "../../../ui/badge.tsx";
 import { Button } from "../../../ui/button.tsx";
 import { Segmented } from "../../../ui/segmented.tsx";
 import { Failure } from "../../../ui/states.tsx";
-import { applied, type Workspace, withoutDraft } from "../workspace/workspace.ts";
+import { applied, inputObstacle, type Workspace, withoutDraft } from "../workspace/workspace.ts";
 import { changeWorkspace } from "../workspace/workspace-store.ts";
 import { readChoices } from "./choices.ts";
 import { ContractMaker } from "./contract-maker.tsx";
@@ -78,6 +78,7 @@ export function InputDraft({ workspace, dataset, held }: InputDraftProps): VNode
         <Button
           type="submit"
           icon="check"
+          variant={inputObstacle(workspace) ? "primary" : "plain"}
           busy={applying.isBusy}
           disabled={isMade && Object.keys(errors).length > 0}
         >

@@ -70,7 +70,7 @@ function Compare({ runs }: { runs: readonly Compared[] }): VNode {
         <LineChart
           title="Validation accuracy"
           note="by epoch"
-          scale="share"
+          scale="accuracy"
           series={seriesOf((epoch) => epoch.val_accuracy)}
         />
         <LineChart
@@ -120,7 +120,7 @@ function factsOf({ run, history }: Compared): [name: string, value: string | und
   const short = (digest: string | undefined): string | undefined => digest && `${digest.slice(0, 12)}…`;
   return [
     ["Best accuracy", percent(best?.val_accuracy)],
-    ["Its loss", fixed(best?.val_loss)],
+    ["Loss then", fixed(best?.val_loss)],
     ["Best epoch", whole(best?.epoch)],
     ["Epochs", whole(history?.epochs.length)],
     ["Samples a second", whole(history?.epochs.at(-1)?.samples_per_second)],

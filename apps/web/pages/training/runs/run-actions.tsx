@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
+import type { Recipe } from "../../../../../schemas/spiking/recipe.ts";
 import { api } from "../../../api/client.ts";
 import { download } from "../../../api/download.ts";
 import { useAction } from "../../../api/resource.ts";
@@ -20,12 +21,21 @@ import { nameOf, type Run, SUMMARY } from "./run.ts";
 interface RunActionsProps {
   run: Run;
   epochsDone: number;
+  /** As the server settled it. */
+  recipe: Recipe | undefined;
   workspace: Workspace | undefined;
   onStarted(jobId: string): void;
   onChange(): void;
 }
 
-export function RunActions({ run, epochsDone, workspace, onStarted, onChange }: RunActionsProps): VNode {
+export function RunActions({
+  run,
+  epochsDone,
+  recipe,
+  workspace,
+  onStarted,
+  onChange,
+}: RunActionsProps): VNode {
   const { job_id, status } = run;
   const [dialog, setDialog] = useState<"resume" | "attach" | "purge">();
   const isOver = hasEnded(status);
@@ -39,7 +49,10 @@ export function RunActions({ run, epochsDone, workspace, onStarted, onChange }: 
   );
   const recovering = useAction(async () => {
     const record = await download(routeOf("status", job_id));
-    setWorkspace(restored(await readDocument("workspace", record, "The run's configuration")));
+    const { snapshot, declaration } = await readDocument("workspace", record, "The run's configuration");
+    // A warm start's request has no recipe of its own: it took its source's.
+    const inherited = run.label === "warm_start" && recipe && { recipe };
+    setWorkspace(restored({ snapshot: { ...snapshot, ...inherited }, declaration }));
     navigate(NEW_RUN);
   });
   async function purge(): Promise<void> {
@@ -53,7 +66,7 @@ export function RunActions({ run, epochsDone, workspace, onStarted, onChange }: 
 
   return (
     <>
-      <div class="row">
+      <div class="row run-actions">
         {!isOver && (
           <Button
             small

@@ -5,7 +5,7 @@ import { Empty } from "../../../ui/states.tsx";
 import { Confusion } from "../charts/confusion.tsx";
 import { LineChart } from "../charts/line-chart.tsx";
 import type { Series } from "../charts/plot.ts";
-import type { Run } from "./run.ts";
+import { layerTitle, type Run } from "./run.ts";
 import type { LiveRun } from "./use-run.ts";
 
 /** A matrix of more classes takes a row of its own. */
@@ -20,7 +20,7 @@ export function RunCharts({ run, live }: { run: Run; live: LiveRun }): VNode | n
       <div class="panel">
         {isOver ? (
           <Empty title="No epoch was finished">
-            So there is nothing to draw. Reuse its settings to try again.
+            There are no curves, and no checkpoint. Reuse its settings to try again.
           </Empty>
         ) : (
           <Empty title="The first epoch is on its way">
@@ -43,7 +43,7 @@ export function RunCharts({ run, live }: { run: Run; live: LiveRun }): VNode | n
       : []),
   ];
   const rates = Object.keys(epochs[0]!.spike_rates).map((name) => ({
-    name,
+    name: layerTitle(name, (history ?? live.setup)?.recipe),
     values: epochs.map((epoch) => epoch.spike_rates[name]),
   }));
   return (
@@ -51,7 +51,7 @@ export function RunCharts({ run, live }: { run: Run; live: LiveRun }): VNode | n
       <LineChart
         title="Accuracy"
         note="by epoch; the band marks the best"
-        scale="share"
+        scale="accuracy"
         series={seriesOf("accuracy")}
         {...axis}
       />

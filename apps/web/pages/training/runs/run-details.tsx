@@ -5,7 +5,7 @@ import { Panel, Scroller } from "../../../ui/panel.tsx";
 import { digestFacts } from "../digest-facts.tsx";
 import { duration, fixed, percent, whole } from "../format.ts";
 import { describeBudget } from "../workspace/input-budget.tsx";
-import type { Run } from "./run.ts";
+import { layerTitle, type Run } from "./run.ts";
 import { settingsFacts } from "./settings-facts.ts";
 import type { LiveRun } from "./use-run.ts";
 
@@ -46,7 +46,7 @@ export function RunDetails({ run, live }: { run: Run; live: LiveRun }): VNode {
   );
 }
 
-function EpochTable({ live: { epochs } }: { live: LiveRun }): VNode {
+function EpochTable({ live: { epochs, history } }: { live: LiveRun }): VNode {
   const layers = Object.keys(epochs[0]!.spike_rates);
   const headings = ["Validation accuracy", "Training accuracy", "Validation loss", "Training loss"];
   return (
@@ -57,7 +57,11 @@ function EpochTable({ live: { epochs } }: { live: LiveRun }): VNode {
         )}
         <thead>
           <tr>
-            {["Epoch", ...headings, ...layers.map((name) => `${name} spike rate`)].map((heading) => (
+            {[
+              "Epoch",
+              ...headings,
+              ...layers.map((name) => `${layerTitle(name, history?.recipe)} spike rate`),
+            ].map((heading) => (
               <th key={heading}>{heading}</th>
             ))}
           </tr>

@@ -27,7 +27,7 @@ export function RunFigures({ run, live }: { run: Run; live: LiveRun }): VNode {
         kind="figures"
         facts={[
           ["Best validation accuracy", figure(percent(best?.val_accuracy), best && `at epoch ${best.epoch}`)],
-          ["Its loss", fixed(best?.val_loss)],
+          ["Loss at that epoch", fixed(best?.val_loss)],
           ["Epochs", figure(whole(live.epochs.length), `of ${whole(run.config.epochs)}`)],
           ["Speed", figure(whole(last?.samples_per_second), last && "samples/s")],
         ]}

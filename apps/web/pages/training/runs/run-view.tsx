@@ -42,7 +42,7 @@ export function RunView({ jobId, workspace, onStarted, onChange }: RunViewProps)
   }
   const failure = error !== undefined && <Failure error={error} onRetry={live.reload} />;
   if (!run) return <div>{failure || <Loading>Loading the run</Loading>}</div>;
-  const model = (history ?? setup)?.recipe.model;
+  const recipe = (history ?? setup)?.recipe;
   const badge = (
     <span role="status">
       <StatusBadge status={run.status} />
@@ -51,7 +51,7 @@ export function RunView({ jobId, workspace, onStarted, onChange }: RunViewProps)
   return (
     <div class="stack">
       <PaneHead title={nameOf(jobId)} badge={badge}>
-        {datasetTitle(run.config.dataset)} · {model && `${model} · `}
+        {datasetTitle(run.config.dataset)} · {recipe && `${recipe.model} · `}
         {ORIGINS[run.label]}
         {run.source_job_id && (
           <>
@@ -64,6 +64,7 @@ export function RunView({ jobId, workspace, onStarted, onChange }: RunViewProps)
       <RunActions
         run={run}
         epochsDone={live.epochs.length}
+        recipe={recipe}
         workspace={workspace}
         onStarted={onStarted}
         onChange={onChange}

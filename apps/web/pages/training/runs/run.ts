@@ -48,6 +48,15 @@ export function nameOf(jobId: string): string {
   return `Run ${jobId.slice(-6)}`;
 }
 
+/** `layers.2` as `Dense 1`: by its kind, and its place among those of that kind. */
+export function layerTitle(name: string, recipe: RunHistory["recipe"] | undefined): string {
+  const layers = recipe?.network.layers ?? [];
+  const index = layers.findIndex((_, at) => name === `layers.${at}`);
+  const kind = layers[index]?.kind;
+  const place = layers.slice(0, index + 1).filter((layer) => layer.kind === kind).length;
+  return kind ? `${kind === "conv" ? "Conv" : "Dense"} ${place}` : name;
+}
+
 export function loadRun(jobId: string, signal: AbortSignal): Promise<Run> {
   return api(routeOf("status", jobId), { query: SUMMARY, signal });
 }

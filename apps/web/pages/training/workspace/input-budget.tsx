@@ -56,7 +56,7 @@ export function InputBudget({ budget, onBatch }: { budget: Budget; onBatch(size:
           {isOver && (
             <>
               {" "}
-              Use {fitting > 0 && "a smaller batch or "}fewer bins, or have the operator raise{" "}
+              Use {fitting > 0 && "a smaller batch or "}fewer steps, or have the operator raise{" "}
               <code>SVC_STUDIO_EVENT_INPUT_MAX_BYTES</code>.
             </>
           )}

@@ -59,7 +59,8 @@ export function switched(
   const settings = { ...before.settings, ...change, recipe: {} };
   const after = { ...before, settings, ...(change.dataset && isStatic(change.dataset) && NO_INPUT) };
   const [was, now] = [suggestions(before, held), suggestions(after, held)];
-  const choices = after.declaration ? after.choices : follow(after.choices, was.choices, now.choices);
+  const typed = isStatic(before.settings.dataset) ? { ...after.choices, ...was.choices } : after.choices;
+  const choices = after.declaration ? after.choices : follow(typed, was.choices, now.choices);
   return { ...after, settings: follow(settings, was.settings, now.settings), choices };
 }
 
@@ -108,7 +109,7 @@ export function settingErrors({ settings, declaration }: Workspace): SettingErro
   if (errors.timesteps || steps === undefined || steps === fields.timesteps) return errors;
   return {
     ...errors,
-    timesteps: `The event input has ${steps} bins. Enter ${steps}, or apply another input.`,
+    timesteps: `The event input has ${steps} steps. Enter ${steps}, or apply another input.`,
   };
 }
 
