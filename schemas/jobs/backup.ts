@@ -9,6 +9,8 @@ export const BackupSchema = v.strictObject({
   mode: v.picklist(["offline", "online"]),
   created_at: v.string(),
   database_sha256: Sha256Schema,
+  /** Absent where the server had kept no audit. */
+  audit_sha256: v.optional(Sha256Schema),
   jobs: CountSchema,
   /** Of those, the jobs that had not ended, which the backup holds as `interrupted`. */
   unfinished_jobs: CountSchema,

@@ -73,7 +73,7 @@ describe("backup and restore", () => {
       unfinished_jobs: 1,
     });
     expect((await api.cancel(running)).body.status).toBe("cancelling");
-    expect(readdirSync(out).sort()).toEqual(["backup.json", "jobs", "tercet.db"]);
+    expect(readdirSync(out).sort()).toEqual(["audit.db", "backup.json", "jobs", "tercet.db"]);
 
     expect((await restore(out, dataDir)).code).toBe(0);
     await using restored = await startEmbedded({ dataDir, env });

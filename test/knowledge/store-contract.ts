@@ -7,7 +7,7 @@ const ANY = { expect: "any", mostChunks: 100 };
 const FIRST_DAY = "2030-01-01T00:00:00.000Z";
 const axis = (index) => Float32Array.from({ length: 4 }, (_, at) => Number(at === index));
 
-function documentOf(doc_id, texts, changes = {}) {
+export function documentOf(doc_id, texts, changes = {}) {
   return {
     doc_id,
     source: `${doc_id}.pdf`,

@@ -51,6 +51,8 @@ export async function startPostgres({ bin = needsPostgres(), settings = CHEAP, f
   const options = { listen_addresses: "127.0.0.1", unix_socket_directories: "", port, ...settings };
   const log = join(folder, "log");
   let databases = 0;
+  const administer = (statement) =>
+    query(`${server.urlOf("postgres")}${settings.ssl ? "?sslmode=no-verify" : ""}`, statement);
   const server = {
     port,
     child: undefined,
@@ -61,7 +63,7 @@ export async function startPostgres({ bin = needsPostgres(), settings = CHEAP, f
       const command = [...AS_OWNER, join(bin, "postgres"), "-D", data, ...args];
       server.child = Bun.spawn(command, { cwd: folder, stdout: "ignore", stderr: Bun.file(log) });
       running.add(server);
-      while (!(await query(server.urlOf("postgres"), "SELECT 1").catch(() => false))) {
+      while (!(await administer("SELECT 1").catch(() => false))) {
         if (server.child.exitCode !== null) throw new Error(`postgres ended:\n${readFileSync(log, "utf8")}`);
         await Bun.sleep(25);
       }
@@ -76,7 +78,7 @@ export async function startPostgres({ bin = needsPostgres(), settings = CHEAP, f
     /** The URL of a new, empty database. Its collation is a human language's, as most real ones' is. */
     async freshDatabase(options = "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'") {
       const name = `fresh_${++databases}`;
-      await query(server.urlOf("postgres"), `CREATE DATABASE ${name} TEMPLATE template0 ${options}`);
+      await administer(`CREATE DATABASE ${name} TEMPLATE template0 ${options}`);
       return server.urlOf(name);
     },
     async [Symbol.asyncDispose]() {

@@ -1,11 +1,12 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { countOf, formatBytes } from "../../../core/common/format.ts";
 import type { Backup } from "../../../schemas/jobs/backup.ts";
+import type { StorageLocation } from "../../../worker/storage/stores.ts";
 import { handOverToBun } from "../hand-over.ts";
+import { databaseUrlOption, dataDirOption } from "../storage-flags.ts";
 import { print, printable, printJson } from "../terminal.ts";
 
-interface BackupFlags {
-  dataDir: string;
+interface BackupFlags extends StorageLocation {
   out: string;
   online?: boolean;
   json?: boolean;
@@ -13,22 +14,19 @@ interface BackupFlags {
 
 export function define(command: Command): void {
   command
-    .description("Copy a data directory's database and sealed files. Keep the recordings separately")
+    .description("Copy a deployment's database and sealed files. Keep the recordings separately")
     .addOption(dataDirOption("a server's or an authority's data directory"))
+    .addOption(databaseUrlOption("its PostgreSQL, if it has one"))
     .requiredOption("--out <dir>", "a new folder")
     .option("--online", "while the server runs; unfinished jobs are kept as interrupted")
     .option("--json", "print the backup's description")
-    .action(async ({ dataDir, out, online, json }: BackupFlags) => {
+    .action(async ({ out, online, json, ...location }: BackupFlags) => {
       if (await handOverToBun("backup")) return;
       const { backUp } = await import("../../../worker/jobs/backup/back-up.ts");
-      const backup = await backUp(dataDir, out, online ? "online" : "offline");
+      const backup = await backUp(location, out, online ? "online" : "offline");
       if (json) printJson(backup);
       else print(`Backed up ${describeBackup(backup)} to ${printable(out)}.`);
     });
-}
-
-export function dataDirOption(description: string): Option {
-  return new Option("--data-dir <dir>", description).env("SVC_GUARD_DATA_DIR").default(".tercet");
 }
 
 export function describeBackup({ jobs, unfinished_jobs, files, bytes }: Backup): string {

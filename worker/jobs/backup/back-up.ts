@@ -9,59 +9,57 @@ import { hasEnded, transition } from "../../../core/jobs/state-machine.ts";
 import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
 import { BACKUP_SCHEMA, type Backup } from "../../../schemas/jobs/backup.ts";
 import type { Job } from "../../../schemas/jobs/job.ts";
+import { AUDIT_FILE } from "../../audit/tables.ts";
 import { databaseError } from "../../storage/database-error.ts";
 import { DATABASE_FILE, type Database } from "../../storage/open-database.ts";
+import type { StorageLocation } from "../../storage/stores.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
 import { sqliteLedger } from "../storage/sqlite-ledger.ts";
 import { jobs } from "../storage/tables.ts";
 import { SYSTEM } from "../system-environment.ts";
-import { buildFolder, copySealed, damaged, digestOfFile, MANIFEST_FILE, settleLike } from "./copies.ts";
+import { buildFolder, copySealed, damaged, digestOfFile, MANIFEST_FILE } from "./copies.ts";
+import { openSource, type Source } from "./sources.ts";
 
 const MOST_CATCH_UPS = 100;
 
 type Tally = Pick<Backup, "jobs" | "unfinished_jobs" | "files" | "bytes">;
 
 /**
- * Copies a data directory's whole database, as of one moment, and the files that it had sealed by then.
- * Offline, it holds the directory's lock meanwhile; online, the server goes on.
+ * Copies a deployment's whole database, as of one moment, and the files that it had sealed by then.
+ * Offline, it holds the data directory's lock meanwhile; online, the server goes on.
  */
-export async function backUp(dataDir: string, out: string, mode: Backup["mode"]): Promise<Backup> {
-  const source = join(dataDir, DATABASE_FILE);
-  if (!existsSync(source)) {
-    throw new TercetError(
-      "file_not_found",
-      `${dataDir} has no ${DATABASE_FILE}. Name a server's or an authority's data directory.`,
-      { kind: "not_found" },
-    );
-  }
+export async function backUp(location: StorageLocation, out: string, mode: Backup["mode"]): Promise<Backup> {
+  const { dataDir } = location;
+  await using source = await openSource(location);
   using _lock = { [Symbol.dispose]: mode === "offline" ? lockOrAdvise(dataDir) : () => {} };
   return await buildFolder(out, dataDir, async (draft) => {
-    const snapshot = join(draft, DATABASE_FILE);
     const created_at = SYSTEM.now();
-    const tally = await takeSnapshot(dataDir, draft).catch((error) =>
-      Promise.reject(databaseError(error, source)),
+    const tally = await takeSnapshot(source, dataDir, draft).catch((error) =>
+      Promise.reject(databaseError(error, join(dataDir, DATABASE_FILE))),
     );
-    await settleLike(snapshot, source);
+    const seal = async (file: string): Promise<string> => {
+      await source.settle(join(draft, file));
+      return digestOfFile(join(draft, file));
+    };
     const backup: Backup = {
       schema: BACKUP_SCHEMA,
       mode,
       created_at,
-      database_sha256: await digestOfFile(snapshot),
+      database_sha256: await seal(DATABASE_FILE),
+      ...(existsSync(join(draft, AUDIT_FILE)) && { audit_sha256: await seal(AUDIT_FILE) }),
       ...tally,
     };
     await writeFile(join(draft, MANIFEST_FILE), `${JSON.stringify(backup, null, 2)}\n`);
-    await settleLike(join(draft, MANIFEST_FILE), source);
+    await source.settle(join(draft, MANIFEST_FILE));
     return backup;
   });
 }
 
-async function takeSnapshot(dataDir: string, draft: string): Promise<Tally> {
-  using live = new Sqlite(join(dataDir, DATABASE_FILE), { readonly: true });
-  // This reads through the WAL, in one transaction.
-  live.run("VACUUM INTO ?", [join(draft, DATABASE_FILE)]);
+async function takeSnapshot(source: Source, dataDir: string, draft: string): Promise<Tally> {
+  await source.snapshot(draft);
   using snapshot = new Sqlite(join(draft, DATABASE_FILE));
   snapshot.run("PRAGMA foreign_keys = ON");
-  return await copyJobs(sqliteLedger(drizzle(live)), drizzle(snapshot), dataDir, draft);
+  return await copyJobs(source.ledger, drizzle(snapshot), dataDir, draft);
 }
 
 async function copyJobs(live: Ledger, snapshot: Database, dataDir: string, draft: string): Promise<Tally> {

@@ -71,10 +71,10 @@ export async function copyChecked(path: string, sha256: string, from: string, to
 }
 
 /** Gives a copy its original's mode and, where this user may, its owner, and makes it durable. */
-export async function settleLike(copy: string, original: string): Promise<void> {
+export async function settleLike(copy: string, original: string, ownMode?: number): Promise<void> {
   const { mode, uid, gid } = await stat(original);
   if (process.getuid?.() === 0) await chown(copy, uid, gid);
-  await chmod(copy, mode);
+  await chmod(copy, ownMode ?? mode);
   await syncPath(copy);
 }
 

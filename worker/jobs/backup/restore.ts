@@ -1,17 +1,20 @@
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
 import { parseAs, parseJson } from "../../../core/common/parse.ts";
 import { type Backup, BackupSchema } from "../../../schemas/jobs/backup.ts";
+import { AUDIT_FILE } from "../../audit/tables.ts";
 import { readText } from "../../files/read-input.ts";
 import { DATABASE_FILE, openDatabase } from "../../storage/open-database.ts";
+import type { StorageLocation } from "../../storage/stores.ts";
 import { jobs } from "../storage/tables.ts";
 import { buildFolder, copyChecked, copySealed, damaged, MANIFEST_FILE } from "./copies.ts";
 
 const MAX_MANIFEST_BYTES = 2 ** 16;
 
-/** Makes a new data directory from a backup, checking every byte. It never writes over one. */
-export async function restore(from: string, dataDir: string): Promise<Backup> {
+/** Makes a new data directory from a backup, and fills an empty PostgreSQL if one is named. It writes over neither. */
+export async function restore(from: string, { dataDir, databaseUrl }: StorageLocation): Promise<Backup> {
   const manifest = join(from, MANIFEST_FILE);
   if (![MANIFEST_FILE, DATABASE_FILE].every((name) => existsSync(join(from, name)))) {
     throw new TercetError(
@@ -26,13 +29,22 @@ export async function restore(from: string, dataDir: string): Promise<Backup> {
   );
   await buildFolder(dataDir, from, async (draft) => {
     await copyChecked(DATABASE_FILE, backup.database_sha256, from, draft);
+    if (backup.audit_sha256) {
+      if (!existsSync(join(from, AUDIT_FILE))) throw damaged(`${from} lacks ${AUDIT_FILE}`);
+      await copyChecked(AUDIT_FILE, backup.audit_sha256, from, draft);
+    }
     const database = openDatabase(draft);
     const sealed = database.select({ job_id: jobs.job_id, artifacts: jobs.artifacts }).from(jobs).all();
-    database.$client.close();
+    // Without `true`, the file would stay open until Drizzle's statements were collected.
+    database.$client.close(true);
     for (const job of sealed) {
       if (!(await copySealed(job, from, draft)))
         throw damaged(`${from} lacks a sealed file of job ${job.job_id}`);
     }
+    if (!databaseUrl) return;
+    const { moveToPostgres } = await import("../../storage/transfer/move-in.ts");
+    await moveToPostgres({ dataDir: draft, databaseUrl });
+    for (const file of [DATABASE_FILE, AUDIT_FILE]) await rm(join(draft, file));
   });
   return backup;
 }

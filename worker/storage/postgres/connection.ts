@@ -19,6 +19,8 @@ const GRACE_MS = 1000;
 export type Queries = Omit<NodePgDatabase, "transaction">;
 
 export interface Postgres {
+  /** What failures call the database. */
+  readonly name: string;
   /** For a library that dials for itself. It holds the password: never log it. */
   readonly settings: ClientConfig;
   /** Lends a connection, on which each statement commits by itself. Failures are explained. */
@@ -30,9 +32,7 @@ export interface Postgres {
   close(): Promise<void>;
 }
 
-export interface PoolOptions {
-  /** What failures call the database. */
-  readonly name: string;
+interface PoolOptions extends Pick<Postgres, "name"> {
   /** Sets no time limit on statements, for work on whole tables. */
   readonly isPatient?: boolean;
 }
@@ -82,6 +82,7 @@ export function createPool({ settings }: Server, { name, isPatient = false }: Po
   }
 
   return {
+    name,
     settings,
     run,
     transaction: (work) => run((db) => inTransaction(db, "READ COMMITTED", work)),

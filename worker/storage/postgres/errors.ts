@@ -11,7 +11,7 @@ const CERTIFICATE = "database_certificate";
 
 const UNREACHABLE: Explanation = [
   UNAVAILABLE,
-  "does not answer, or dropped the connection. Check that it is running there, and try again.",
+  "does not answer, or dropped the connection. Check that it is running, and the host and the port.",
 ];
 const BUSY: Explanation = ["storage_busy", "is too busy to answer in time. Try again shortly."];
 

@@ -8,11 +8,10 @@ import { createPgvector, requireFitServer } from "./requirements.ts";
  * Processes that start together take turns, and the later ones find nothing to do.
  */
 export function migratePostgres(
-  postgres: Postgres,
+  { name, transaction }: Postgres,
   migrations: readonly Migration[],
-  name: string,
 ): Promise<void> {
-  return postgres.transaction(async (db) => {
+  return transaction(async (db) => {
     await takeTurn(db, "migrations");
     const { hasPgvector } = await requireFitServer(db, name);
     if (!hasPgvector) await createPgvector(db, name);

@@ -11,8 +11,13 @@ export async function openPostgres(url: string): Promise<Postgres> {
   return createPool(await prepareServer(url), { name: "The database" });
 }
 
-/** The server that a URL names, once its tables are those of this release. */
-export async function prepareServer(url: string): Promise<Server> {
+/** The same for an operator's work on whole tables: it has no time limit, and its failures name the server. */
+export async function openPatiently(url: string): Promise<Postgres> {
+  const server = await prepareServer(url);
+  return createPool(server, { name: server.name, isPatient: true });
+}
+
+async function prepareServer(url: string): Promise<Server> {
   const server = readDatabaseUrl(url);
   try {
     return await prepare(server);
@@ -24,6 +29,6 @@ export async function prepareServer(url: string): Promise<Server> {
 
 async function prepare(server: Server): Promise<Server> {
   const postgres = createPool(server, { name: server.name, isPatient: true });
-  await migratePostgres(postgres, POSTGRES_MIGRATIONS, server.name).finally(postgres.close);
+  await migratePostgres(postgres, POSTGRES_MIGRATIONS).finally(postgres.close);
   return server;
 }

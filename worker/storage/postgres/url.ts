@@ -30,7 +30,9 @@ export function readDatabaseUrl(text: string): Server {
   if (sslmode === "verify-ca" && !options.get("sslrootcert")) {
     throw invalid("has sslmode=verify-ca but no sslrootcert. Name the authority's certificate file with it.");
   }
-  options.set("sslmode", sslmode === "allow" ? "prefer" : sslmode);
+  // Whoever names an authority's certificate means it to be checked.
+  const loosest = options.has("sslrootcert") ? "require" : "prefer";
+  options.set("sslmode", sslmode === "allow" || sslmode === "prefer" ? loosest : sslmode);
   options.delete("uselibpqcompat");
   if (options.get("sslrootcert") === "system") {
     options.delete("sslrootcert");

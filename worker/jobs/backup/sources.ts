@@ -1,0 +1,76 @@
+// What a backup is taken from. Either way it comes out as SQLite files, and so restores to either engine.
+import { Database as Sqlite } from "bun:sqlite";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { drizzle } from "drizzle-orm/bun-sqlite";
+import { TercetError } from "../../../core/common/errors.ts";
+import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
+import { AUDIT_FILE } from "../../audit/tables.ts";
+import { DATABASE_FILE } from "../../storage/open-database.ts";
+import type { StorageLocation } from "../../storage/stores.ts";
+import { readFolderId } from "../custody/folder-id.ts";
+import { sqliteLedger } from "../storage/sqlite-ledger.ts";
+import { SYSTEM } from "../system-environment.ts";
+import { settleLike } from "./copies.ts";
+
+const PRIVATE = 0o600;
+
+export interface Source extends AsyncDisposable {
+  /** As it is now, which may be later than the snapshot. */
+  readonly ledger: Ledger;
+  /** Writes the database files into a folder, each as of one moment. */
+  snapshot(draft: string): Promise<void>;
+  /** Gives a file of the backup the mode and the owner of the source's own. */
+  settle(copy: string): Promise<void>;
+}
+
+export function openSource({ dataDir, databaseUrl }: StorageLocation): Promise<Source> {
+  return databaseUrl ? postgresSource(dataDir, databaseUrl) : sqliteSource(dataDir);
+}
+
+async function sqliteSource(dataDir: string): Promise<Source> {
+  const path = join(dataDir, DATABASE_FILE);
+  if (!existsSync(path))
+    throw notADataDir(`${dataDir} has no ${DATABASE_FILE}`, ", and its --database-url if it has one");
+  if (await readFolderId(dataDir)) {
+    const doubt = `${dataDir} has served a PostgreSQL deployment, so its ${DATABASE_FILE} may be out of date. To back up that deployment, give --database-url.`;
+    SYSTEM.warn(new TercetError("stale_database", doubt));
+  }
+  const live = new Sqlite(path, { readonly: true });
+  return {
+    ledger: sqliteLedger(drizzle(live)),
+    async snapshot(draft) {
+      for (const file of [DATABASE_FILE, AUDIT_FILE].filter((name) => existsSync(join(dataDir, name)))) {
+        using database = new Sqlite(join(dataDir, file), { readonly: true });
+        // This reads through the WAL, in one transaction.
+        database.run("VACUUM INTO ?", [join(draft, file)]);
+      }
+    },
+    settle: (copy) => settleLike(copy, path),
+    [Symbol.asyncDispose]: async () => live.close(),
+  };
+}
+
+async function postgresSource(dataDir: string, url: string): Promise<Source> {
+  if (!existsSync(dataDir)) throw notADataDir(`There is no ${dataDir}`, ", where the jobs' sealed files are");
+  const { openPatiently } = await import("../../storage/postgres/open-postgres.ts");
+  const { copyToSqlite } = await import("../../storage/transfer/move-out.ts");
+  const { postgresLedger } = await import("../storage/postgres-ledger.ts");
+  const postgres = await openPatiently(url);
+  return {
+    ledger: postgresLedger(postgres),
+    snapshot: (draft) => copyToSqlite(postgres, draft),
+    settle: (copy) => settleLike(copy, dataDir, PRIVATE),
+    [Symbol.asyncDispose]: postgres.close,
+  };
+}
+
+function notADataDir(fault: string, more: string): TercetError {
+  return new TercetError(
+    "file_not_found",
+    `${fault}. Name a server's or an authority's data directory${more}.`,
+    {
+      kind: "not_found",
+    },
+  );
+}

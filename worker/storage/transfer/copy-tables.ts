@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { getTableName } from "drizzle-orm";
+import { TercetError } from "../../../core/common/errors.ts";
+import { countOf } from "../../../core/common/format.ts";
+import type { TableTally } from "../../../schemas/move.ts";
+import type { Row, Rows } from "./rows.ts";
+import { TABLES } from "./tables.ts";
+
+export type OnRows = (table: string, copied: number) => void;
+
+/** Copies every table, and reads each back to see that it has the same rows. The caller then commits. */
+export async function copyTables(from: Rows, to: Rows, onRows?: OnRows): Promise<TableTally[]> {
+  const tallies: TableTally[] = [];
+  for (const table of TABLES) {
+    const name = getTableName(table.sqlite);
+    const sent = await tally(from.read(table), async (rows) => {
+      await to.write(table, rows);
+      onRows?.(name, rows.length);
+    });
+    const arrived = await tally(to.read(table));
+    if (arrived.rows !== sent.rows || arrived.digest !== sent.digest) {
+      throw new TercetError(
+        "copy_differs",
+        `The copy of ${name} is not like the original (${countOf(arrived.rows, "row")} for ${sent.rows}, and another digest), so nothing was kept. Check that no trigger or other writer changes it, and try again.`,
+        { kind: "conflict" },
+      );
+    }
+    tallies.push({ table: name, ...sent });
+  }
+  return tallies;
+}
+
+/** The digest is the sum of the rows' SHA-256, which does not depend on their order. */
+async function tally(
+  batches: AsyncIterable<Row[]>,
+  use?: (rows: Row[]) => Promise<void>,
+): Promise<Omit<TableTally, "table">> {
+  let rows = 0;
+  let sum = 0n;
+  for await (const batch of batches) {
+    rows += batch.length;
+    for (const row of batch) sum += BigInt(`0x${digestOf(row)}`);
+    await use?.(batch);
+  }
+  return { rows, digest: BigInt.asUintN(256, sum).toString(16).padStart(64, "0") };
+}
+
+function digestOf(row: Row): string {
+  const hash = createHash("sha256");
+  for (const name of Object.keys(row).sort()) {
+    const value = row[name];
+    if (value instanceof Uint8Array) hash.update(`${value.length}:`).update(value);
+    else hash.update(`${JSON.stringify(value)}\n`);
+  }
+  return hash.digest("hex");
+}
