@@ -18,6 +18,8 @@ const fromText = (schema: v.GenericSchema<number>): v.GenericSchema<string, numb
 export const DatasetDescriptionSchema = v.strictObject({
   dataset: DatasetNameSchema,
   classes: v.array(v.string()),
+  /** The number of recordings of each class, by label. */
+  class_counts: v.array(CountSchema),
   recordings: CountSchema,
   /** The splits that the dataset comes in. */
   splits: v.array(v.strictObject({ name: v.string(), recordings: CountSchema, groups: CountSchema })),

@@ -18,6 +18,7 @@ test("the dataset is described by its classes and splits, with the input limit",
   expect((await api.get("dataset")).body).toEqual({
     dataset: "nmnist",
     classes: [..."0123456789"],
+    class_counts: [12, 12, 12, 0, 0, 0, 0, 0, 0, 0],
     recordings: 36,
     splits: expect.arrayContaining([
       { name: "train", recordings: 30, groups: 30 },

@@ -84,7 +84,9 @@ export async function expectAccessible(page, name = "page") {
   ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(size);
-    findings.push(...(await page.evaluate(audit)).map((finding) => `${name}, ${view}: ${finding}`));
+    findings.push(
+      ...(await page.evaluate(audit, view === "dark")).map((finding) => `${name}, ${view}: ${finding}`),
+    );
     const folder = process.env.TERCET_SCREENSHOTS;
     if (!folder) continue;
     mkdirSync(folder, { recursive: true });
@@ -93,10 +95,15 @@ export async function expectAccessible(page, name = "page") {
   expect(findings).toEqual([]);
 }
 
-async function audit() {
+/** The dark theme differs in its colours alone. */
+async function audit(coloursOnly) {
   await document.fonts.ready;
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+  const { violations } = await axe.run({
+    resultTypes: ["violations"],
+    preload: false,
+    ...(coloursOnly && { runOnly: ["cat.color"] }),
+  });
   const { scrollWidth, clientWidth } = document.documentElement;
   return [
     ...violations

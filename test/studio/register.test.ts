@@ -142,7 +142,7 @@ describe.skipIf(!CHROMIUM)("the Register page", () => {
       expect(await page.locator(".register-bar [role=status]").innerText()).toBe("Valid and sealed");
     }
     await check(page, "comma.json", '{\n  "a": 1,\n}');
-    expect(await page.locator(".finding-text").innerText()).toMatch(/broken_json[^]*Line [23]/);
+    expect(await page.locator(".finding-text").innerText()).toMatch(/broken_json.*Line [23]/s);
     await check(page, "empty.json", "");
     await page.getByText("Not valid: 1 error").waitFor();
 

@@ -43,7 +43,7 @@ describe.skipIf(!CHROMIUM)("Studio's shell", () => {
       server.dataDir,
       "--json",
     ]);
-    await using tab = await openTab(browser, `${server.url}/#/training`, { allow: /status of 401/ });
+    await using tab = await openTab(browser, `${server.url}/#/knowledge`);
     const { page } = tab;
     const field = page.getByLabel("API key");
     await field.fill("not a key");

@@ -30,7 +30,9 @@ export async function describeDataset(root: string): Promise<Omit<DatasetDescrip
     const groups = samples.flatMap(({ split, group }) => (split === name ? group : []));
     return { name, recordings: groups.length, groups: new Set(groups).size };
   });
-  return { dataset, classes: [...classNames], recordings: samples.length, splits };
+  const class_counts = classNames.map(() => 0);
+  for (const { label } of samples) class_counts[label]!++;
+  return { dataset, classes: [...classNames], class_counts, recordings: samples.length, splits };
 }
 
 /** The contract as JSON: for 70,000 files, too much to hand between threads as objects. */

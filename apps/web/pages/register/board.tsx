@@ -64,13 +64,13 @@ export function Board({ report, isDraft }: { report: RegisterReport; isDraft: bo
       )}
       <div class="small muted">
         <div class="row board-key">
-          <p>{report.notice}</p>
+          <p>Choose a row to see its request.</p>
           <p>
             <Icon name="file" /> {MATERIALISED}
           </p>
         </div>
         <p>
-          Observed at {report.observed_at}. Seal{" "}
+          {report.notice} Observed at {report.observed_at}. Seal{" "}
           <code title={report.payload_sha256}>{report.payload_sha256.slice(0, 12)}</code>.
         </p>
       </div>

@@ -39,7 +39,7 @@ export function RegisterPage(): VNode {
     <DropTarget onFiles={onFiles}>
       <Page
         title="Register"
-        lead="Check an evidence register, and see where each row stands."
+        lead="Check a register, and see where each row stands."
         actions={actions}
       >
         {opening.error !== undefined && <Failure error={opening.error} />}

@@ -89,6 +89,7 @@ export function Claims({ check: { request, result } }: { check: Check }): VNode 
           Claims {first + 1} to {first + part.length} of {claims.length}
         </div>
       )}
+      {claims.length > 1 && <p class="small muted">Choose a claim to see its evidence.</p>}
       <Evidence
         claim={claims[chosen]!}
         place={`Claim ${chosen + 1} of ${claims.length}`}

@@ -7,6 +7,7 @@ import { TONE_ICONS, type Tone } from "../../ui/tone.ts";
 import { VERDICTS } from "./verdicts.ts";
 
 const CONTEXT = 70;
+const CLOSE_CALL = 0.6;
 
 interface Signal {
   readonly name: string;
@@ -50,7 +51,7 @@ export function Evidence({ claim, place, source }: EvidenceProps): VNode {
         <Badge tone={tone} icon={icon}>
           {label}
         </Badge>
-        <strong>{meaning}</strong>
+        <strong>{claim.confidence < CLOSE_CALL ? "A close call: read the source." : meaning}</strong>
         <span class="small muted">
           {place}, confidence {percent(claim.confidence)}
         </span>

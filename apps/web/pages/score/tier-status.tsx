@@ -26,6 +26,7 @@ export function TierStatus({ tier, checking }: { tier: Tier; checking: Checking 
   );
   const trouble = (content: VNode): VNode => <div class="tier-trouble">{content}</div>;
 
+  if (lite.isLoading && checking.shown) return <Line icon="busy">Checking the new text.</Line>;
   if (tier === "lite")
     return <Line>Names, numbers and negation, with no model. The text stays in this page.</Line>;
   if (tier === "full" && needsKey) return trouble(<KeyForm />);

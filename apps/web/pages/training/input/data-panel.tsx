@@ -74,8 +74,10 @@ function Availability({
   );
 }
 
-function describe({ dataset, classes, splits }: DatasetDescription): string {
-  const sizes = splits.map(({ name, recordings }) => `${whole(recordings)} ${name}`).reverse();
-  const kinds = countOf(classes.length, "class", "classes");
-  return `On the server: ${datasetTitle(dataset)}, ${sizes.join(" and ")} recordings in ${kinds}`;
+function describe({ dataset, class_counts, splits }: DatasetDescription): string {
+  const sizes = splits
+    .toSorted((a, b) => b.recordings - a.recordings)
+    .map(({ name, recordings }) => `${whole(recordings)} ${name}`);
+  const kinds = countOf(class_counts.filter(Boolean).length, "class", "classes");
+  return `On the server: ${datasetTitle(dataset)}, ${new Intl.ListFormat("en-GB").format(sizes)} recordings in ${kinds}`;
 }

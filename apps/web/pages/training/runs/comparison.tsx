@@ -16,13 +16,18 @@ import { datasetTitle } from "../input/declaration.ts";
 import { PaneHead } from "../pane-head.tsx";
 import { runHref } from "./links.ts";
 import { loadHistory, loadRun, nameOf, ORIGINS, type Run, STATUSES } from "./run.ts";
-import { settingsFacts } from "./settings-facts.ts";
+import { settingsFacts, type TextFact } from "./settings-facts.ts";
 
 const REFRESH_MS = 4000;
 
 interface Compared {
   readonly run: Run;
   readonly history: RunHistory | undefined;
+}
+
+interface Row {
+  readonly name: string;
+  readonly cells: readonly string[];
 }
 
 export function Comparison({ jobIds }: { jobIds: readonly string[] }): VNode {
@@ -52,13 +57,13 @@ function Compare({ runs }: { runs: readonly Compared[] }): VNode {
       name: nameOf(run.job_id),
       values: history?.epochs.map(measure) ?? [],
     }));
-  const columns = runs.map(factsOf);
-  const rows = columns[0]!.map(([name], at) => ({
-    name,
-    cells: columns.map((facts) => facts[at]![1] ?? NONE),
-  }));
-  const differs = ({ cells }: (typeof rows)[number]): boolean => new Set(cells).size > 1;
-  const shared = rows.filter((row) => !differs(row) && row.cells[0] !== NONE);
+  const rowsOf = (factsOf: (compared: Compared) => TextFact[]): Row[] => {
+    const columns = runs.map(factsOf);
+    return columns[0]!.map(([name], at) => ({ name, cells: columns.map((facts) => facts[at]![1] ?? NONE) }));
+  };
+  const differs = ({ cells }: Row): boolean => new Set(cells).size > 1;
+  const settings = rowsOf(inputsOf);
+  const shared = settings.filter((row) => !differs(row) && row.cells[0] !== NONE);
   return (
     <>
       {new Set(runs.map(({ run }) => run.details.digests?.split)).size > 1 && (
@@ -80,7 +85,7 @@ function Compare({ runs }: { runs: readonly Compared[] }): VNode {
           series={seriesOf((epoch) => epoch.val_loss)}
         />
       </div>
-      <Panel title="What differs" flush>
+      <Panel title="Results, and the settings that differ" flush>
         <Scroller label="Runs side by side">
           <table class="differences">
             <thead>
@@ -95,7 +100,7 @@ function Compare({ runs }: { runs: readonly Compared[] }): VNode {
               </tr>
             </thead>
             <tbody>
-              {rows.filter(differs).map(({ name, cells }) => (
+              {[...rowsOf(resultsOf), ...settings.filter(differs)].map(({ name, cells }) => (
                 <tr key={name}>
                   <th scope="row">{name}</th>
                   {cells.map((cell, at) => (
@@ -107,24 +112,28 @@ function Compare({ runs }: { runs: readonly Compared[] }): VNode {
           </table>
         </Scroller>
       </Panel>
-      <Panel title="What they share">
+      <Panel title="Settings in common">
         <Facts kind="columns" facts={shared.map(({ name, cells }) => [name, cells[0]])} />
       </Panel>
     </>
   );
 }
 
-function factsOf({ run, history }: Compared): [name: string, value: string | undefined][] {
-  const best = bestOf(history?.epochs ?? []);
+function resultsOf({ run, history }: Compared): TextFact[] {
+  const { epochs = [] } = history ?? {};
+  const best = bestOf(epochs);
+  return [
+    ["Best accuracy", best && `${percent(best.val_accuracy)} at epoch ${best.epoch}`],
+    ["Loss at that epoch", fixed(best?.val_loss)],
+    ["Epochs", `${whole(epochs.length)}, ${STATUSES[run.status].word.toLowerCase()}`],
+    ["Samples a second", whole(epochs.at(-1)?.samples_per_second)],
+  ];
+}
+
+function inputsOf({ run, history }: Compared): TextFact[] {
   const { manifest, split, encoder } = run.details.digests ?? {};
   const short = (digest: string | undefined): string | undefined => digest && `${digest.slice(0, 12)}…`;
   return [
-    ["Best accuracy", percent(best?.val_accuracy)],
-    ["Loss then", fixed(best?.val_loss)],
-    ["Best epoch", whole(best?.epoch)],
-    ["Epochs", whole(history?.epochs.length)],
-    ["Samples a second", whole(history?.epochs.at(-1)?.samples_per_second)],
-    ["Status", STATUSES[run.status].word],
     ["Start", ORIGINS[run.label]],
     ["Dataset", datasetTitle(run.config.dataset)],
     ...settingsFacts(run, history),

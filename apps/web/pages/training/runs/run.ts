@@ -25,10 +25,10 @@ export interface Run extends Omit<JobRecord, "config" | "details" | "result"> {
 export const SUMMARY = { view: "summary" };
 
 export const STATUSES: Record<JobStatus, { word: string; tone: Tone; icon?: IconName }> = {
-  pending: { word: "Pending", tone: "neutral" },
+  pending: { word: "Pending", tone: "neutral", icon: "clock" },
   running: { word: "Running", tone: "info", icon: "play" },
-  cancelling: { word: "Stopping", tone: "warn", icon: "stop" },
-  cancelled: { word: "Stopped", tone: "neutral", icon: "stop" },
+  cancelling: { word: "Stopping", tone: "warn", icon: "dash" },
+  cancelled: { word: "Stopped", tone: "neutral" },
   completed: { word: "Completed", tone: "good" },
   failed: { word: "Failed", tone: "bad" },
   timed_out: { word: "Timed out", tone: "bad" },

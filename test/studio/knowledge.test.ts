@@ -1,0 +1,144 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { apiAt, eventually } from "../jobs/deployment.ts";
+import { BY_WORDS, docxOf, handbook, lockedPdf, PICTURE, paragraph, pdfOf } from "../knowledge/files.ts";
+import { tercet } from "../support/cli.ts";
+import { CHROMIUM, dropFiles, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+
+const MARKUP = `<img src=x onerror="alert(1)"> & <b>bold`;
+
+describe.skipIf(!CHROMIUM)("the Knowledge page", () => {
+  let [browser, server] = [];
+  beforeAll(async () => {
+    [browser, server] = await Promise.all([launchBrowser(), startStudio({ env: BY_WORDS })]);
+  });
+  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
+
+  const command = (...words) => tercet([...words, "--data-dir", server.dataDir, "--json"]);
+
+  /** The page as a tenant of its own sees it, once `prepare` has used the API. */
+  async function open(tenant, { prepare = async (_api) => {}, allow = /(?!)/, flags = [] } = {}) {
+    const { key } = JSON.parse((await command("keys", "create", "--tenant", tenant, ...flags)).stdout);
+    const api = apiAt(server.url, { "x-api-key": key });
+    await prepare(api);
+    const tab = await openTab(browser, `${server.url}/#/knowledge`, { allow });
+    const { page } = tab;
+    await page.getByLabel("API key").fill(key);
+    await page.keyboard.press("Enter");
+    return {
+      ...tab,
+      api,
+      see: (text) => page.getByText(text).first().waitFor(),
+      press: (name) => page.getByRole("button", { name, exact: true }).press("Enter"),
+      async search(query) {
+        await page.getByRole("searchbox").fill(query);
+        await page.keyboard.press("Enter");
+      },
+    };
+  }
+  const decided = (api, count) =>
+    eventually(async () => (await api.send("GET", "/v1/audit")).body.decisions.length === count);
+
+  test("several files are uploaded at once, and each refusal has its own cause", async () => {
+    await using tab = await open("uploads", { allow: /status of (409|422)/ });
+    const { page } = tab;
+    await tab.see("No documents yet");
+    await tab.see("No decisions yet");
+    await expectAccessible(page, "knowledge-empty");
+
+    await dropFiles(page.getByText("No documents yet"), [
+      { name: "handbook.pdf", content: handbook() },
+      { name: "scan.pdf", content: pdfOf([PICTURE]) },
+      { name: "locked.pdf", content: lockedPdf() },
+      { name: "empty.txt", content: "" },
+      { name: "Fähre 50% #1?.docx", content: docxOf(paragraph("The ferry leaves at noon.")) },
+    ]);
+    await tab.see("2 of 5 files stored");
+    const outcome = (name) =>
+      page.getByLabel("Uploads").getByRole("listitem").filter({ hasText: name }).textContent();
+    expect(await outcome("scan.pdf")).toMatch(/^Refused.*OCR/);
+    expect(await outcome("locked.pdf")).toMatch(/^Refused.*password/);
+    expect(await outcome("empty.txt")).toMatch(/^Refused.*(empty|no text)/);
+    await tab.see("PDF · 2 pages · 2 passages");
+    await expectAccessible(page, "knowledge-uploads");
+
+    const upload = (buffer) =>
+      page
+        .getByLabel("Upload files")
+        .setInputFiles({ name: "handbook.pdf", mimeType: "application/pdf", buffer });
+    await upload(handbook());
+    await tab.see("Unchanged");
+    await upload(handbook(30));
+    await tab.see("Name taken");
+    const stored = async () => (await tab.api.send("GET", "/v1/knowledge/documents/handbook.pdf")).body.text;
+    expect(await stored()).toContain("14 days");
+    await tab.press("Replace");
+    await tab.see("Replaced");
+    expect(await stored()).toContain("30 days");
+
+    await tab.press("Delete Fähre 50% #1?.docx");
+    await tab.press("Delete");
+    await tab.see("1 document, 2 passages");
+    expect(await page.evaluate(() => document.activeElement.ariaLabel)).toBe("Stored documents");
+  });
+
+  test("a search marks its words, survives a reload, and forgets a deleted document; markup stays text", async () => {
+    const text = `Refunds are paid by the harbour office. ${MARKUP}`;
+    const prepare = (api) =>
+      api.send("POST", "/v1/knowledge/ingest", { text, source: MARKUP, doc_id: "a/../b" });
+    await using tab = await open("search", { prepare });
+    const { page } = tab;
+    await tab.search("Who pays a refund?");
+    const results = page.getByRole("region", { name: "Results" });
+    await results.getByText(text).waitFor();
+    await page.reload();
+    await results.getByRole("button", { name: MARKUP }).press("Enter");
+    await page.getByRole("dialog").getByText(text).waitFor();
+    expect(await results.locator("mark").allTextContents()).toContain("Refunds");
+    expect(await page.locator("main img, main b").count()).toBe(0);
+    await expectAccessible(page, "knowledge-document");
+    await page.keyboard.press("Escape");
+
+    await tab.press(`Delete ${MARKUP}`);
+    await tab.press("Delete");
+    await tab.see("Nothing was found");
+  });
+
+  test("a decision shows each claim beside its evidence, and the list is filtered", async () => {
+    async function prepare(api) {
+      const text = "Refunds are paid within 14 days of the purchase. The harbour office opens at nine.";
+      await api.send("POST", "/v1/knowledge/ingest", { text, doc_id: "handbook" });
+      await api.send("POST", "/v1/review", {
+        prompt: `When are refunds paid? ${MARKUP}`,
+        response: "Refunds are paid within 90 days of the purchase.",
+      });
+      await api.send("POST", "/v1/review", { source: text, response: "The harbour office opens at nine." });
+      await decided(api, 2);
+    }
+    await using tab = await open("decisions", { prepare });
+    const { page } = tab;
+    await page.locator("summary", { hasText: "Rejected" }).press("Enter");
+    const claim = page.locator(".audit-claim");
+    expect(await claim.textContent()).toMatch(/Unsupported.*within 90 days.*in handbook.*within 14 days/);
+    await tab.see(MARKUP);
+    await expectAccessible(page, "knowledge-decision");
+
+    await page.getByRole("radio", { name: "Approved", exact: true }).check();
+    await claim.waitFor({ state: "detached" });
+    expect(await page.locator(".audit-gist").allTextContents()).toEqual([
+      "The harbour office opens at nine.",
+    ]);
+  });
+
+  test("in privacy mode a decision has scores and no text, and says why", async () => {
+    async function prepare(api) {
+      await command("tenants", "set", "private", "--privacy", "true");
+      await eventually(async () => (await api.send("GET", "/v1/tenant")).body.privacy);
+      await api.send("POST", "/v1/review", { source: "Ada is 36.", response: "Ada is 36." });
+      await decided(api, 1);
+    }
+    await using tab = await open("private", { prepare });
+    await tab.page.getByText("The text was not kept").click();
+    await tab.see("privacy mode");
+    await tab.see("Characters 0 to 10 of the answer");
+  });
+});
