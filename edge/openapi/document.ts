@@ -120,7 +120,9 @@ function describeOperation(path: string, operation: Operation, api: Api, catalog
     description,
     parameters: [
       ...Object.values(mapValues(parameters, describeParameter)),
-      ...Object.keys(SHARED_HEADERS).map((header) => ({ $ref: `#/components/parameters/${header}` })),
+      ...(isOpen ? [] : Object.keys(SHARED_HEADERS)).map((header) => ({
+        $ref: `#/components/parameters/${header}`,
+      })),
     ],
     requestBody: body && {
       required: true,

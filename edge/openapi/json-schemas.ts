@@ -7,7 +7,13 @@ import {
 import type * as v from "valibot";
 
 /** A rule that JSON Schema cannot state, such as a `check`, is left out: the server still applies it. */
-const CONVERSION = { target: "draft-2020-12", errorMode: "ignore" } as const satisfies ConversionConfig;
+const CONVERSION = {
+  target: "draft-2020-12",
+  errorMode: "ignore",
+  // So is a pattern that needs a flag, which other languages would read differently or not at all.
+  overrideAction: ({ valibotAction, jsonSchema: { pattern, ...rest } }) =>
+    (valibotAction as { requirement?: RegExp }).requirement?.flags ? rest : undefined,
+} as const satisfies ConversionConfig;
 
 const pointerTo = (name: string): string => `#/components/schemas/${name}`;
 

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { RULES } from "../../core/register/rules.ts";
 import { ProblemSchema } from "../../schemas/problem.ts";
 import { DiffRequestSchema, RegisterDiffSchema } from "../../schemas/register/diff.ts";
 import { RegisterSchema } from "../../schemas/register/register.ts";
@@ -36,7 +37,11 @@ export const REGISTER: Subject = {
           schema: v.optional(v.boolean(), false),
           description: "Count warnings as errors.",
         },
-        ignore: { in: "query", schema: v.optional(v.array(v.string())), description: "Rules to leave out." },
+        ignore: {
+          in: "query",
+          schema: v.optional(v.array(v.picklist(Object.keys(RULES)))),
+          description: "Rules to leave out.",
+        },
       },
       body: { schema: v.unknown(), example: { schema_version: "1.2.0" } },
       replies: {

@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "bun:test";
-import { GUARD_PROTO } from "../../worker/grpc/definition.ts";
+import { createRandom } from "../../core/common/random.ts";
+import { GUARD, GUARD_PROTO } from "../../worker/grpc/definition.ts";
 import { eventually } from "../jobs/deployment.ts";
 import { BAD, FALSE, FIRST, GOOD, QUESTION, SOURCE, tokensOf } from "../streams/texts.ts";
 import { expectRefusal, run, scratchFolder, tercet } from "../support/cli.ts";
@@ -104,6 +105,17 @@ test.each([
   ],
 ])("%s refuses %s", async (method, _, requests, errorCode) => {
   expect(await grpc.call(method, requests, KEY)).toMatchObject({ code: "INVALID_ARGUMENT", errorCode });
+});
+
+test("answers any bytes without a fault of its own", async () => {
+  const sample = GUARD.Review.requestSerialize({ source, response: BAD, prompt: QUESTION, from: 3 });
+  const random = createRandom(1);
+  for (let round = 0; round < 200; round++) {
+    const bytes = Buffer.from(sample.subarray(0, round % 4 ? sample.length : random.below(sample.length)));
+    for (let flips = 0; flips < 3; flips++) bytes[random.below(bytes.length)] = random.below(256);
+    const { code } = await grpc.call(["Review", "ReviewBatch", "StreamTokens"][round % 3], bytes, KEY);
+    expect(code).toBeOneOf(["OK", "INVALID_ARGUMENT"]);
+  }
 });
 
 test("has the size limits of HTTP", async () => {

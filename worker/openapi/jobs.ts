@@ -1,14 +1,31 @@
+import * as v from "valibot";
 import type { Subject } from "../../edge/openapi/operation.ts";
+import { NliRowSchema } from "../../schemas/finetune.ts";
+import { LabelledRowSchema } from "../../schemas/guard/labelled-row.ts";
 import { ReferenceSchema } from "../../schemas/jobs/fields.ts";
 import { AcceptedSchema, JobPageSchema, JobRecordSchema } from "../../schemas/jobs/job.ts";
 import { MODEL_JOB_SCHEMAS } from "../../schemas/jobs/model-jobs.ts";
 import { ListQuerySchema } from "../../schemas/jobs/queries.ts";
 import { FOLLOW, JOB_ID, LIST, PURGE, SHOW, STOP, submission, VIEW } from "./job-operations.ts";
 
+const RowsSchema = v.union([v.array(NliRowSchema), v.array(LabelledRowSchema)]);
+
+/** The route reads the rows after the request, so as to name every bad one. */
+const DescribedFinetuneSchema = v.strictObject({
+  ...MODEL_JOB_SCHEMAS.finetune.entries,
+  rows: RowsSchema,
+  eval_rows: v.optional(RowsSchema),
+});
+
 export const JOBS: Subject = {
   name: "Jobs",
   description: "The guard's long work, and what is common to jobs of every kind.",
-  schemas: { AcceptedJob: AcceptedSchema, Job: JobRecordSchema, JobPage: JobPageSchema },
+  schemas: {
+    AcceptedJob: AcceptedSchema,
+    Job: JobRecordSchema,
+    JobPage: JobPageSchema,
+    FinetuneRows: RowsSchema,
+  },
   operations: {
     "POST /api/jobs/bulk-review": {
       id: "startBulkReview",
@@ -24,8 +41,8 @@ export const JOBS: Subject = {
       id: "startFinetune",
       summary: "Fine-tune an NLI model",
       description:
-        "`rows` are `{premise, hypothesis, label}` or `{source, response, label}`. `tier`, or the `job_id` of an earlier fine-tuning, chooses the model. The artifacts are a model folder.",
-      ...submission({ schema: MODEL_JOB_SCHEMAS.finetune }),
+        "`tier`, or the `job_id` of an earlier fine-tuning, chooses the model. The artifacts are a model folder.",
+      ...submission({ schema: DescribedFinetuneSchema }),
     },
     "POST /api/jobs/export": {
       id: "startExport",
