@@ -105,7 +105,7 @@ async function changesOf({
   unset,
 }: SetFlags): Promise<TenantPolicy> {
   const { isProfileName } = await import("../../../core/guard/config/profiles.ts");
-  const { readProfile } = await import("../../../worker/guard/profile-file.ts");
+  const { readProfile } = await import("../../../worker/guard/settings-files.ts");
   const content =
     profile === undefined || isProfileName(profile) ? profile : (readProfile(profile) ?? profile);
   const given = Object.entries({ profile: content, tier, threshold, halt_action: haltAction, privacy, rate });
