@@ -7,6 +7,7 @@ import { auditRoutes } from "../audit/audit-routes.ts";
 import { factRoutes } from "../facts/fact-routes.ts";
 import { jobRoutes } from "../jobs/api/job-routes.ts";
 import { knowledgeRoutes } from "../knowledge/knowledge-routes.ts";
+import { tuningRoutes } from "../knowledge/tuning/tuning-routes.ts";
 import { studioSource } from "../studio/studio-source.ts";
 import { metricsRoutes } from "../telemetry/metrics-routes.ts";
 import { tenantRoutes } from "../tenants/tenant-routes.ts";
@@ -35,6 +36,10 @@ export function createServerApp(parts: ServerParts, options: AppOptions): Hono<A
   app.route("/v1", factRoutes(parts.facts));
   app.route("/v1", auditRoutes(parts.audit));
   app.route("/v1", metricsRoutes(parts.telemetry.metrics));
+  app.route(
+    "/v1/knowledge",
+    tuningRoutes(parts.knowledge, parts.jobs, parts.service.tenants.standard.config),
+  );
   app.route("/v1/knowledge", knowledgeRoutes(parts.knowledge));
   app.route(
     "/api",

@@ -46,7 +46,17 @@ export class Backfill {
   async #step(lastId: number): Promise<void> {
     const { store, tenant, embedder, signal } = this.#options;
     signal.throwIfAborted();
-    this.#done = (await embedMissing(store, tenant, embedder, this.#done, signal)) ?? lastId;
+    const reached = await embedMissing(
+      store,
+      { tenant, embedder: embedder.name, after: this.#done },
+      (chunks) =>
+        embedder.embed(
+          chunks.map(({ text }) => text),
+          "passage",
+          signal,
+        ),
+    );
+    this.#done = reached ?? Math.max(this.#done, lastId);
   }
 
   async #finish(lastId: number): Promise<void> {

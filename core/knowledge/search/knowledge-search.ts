@@ -101,6 +101,13 @@ export class KnowledgeSearch {
     }
   }
 
+  /** Starts in the background what the tenant's next search would wait for: its index, and any missing vectors. */
+  prepare(tenant: string): void {
+    const work = async (): Promise<unknown> =>
+      this.#indexAt(tenant, await this.#store.state(tenant), await this.embedderOf(tenant));
+    work().catch((error) => this.#opened.has(tenant) && this.#options.warn?.(error));
+  }
+
   /** Frees the indexes, and stops the work in the background. A later search builds them again. */
   close(): void {
     for (const tenant of this.#opened.keys()) this.#drop(tenant);

@@ -10,7 +10,7 @@ export interface TenantEmbedder extends Embedder {
   toBase(vector: Float32Array): Float32Array;
 }
 
-export function tunedEmbedder(base: Embedder, name: string, tuning: Tuning): TenantEmbedder {
+function tunedEmbedder(base: Embedder, name: string, tuning: Tuning): TenantEmbedder {
   return {
     name,
     embed: async (...call) => (await base.embed(...call)).map((vector) => tuning.apply(vector)),

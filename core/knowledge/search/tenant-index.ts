@@ -1,5 +1,6 @@
 // One tenant's index in memory, for one embedder. It is derived from the store and never told of a write: it
 // reads the changes since its own revision, so another process's writes reach it as this one's do.
+import { nextTurn } from "../../common/next-turn.ts";
 import type { Changes, KnowledgeState, KnowledgeStore } from "../knowledge-store.ts";
 import { Bm25Index } from "./bm25-index.ts";
 import { type DenseIndex, openDenseIndex } from "./dense-index.ts";
@@ -119,8 +120,4 @@ export class TenantIndex {
 /** A document opens with its title or its subject, so those terms count twice. A mere sentence has no title. */
 function withTitle(terms: readonly string[]): readonly string[] {
   return terms.length > 3 * TITLE_TERMS ? terms.concat(terms.slice(0, TITLE_TERMS)) : terms;
-}
-
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve));
 }

@@ -12,6 +12,8 @@ const TENSOR = "tercet.embedding-tuning.v1";
 /** How much of the identity is mixed into the covariance, against its mean variance. It keeps the map gentle. */
 const SHRINKAGE = 4;
 
+export type VectorPair = readonly [query: Float32Array, passage: Float32Array];
+
 export async function tunedName(base: string, weights: Uint8Array): Promise<string> {
   return `${base}#${(await sha256Hex(weights)).slice(0, 16)}`;
 }
@@ -31,7 +33,7 @@ export class Tuning {
   }
 
   /** Learns from pairs of vectors that ought to lie close. */
-  static fit(pairs: readonly (readonly [Float32Array, Float32Array])[]): Tuning {
+  static fit(pairs: readonly VectorPair[]): Tuning {
     const width = pairs[0]![0].length;
     const tuning = new Tuning(new Float32Array(width * width));
     const rows = tuning.#rows;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { SearchModels, TextRole } from "../../../core/knowledge/search/models.ts";
+import type { Embedder, Reranker, SearchModels, TextRole } from "../../../core/knowledge/search/models.ts";
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 
 /** The settings that decide which models a search uses. */
@@ -40,28 +40,35 @@ export interface ModelHost {
   rerank(call: RerankCall, signal?: AbortSignal): Promise<number[]>;
 }
 
+export function chooseModel(name: string, { runtime, threads }: SearchModelSettings): SearchModelChoice {
+  return { model: existsSync(name) ? resolve(name) : name, runtime, threads };
+}
+
+export function embedderOn(host: ModelHost, choice: SearchModelChoice): Embedder {
+  return {
+    name: choice.model,
+    embed: async (texts, role, signal) =>
+      texts.length === 0 ? [] : host.embed({ choice, texts, role }, signal),
+  };
+}
+
 /** The models that the settings turn on. None is loaded before its first use. */
 export function searchModelsOn(host: ModelHost, settings: SearchModelSettings): SearchModels {
-  const { runtime, threads, embedding_model, late_interaction_model = embedding_model } = settings;
-  const choose = (name: string): SearchModelChoice => ({
-    model: name && existsSync(name) ? resolve(name) : name,
-    runtime,
-    threads,
-  });
-  const rerankerOf = (method: RerankCall["method"], choice: SearchModelChoice): SearchModels["reranker"] => ({
-    name: choice.model,
-    rerank: (query, texts, signal) => host.rerank({ choice, method, query, texts }, signal),
-  });
-  const choice = choose(embedding_model);
+  const { embedding_model, late_interaction_model = embedding_model, reranker_model } = settings;
+  function rerankerOf(method: RerankCall["method"], name: string): Reranker {
+    const choice = chooseModel(name, settings);
+    return {
+      name: choice.model,
+      rerank: (query, texts, signal) => host.rerank({ choice, method, query, texts }, signal),
+    };
+  }
   return {
     embedder: settings.hybrid_retrieval
-      ? { name: choice.model, embed: (texts, role, signal) => host.embed({ choice, texts, role }, signal) }
+      ? embedderOn(host, chooseModel(embedding_model, settings))
       : undefined,
     lateInteraction: settings.late_interaction
-      ? rerankerOf("late_interaction", choose(late_interaction_model))
+      ? rerankerOf("late_interaction", late_interaction_model)
       : undefined,
-    reranker: settings.reranker_enabled
-      ? rerankerOf("cross_encoder", choose(settings.reranker_model))
-      : undefined,
+    reranker: settings.reranker_enabled ? rerankerOf("cross_encoder", reranker_model) : undefined,
   };
 }

@@ -1,0 +1,79 @@
+import type { TuningResult } from "../../../schemas/knowledge/tuning.ts";
+import type { Embedder } from "../search/models.ts";
+import { dot } from "../search/vectors.ts";
+import { clozePairs } from "./cloze-pairs.ts";
+import type { SampledChunk } from "./sample.ts";
+import { Tuning, type VectorPair } from "./tuning.ts";
+
+const FEWEST_TRAINING = 80;
+const FEWEST_HELD_OUT = 20;
+/** Standard errors. Chance alone passes this one time in twenty. */
+const CLEAR_GAIN = 1.645;
+
+export interface TuningTask {
+  readonly sample: readonly SampledChunk[];
+  /** The base embedder. */
+  readonly embedder: Embedder;
+  /** The tuning to beat, if the tenant has one. */
+  readonly present?: Tuning | undefined;
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((done: number, total: number) => void) | undefined;
+}
+
+/** Learns a tuning from a sample of chunks, and gives it only if it finds the held-out ones clearly better. */
+export async function tuneEmbeddings(task: TuningTask): Promise<{ result: TuningResult; tuning?: Tuning }> {
+  const { embedder, signal } = task;
+  const pairs = clozePairs(task.sample);
+  const heldOut = pairs.flatMap(({ isHeldOut }, place) => (isHeldOut ? place : []));
+  const counts = { training_pairs: pairs.length - heldOut.length, held_out_pairs: heldOut.length };
+  if (counts.training_pairs < FEWEST_TRAINING || counts.held_out_pairs < FEWEST_HELD_OUT) {
+    const reason = `There is too little to learn from. Tuning needs ${FEWEST_TRAINING} chunks of two sentences or more, and ${FEWEST_HELD_OUT} others to test on. Add documents.`;
+    return { result: { kept: false, reason, ...counts, mrr_before: null, mrr_after: null } };
+  }
+
+  const vectors: VectorPair[] = [];
+  for (const { query, passage } of pairs) {
+    const [asking] = await embedder.embed([query], "query", signal);
+    const [answering] = await embedder.embed([passage], "passage", signal);
+    vectors.push([asking!, answering!]);
+    task.onProgress?.(vectors.length, pairs.length);
+  }
+  const tuning = Tuning.fit(vectors.filter((_, place) => !pairs[place]!.isHeldOut));
+  const before = reciprocalRanks(vectors, heldOut, task.present);
+  const after = reciprocalRanks(vectors, heldOut, tuning);
+  const figures = { ...counts, mrr_before: mean(before), mrr_after: mean(after) };
+  return isClearGain(after.map((value, place) => value - before[place]!))
+    ? { result: { kept: true, reason: "Held-out retrieval improved.", ...figures }, tuning }
+    : {
+        result: {
+          kept: false,
+          reason: "Held-out retrieval did not improve by more than chance could explain.",
+          ...figures,
+        },
+      };
+}
+
+/** Each held-out query searches the passages of all pairs. */
+function reciprocalRanks(
+  pairs: readonly VectorPair[],
+  heldOut: readonly number[],
+  tuning: Tuning | undefined,
+): number[] {
+  const tune = (vector: Float32Array): Float32Array => tuning?.apply(vector) ?? vector;
+  const passages = pairs.map(([, passage]) => tune(passage));
+  return heldOut.map((place) => {
+    const query = tune(pairs[place]![0]);
+    const own = dot(query, passages[place]!);
+    return 1 / passages.filter((passage) => dot(query, passage) >= own).length;
+  });
+}
+
+function isClearGain(gains: readonly number[]): boolean {
+  const gain = mean(gains);
+  const variance = mean(gains.map((value) => (value - gain) ** 2));
+  return gain > CLEAR_GAIN * Math.sqrt(variance / (gains.length - 1));
+}
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}

@@ -1,0 +1,21 @@
+import { fromJsonBytes } from "../../../core/jobs/json-bytes.ts";
+import type { SampledChunk } from "../../../core/knowledge/tuning/sample.ts";
+import { tuneEmbeddings } from "../../../core/knowledge/tuning/tune-embeddings.ts";
+import { Tuning } from "../../../core/knowledge/tuning/tuning.ts";
+import { TUNING_FILES } from "../../../schemas/knowledge/tuning.ts";
+import { localHost } from "../../knowledge/search/local-models.ts";
+import { embedderOn, type SearchModelChoice } from "../../knowledge/search/model-choices.ts";
+import type { JobContext, JobOutput } from "./job-kind.ts";
+
+/** Learns a tuning from a sample of a tenant's chunks. It has an artifact only if that is worth swapping in. */
+export async function learnTuning({ input, signal, report }: JobContext): Promise<JobOutput> {
+  const present = input[TUNING_FILES.tuning];
+  const { result, tuning } = await tuneEmbeddings({
+    sample: fromJsonBytes(input[TUNING_FILES.sample]!) as SampledChunk[],
+    embedder: embedderOn(localHost(), fromJsonBytes(input[TUNING_FILES.settings]!) as SearchModelChoice),
+    present: present && Tuning.read(present),
+    signal,
+    onProgress: (done, total) => report({ stage: "embed", done, total }),
+  });
+  return { result, artifacts: tuning ? { [TUNING_FILES.tuning]: tuning.write() } : {} };
+}

@@ -1,0 +1,51 @@
+import { Hono } from "hono";
+import { contentDigest } from "../../../core/common/digest.ts";
+import type { KnowledgeBase } from "../../../core/knowledge/knowledge-base.ts";
+import type { AppEnv } from "../../../edge/env.ts";
+import { TUNING_JOB, type TuningStatus } from "../../../schemas/knowledge/tuning.ts";
+import { takeSubmission } from "../../jobs/api/requests.ts";
+import { submit } from "../../jobs/api/submit.ts";
+import type { JobSystem } from "../../jobs/job-system.ts";
+import type { SearchModelSettings } from "../search/model-choices.ts";
+import { draftTuning } from "./draft-tuning.ts";
+import { Tuner } from "./tuner.ts";
+
+/** The request has no settings, and its body is not read as any. */
+const MOST_BODY_BYTES = 4096;
+
+/** Embedding tuning, under `/v1/knowledge`. Mount it before the other routes there, whose requests it also sees. */
+export function tuningRoutes(
+  knowledge: KnowledgeBase,
+  jobs: JobSystem,
+  settings: SearchModelSettings,
+): Hono<AppEnv> {
+  const tuner = new Tuner(knowledge, jobs);
+  return new Hono<AppEnv>()
+    .use((c, next) => {
+      tuner.resume(c.var.principal.tenant);
+      return next();
+    })
+    .post("/tune-embeddings", (c) =>
+      takeSubmission(c, jobs, MOST_BODY_BYTES, async (_body, identify) => {
+        const { principal } = c.var;
+        const mutation = identify(await contentDigest({ kind: TUNING_JOB }));
+        const accepted = await submit(jobs, principal, mutation, () =>
+          draftTuning(knowledge, principal.tenant, settings),
+        );
+        tuner.follow(principal.tenant, accepted.job_id);
+        return accepted;
+      }),
+    )
+    .get("/tune-embeddings", async (c) => {
+      const { tenant } = c.var.principal;
+      // Read first, so that "no job" is never reported beside the embedder from before its swap.
+      const job_id = tuner.jobOf(tenant);
+      const present = await knowledge.searcher.embedderOf(tenant);
+      const tuned = present?.name !== knowledge.searcher.models.embedder?.name;
+      return c.json({
+        embedder: present?.name.split(/[\\/]/).at(-1) ?? null,
+        tuned,
+        job_id,
+      } satisfies TuningStatus);
+    });
+}
