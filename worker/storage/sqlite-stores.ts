@@ -7,8 +7,10 @@ import { openPolicyStore } from "../tenants/sqlite-policies.ts";
 import { withDatabase } from "./database-error.ts";
 import { openDatabase } from "./open-database.ts";
 import type { Stores } from "./stores.ts";
+import { warnIfSuperseded } from "./superseded.ts";
 
-export function openSqliteStores(dataDir: string): Stores {
+export async function openSqliteStores(dataDir: string): Promise<Stores> {
+  await warnIfSuperseded(dataDir);
   const db = openDatabase(dataDir);
   const audit = openAuditThread(dataDir);
   const knowledge = openThreadedStore(db, dataDir);

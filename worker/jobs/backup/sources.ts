@@ -8,9 +8,8 @@ import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
 import { AUDIT_FILE } from "../../audit/tables.ts";
 import { DATABASE_FILE } from "../../storage/open-database.ts";
 import type { StorageLocation } from "../../storage/stores.ts";
-import { readFolderId } from "../custody/folder-id.ts";
+import { warnIfSuperseded } from "../../storage/superseded.ts";
 import { sqliteLedger } from "../storage/sqlite-ledger.ts";
-import { SYSTEM } from "../system-environment.ts";
 import { settleLike } from "./copies.ts";
 
 const PRIVATE = 0o600;
@@ -32,10 +31,7 @@ async function sqliteSource(dataDir: string): Promise<Source> {
   const path = join(dataDir, DATABASE_FILE);
   if (!existsSync(path))
     throw notADataDir(`${dataDir} has no ${DATABASE_FILE}`, ", and its --database-url if it has one");
-  if (await readFolderId(dataDir)) {
-    const doubt = `${dataDir} has served a PostgreSQL deployment, so its ${DATABASE_FILE} may be out of date. To back up that deployment, give --database-url.`;
-    SYSTEM.warn(new TercetError("stale_database", doubt));
-  }
+  await warnIfSuperseded(dataDir);
   const live = new Sqlite(path, { readonly: true });
   return {
     ledger: sqliteLedger(drizzle(live)),
