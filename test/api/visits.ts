@@ -80,6 +80,9 @@ export function visitsTo({ decision, training, bulk, checkpoint }) {
     listDocuments: scoped(),
     getDocument: owned({ params: document }),
     search: scoped({ query: { query: "When does the vault open?" } }),
+    // This server has no embedder. That tenants share no tuning is tested with a real one, in test/knowledge.
+    tuneEmbeddings: neutral({}, 409),
+    getTuning: neutral(),
     listFacts: scoped(),
     getFact: owned({ params: fact }),
 

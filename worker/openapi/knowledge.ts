@@ -14,6 +14,8 @@ import {
   SearchResultSchema,
   UploadFieldsSchema,
 } from "../../schemas/knowledge/documents.ts";
+import { TuningStatusSchema } from "../../schemas/knowledge/tuning.ts";
+import { submission } from "./job-operations.ts";
 
 const UploadSchema = v.strictObject({
   file: v.pipe(
@@ -120,6 +122,21 @@ export const KNOWLEDGE: Subject = {
       },
       replies: { 200: { description: "The passages, best first.", schema: SearchResultSchema } },
       problems: { 413: "The query is too long." },
+    },
+    "POST /v1/knowledge/tune-embeddings": {
+      id: "tuneEmbeddings",
+      summary: "Tune the embeddings on the tenant's documents",
+      description: "The job's tuning is swapped in, with its vectors, only if held-out retrieval improves.",
+      ...submission(),
+      problems: {
+        409: "The server searches by BM25 alone, or the documents are too few to tune on.",
+        413: "The request has a body, or the tenant has no room for the job.",
+      },
+    },
+    "GET /v1/knowledge/tune-embeddings": {
+      id: "getTuning",
+      summary: "Say which embeddings the tenant is searched with",
+      replies: { 200: { description: "With the job that may replace them.", schema: TuningStatusSchema } },
     },
   },
 };
