@@ -11,6 +11,8 @@ export type Features = Readonly<Record<string, number>>;
 const LARGEST_DISCOUNT = 1.5;
 const MOST_CLAIMS_COUNTED = 12;
 const LARGEST_LOGIT = 20;
+/** Kept, since making a new string into a key costs more than the pooling. */
+const POOLED_NAMES = new Map<string, { max: string; mean: string }>();
 
 export function claimFeatures(signals: Signals): Features {
   return Object.assign({}, ...Object.values(signals));
@@ -44,10 +46,17 @@ export function answerFeatures(claims: readonly Pick<CheckedClaim, "divergence" 
   };
   const each = claims.map(({ signals }) => claimFeatures(signals));
   for (const name in each[0]) {
-    let [most, sum] = [Number.NEGATIVE_INFINITY, 0];
-    for (const claim of each) [most, sum] = [Math.max(most, claim[name] ?? 0), sum + (claim[name] ?? 0)];
-    features[`max.${name}`] = most;
-    features[`mean.${name}`] = sum / claims.length;
+    let most = Number.NEGATIVE_INFINITY;
+    let sum = 0;
+    for (const claim of each) {
+      const value = claim[name] ?? 0;
+      most = Math.max(most, value);
+      sum += value;
+    }
+    const names = POOLED_NAMES.get(name) ?? { max: `max.${name}`, mean: `mean.${name}` };
+    POOLED_NAMES.set(name, names);
+    features[names.max] = most;
+    features[names.mean] = sum / claims.length;
   }
   return features;
 }

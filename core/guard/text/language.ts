@@ -16,11 +16,19 @@ const FOREIGN_WORDS =
   jest się nie w z że przez oraz je jsou byl și în este cu din
   ve bir bu için ile olarak dan yang dengan untuk ini itu dari adalah tidak ja oli että ei az egy és là của và`);
 
+/** What any sign of another language needs. Most English has none, and is spared the count. */
+const FOREIGN_LETTER = /[^\0-\x7f\P{L}]|\p{M}/u;
+const FOREIGN_WORD = new RegExp(
+  `(?:^|[^a-z])(?:${[...FOREIGN_WORDS].filter((word) => word.length === 1 || !STOP_WORDS.has(word)).join("|")})(?![a-z])`,
+);
+
 const SAMPLE_LENGTH = 3000;
 
 /** Whether a text is, for the most part, not English. A few foreign names or quotations do not make it so. */
 export function isForeign(text: string): boolean {
-  const words = text.slice(0, SAMPLE_LENGTH).match(/[\p{L}\p{M}]+/gu) ?? [];
+  const sample = text.slice(0, SAMPLE_LENGTH);
+  if (!FOREIGN_LETTER.test(sample) && !FOREIGN_WORD.test(sample.toLowerCase())) return false;
+  const words = sample.match(/[\p{L}\p{M}]+/gu) ?? [];
   let letters = 0;
   let otherScript = 0;
   let english = 0;

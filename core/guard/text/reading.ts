@@ -11,6 +11,7 @@ const ENDS_NEGATION = wordSet(
 export class Reading {
   readonly text: string;
   #words: Word[] | undefined;
+  #termList: string[] | undefined;
   #terms: Set<string> | undefined;
   #negated: boolean[] | undefined;
   #quantities: Quantity[] | undefined;
@@ -25,9 +26,14 @@ export class Reading {
     return this.#words;
   }
 
-  /** The stems of its words. */
+  /** The stems of its words, in order. */
+  get termList(): readonly string[] {
+    this.#termList ??= this.words.map((word) => word.term);
+    return this.#termList;
+  }
+
   get terms(): ReadonlySet<string> {
-    this.#terms ??= new Set(this.words.map((word) => word.term));
+    this.#terms ??= new Set(this.termList);
     return this.#terms;
   }
 

@@ -1,6 +1,6 @@
 import { Reading } from "../../text/reading.ts";
 import type { SourceIndex } from "../source/source-index.ts";
-import { type Candidate, candidatesOf } from "./candidates.ts";
+import { type Candidate, candidatesOf, heldBy } from "./candidates.ts";
 import { closestPassage } from "./closest-passage.ts";
 import { findScope } from "./find-scope.ts";
 import { type Need, needsOf } from "./needs.ts";
@@ -18,6 +18,8 @@ export interface Evidence {
   readonly window: readonly Candidate[];
   /** The one passage that says most of the claim; undefined where the sources have no text. */
   readonly closest: Candidate | undefined;
+  /** The needs that the scope, the window and the closest passage hold, by index. */
+  readonly held: Readonly<Record<"inScope" | "inWindow" | "inClosest", ReadonlySet<number>>>;
 }
 
 // Lengths are in characters; a window is about 140 words.
@@ -35,7 +37,9 @@ export function gatherEvidence(index: SourceIndex, statement: string): Evidence 
   const needs = needsOf(claim);
   const scope = candidatesOf(index, findScope(index, needs), claim, needs);
   const { cover, window } = chooseWindow(scope, needs);
-  return { index, claim, needs, scope, cover, window, closest: closestPassage(window, scope, needs) };
+  const closest = closestPassage(window, scope, needs);
+  const held = { inScope: heldBy(scope), inWindow: heldBy(window), inClosest: new Set(closest?.held) };
+  return { index, claim, needs, scope, cover, window, closest, held };
 }
 
 /** Greedy set cover, by the weight and the rarity of what each passage adds. */

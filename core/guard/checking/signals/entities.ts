@@ -1,4 +1,3 @@
-import { heldBy } from "../evidence/candidates.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
 import type { Need } from "../evidence/needs.ts";
 
@@ -9,8 +8,8 @@ export type EntityFeatures = Record<
 
 /** Whether the claim's names are in the sources at all, and in the place that it draws on. */
 export function entityFeatures(evidence: Evidence): EntityFeatures {
-  const { index, claim, needs, scope, window, closest } = evidence;
-  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), new Set(closest?.held)];
+  const { index, claim, needs, closest } = evidence;
+  const { inScope, inWindow, inClosest } = evidence.held;
   // "Not in Rome" holds without the sources ever naming Rome.
   const names = needs.flatMap((need, at) =>
     need.kind === "name" && !claim.negated[need.position] ? { need, at } : [],

@@ -67,7 +67,7 @@ function polaritiesOf({ words, negated }: Reading, term: string): boolean[] {
 }
 
 function hasOpposite(claim: Reading, passages: readonly Reading[]): boolean {
-  const given = (term: string): boolean => passages.some((passage) => passage.terms.has(term));
+  const given = (term: string): boolean => passages.some((passage) => passage.termList.includes(term));
   const onlyGiven = (term: string): boolean => given(term) && !claim.terms.has(term);
   const unprefixed = (word: string): string =>
     NEGATING_PREFIX.test(word) ? word.replace(NEGATING_PREFIX, "") : "";

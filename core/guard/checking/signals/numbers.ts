@@ -1,6 +1,5 @@
 import type { Quantity } from "../../text/quantities.ts";
 import { bearsOut } from "../../text/same-quantity.ts";
-import { heldBy } from "../evidence/candidates.ts";
 import type { Evidence } from "../evidence/gather-evidence.ts";
 import { breaksSchedule } from "./schedule.ts";
 
@@ -11,8 +10,8 @@ export type NumberFeatures = Record<
 
 /** Whether the claim's quantities are in the sources, and whether the sources give others in their place. */
 export function numberFeatures(evidence: Evidence): NumberFeatures {
-  const { claim, needs, scope, window, closest } = evidence;
-  const [inScope, inWindow, inClosest] = [heldBy(scope), heldBy(window), new Set(closest?.held)];
+  const { claim, needs, closest } = evidence;
+  const { inScope, inWindow, inClosest } = evidence.held;
   const numbers = needs.flatMap(({ quantity }, at) => (quantity ? { quantity, at } : []));
   const missing = numbers.filter(({ at }) => !inScope.has(at));
   const rivals = (closest && numbers.length > 0 ? closest.reading.quantities : []).filter(

@@ -28,27 +28,28 @@ export type TraceFeatures = Record<
 >;
 
 export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<string>): TraceFeatures {
-  const { claim, needs, scope, cover, window, closest } = evidence;
+  const { claim, needs, cover, window, held } = evidence;
   const total = needs.reduce((sum, need) => sum + need.weight, 0) || 1;
-  const inScope = heldBy(scope);
+  const { inScope } = held;
   const variants = needs.map((need, at) => !inScope.has(at) && hasVariant(need, window));
-  const gap = (held: Set<number>): number =>
+  const gap = (found: ReadonlySet<number>): number =>
     needs.reduce(
-      (sum, need, at) => sum + (held.has(at) ? 0 : need.weight * (variants[at] ? VARIANT_MISSING : 1)),
+      (sum, need, at) => sum + (found.has(at) ? 0 : need.weight * (variants[at] ? VARIANT_MISSING : 1)),
       0,
     ) / total;
 
+  const closestGap = gap(held.inClosest);
   const missing = needs.filter((need, at) => !inScope.has(at) && !variants[at] && need.kind !== "paraphrase");
   const fromPrompt = missing.filter((need) => promptTerms.has(need.word.term));
-  const inWindow = (term: string): boolean => window.some(({ reading }) => reading.terms.has(term));
+  const inWindow = (term: string): boolean => window.some(({ reading }) => reading.termList.includes(term));
   return {
     missing_share: gap(inScope),
     missing_words: Math.log1p(missing.length),
     missing_run: Math.log1p(Math.max(0, longestRun(needs, missing) - 1)),
     any_missing: Number(missing.length > 0),
-    window_gap: gap(heldBy(window)),
-    cover_gap: Math.min(gap(heldBy(cover)), gap(new Set(closest?.held))),
-    closest_gap: gap(new Set(closest?.held)),
+    window_gap: gap(held.inWindow),
+    cover_gap: Math.min(gap(heldBy(cover)), closestGap),
+    closest_gap: closestGap,
     literal_gap: gap(heldBy(cover.slice(0, 1))),
     new_pairs: newPairs(evidence),
     reworded: reworded(evidence),
@@ -78,8 +79,8 @@ function longestRun(needs: readonly Need[], missing: readonly Need[]): number {
 }
 
 /** The share of neighbouring words, both found in the sources, that no one passage holds together. */
-function newPairs({ needs, scope }: Evidence): number {
-  const found = [...heldBy(scope)].filter((at) => needs[at]!.kind !== "paraphrase").sort((a, b) => a - b);
+function newPairs({ needs, scope, held: { inScope } }: Evidence): number {
+  const found = [...inScope].filter((at) => needs[at]!.kind !== "paraphrase").sort((a, b) => a - b);
   let apart = 0;
   for (let at = 1; at < found.length; at++) {
     if (!scope.some(({ held }) => held.includes(found[at - 1]!) && held.includes(found[at]!))) apart++;
@@ -89,31 +90,32 @@ function newPairs({ needs, scope }: Evidence): number {
 
 /** The share of the claim's pairs of words that do not follow each other anywhere in the window. */
 function reworded({ claim: { words }, window }: Evidence): number {
-  const copied = new Set<number>();
-  const places = new Map<string, number[]>();
-  for (const [at, { term }] of words.entries()) places.set(term, [...(places.get(term) ?? []), at]);
-  for (const { reading } of window) {
-    const given = reading.words;
-    for (let at = 1; at < given.length; at++) {
-      for (const place of places.get(given[at]!.term) ?? [])
-        if (words[place - 1]?.term === given[at - 1]!.term) copied.add(place);
-    }
+  let copied = 0;
+  for (let at = 1; at < words.length; at++) {
+    if (window.some(({ reading }) => hasPair(reading.termList, words[at - 1]!.term, words[at]!.term)))
+      copied++;
   }
-  return words.length > 1 ? 1 - copied.size / (words.length - 1) : 0;
+  return words.length > 1 ? 1 - copied / (words.length - 1) : 0;
+}
+
+function hasPair(terms: readonly string[], first: string, second: string): boolean {
+  for (let at = 1; at < terms.length; at++) if (terms[at] === second && terms[at - 1] === first) return true;
+  return false;
 }
 
 /** Joins between stretches copied from different places: each may have changed who did what. */
 function splices({ claim, window }: Evidence): number {
-  const terms = claim.words.map((word) => word.term);
+  const terms = claim.termList;
   let joins = 0;
   let previous: { id: number; end: number } | undefined;
   for (let from = 0; from < terms.length; ) {
     let best = { id: -1, start: 0, length: 0 };
     for (const { id, reading } of window) {
-      for (let start = 0; start < reading.words.length; start++) {
+      const given = reading.termList;
+      for (let start = 0; start < given.length; start++) {
+        const most = Math.min(terms.length - from, given.length - start);
         let length = 0;
-        while (from + length < terms.length && reading.words[start + length]?.term === terms[from + length])
-          length++;
+        while (length < most && given[start + length] === terms[from + length]) length++;
         if (length > best.length) best = { id, start, length };
       }
     }
@@ -128,11 +130,10 @@ function splices({ claim, window }: Evidence): number {
 function hasSwappedWord({ claim, needs, closest }: Evidence): boolean {
   if (!closest) return false;
   const given = closest.reading.words;
-  const claimed = new Set(claim.words.map((word) => word.term));
   return needs.some(({ kind, position }, need) => {
     if (kind === "paraphrase" || closest.held.includes(need)) return false;
     return given.some((word, at) => {
-      if (!word.isContent || claimed.has(word.term)) return false;
+      if (!word.isContent || claim.terms.has(word.term)) return false;
       const agrees = (offset: number): boolean =>
         given[at + offset]?.term === claim.words[position + offset]?.term;
       return (agrees(-1) && agrees(1)) || (position >= 3 && [-1, -2, -3].every(agrees));
