@@ -36,8 +36,9 @@ export function expectOneEnd(versions, events) {
 /** All that a client was shown is still there, and each sealed file has the bytes that were sealed. */
 export async function expectNothingLost(api, record, shown, events) {
   expect(events.slice(0, shown.length)).toEqual(shown);
-  const hasSealed = events.some(({ event }) => event === "epoch");
-  expect(record.artifacts.length).toBe(hasSealed ? 1 : 0);
+  const lastSeal = events.findLast(({ event }) => event === "epoch");
+  expect(record.artifacts.length).toBe(lastSeal ? 1 : 0);
+  expect(record.result?.epoch).toBe(lastSeal?.epoch);
   for (const { name, sha256 } of record.artifacts) {
     const file = await fetch(`${api.url}/api/jobs/${record.job_id}/artifacts/${name}`);
     expect(Bun.CryptoHasher.hash("sha256", await file.bytes(), "hex")).toBe(sha256);

@@ -1,0 +1,35 @@
+import { expect, test } from "bun:test";
+import { apiAt, eventually } from "../jobs/deployment.ts";
+import { tercet } from "../support/cli.ts";
+import { needsProgram } from "../support/needs.ts";
+import { freshDatabase, needsPostgres, query } from "../support/postgres.ts";
+import { planCluster } from "./cluster.ts";
+import { startValkey } from "./valkey.ts";
+
+const REVIEW = { source: "The ferry leaves at nine.", response: "The ferry leaves at nine." };
+
+test.skipIf(!needsPostgres() || !needsProgram("valkey-server"))(
+  "replicas share a tenant's keys, its rate and its audit",
+  async () => {
+    const databaseUrl = await freshDatabase();
+    await using valkey = await startValkey();
+    await using cluster = await planCluster({ databaseUrl });
+    await cluster.startAuthority();
+    const operate = async (...words) =>
+      (await tercet([...words, "--database-url", databaseUrl])).stdout.trim();
+    const key = await operate("keys", "create", "--tenant", "lab");
+    await operate("tenants", "set", "lab", "--rate", "1");
+    const start = () => cluster.startReplica(["--tier", "lite"], { SVC_GUARD_REDIS_URL: valkey.url });
+    const replicas = await Promise.all([start(), start()]);
+    const review = async ({ url }) =>
+      (await apiAt(url, { "x-api-key": key }).send("POST", "/v1/review", REVIEW)).status;
+
+    expect((await Promise.all(replicas.map(review))).sort()).toEqual([200, 429]);
+    const audited = () => query(databaseUrl, "SELECT tenant FROM tercet.audit_records");
+    await eventually(async () => (await audited()).length, "the review to be audited");
+    expect(await audited()).toEqual([{ tenant: "lab" }]);
+
+    await operate("keys", "revoke", key);
+    expect(await Promise.all(replicas.map(review))).toEqual([401, 401]);
+  },
+);
