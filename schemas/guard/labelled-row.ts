@@ -3,7 +3,7 @@ import { ReviewRequestSchema } from "./review.ts";
 
 const { prompt, response } = ReviewRequestSchema.entries;
 
-/** A line of what `tercet eval` and `tercet tune` read. Other fields are ignored. */
+/** A row of what `tercet eval` and `tercet tune` read. Other fields are ignored. */
 export const LabelledRowSchema = v.object({
   id: v.nullish(v.union([v.string(), v.number()], "must be a string or a number")),
   prompt,

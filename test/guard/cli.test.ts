@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { score } from "../../apps/sdk/guard.ts";
+import { writeCsv } from "../../core/common/csv.ts";
 import { expectRefusal, ROOT, run, scratchFolder, tercet } from "../support/cli.ts";
 import { INVENTED, SOURCE, TRUE, WRONG_NUMBER } from "./texts.ts";
 
@@ -140,6 +141,29 @@ describe("eval", () => {
     ]);
     expect(stderr).toMatch(/saved\.jsonl:5: .*"label" must be 1/);
     expect(code).toBe(1);
+  });
+
+  test("reads a spreadsheet's table, and rows below a title, as it reads clean ones", async () => {
+    const cells = ROWS.slice(0, 3)
+      .map((text) => JSON.parse(text))
+      .map(({ id, source, response, label }) => [label ? "TRUE" : "FALSE", id, source, response]);
+    const files = [
+      file("clean.jsonl", ROWS.slice(0, 3).join("\n")),
+      file("titled.jsonl", ["Labelled in May", "", ...ROWS.slice(0, 3)].join("\n")),
+      file("sheet.csv", writeCsv([["Labelled in May"], [], ["Label", "ID", "Source", "Response"], ...cells])),
+    ];
+    expect((await lite(["eval", ...files, "--scores", "all.jsonl"])).code).toBe(0);
+    const scores = readFileSync(join(cwd, "all.jsonl"), "utf8").trim().split("\n");
+    expect(scores).toHaveLength(9);
+    expect([scores.slice(3, 6), scores.slice(6)]).toEqual([scores.slice(0, 3), scores.slice(0, 3)]);
+  });
+
+  test("takes no damaged first row for a title, and names the remedy for rows of several lines", async () => {
+    const cut = await lite(["eval", file("cut.jsonl", ROWS.join("\n").slice(20)), "--json"]);
+    expect(JSON.parse(cut.stdout).files).toMatchObject([{ rows: 3, errors: [{ line: 1 }] }]);
+    const pretty = JSON.stringify(JSON.parse(ROWS[0]), null, 2);
+    for (const text of [pretty, `[\n${ROWS[0]}\n]`, `[${ROWS[0]}]`])
+      expectRefusal(await lite(["eval", file("pretty.json", text)]), /one object on each line/);
   });
 
   test("writes nothing when it cannot run", async () => {

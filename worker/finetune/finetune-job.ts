@@ -1,9 +1,9 @@
 import { basename, join, resolve } from "node:path";
 import { sha256Hex } from "../../core/common/digest.ts";
+import type { DataFile } from "../../core/guard/evaluation/records.ts";
 import { admitFinetune, type FinetuneInput } from "../../core/guard/finetune/admit.ts";
 import { finetune } from "../../core/guard/finetune/finetune.ts";
 import type { Examples } from "../../core/guard/finetune/read-examples.ts";
-import type { DataFile } from "../../core/guard/finetune/records.ts";
 import type { FinetuneProgress } from "../../core/guard/finetune/workshop.ts";
 import type { FinetuneRecord, FinetuneResult } from "../../schemas/finetune.ts";
 import { chooseBackend, onBackend } from "./backend.ts";

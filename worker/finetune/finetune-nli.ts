@@ -1,4 +1,4 @@
-import type { DataFile } from "../../core/guard/finetune/records.ts";
+import type { DataFile } from "../../core/guard/evaluation/records.ts";
 import type { FinetuneProgress } from "../../core/guard/finetune/workshop.ts";
 import type { FinetuneResult, FinetuneSettingsInput } from "../../schemas/finetune.ts";
 import { inputName, readText } from "../files/read-input.ts";

@@ -129,8 +129,8 @@ export const KNOWLEDGE: Subject = {
       description: "The job's tuning is swapped in, with its vectors, only if held-out retrieval improves.",
       ...submission(),
       problems: {
-        409: "The server searches by BM25 alone, or the documents are too few to tune on.",
-        413: "The request has a body, or the tenant has no room for the job.",
+        409: "The server searches by BM25 alone.",
+        413: "The request or the job is over a size limit.",
       },
     },
     "GET /v1/knowledge/tune-embeddings": {

@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .description("Measure the guard on labelled rows")
     .argument(
       "<file.jsonl...>",
-      "lines of {id?, prompt?, source, response, label}, where label 1 is supported",
+      "JSON Lines or CSV of {id?, prompt?, source, response, label}, where label 1 is supported",
     )
     .option("--limit <n>", "score the first n rows of each file", integerFlag(1))
     .option("--scores <out.jsonl>", "write {id, coherence, approved} for each row");

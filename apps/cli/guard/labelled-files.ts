@@ -71,6 +71,6 @@ function report(file: string, bad: readonly BadRow[]): void {
 function noRows(paths: readonly string[]): TercetError {
   return new TercetError(
     "no_rows",
-    `There is no row to score in ${paths.map(inputName).join(", ")}. Each line must be like {"source": "…", "response": "…", "label": 1}.`,
+    `There is no row to score in ${paths.map(inputName).join(", ")}. Give lines like {"source": "…", "response": "…", "label": 1}, or CSV with those three headings.`,
   );
 }

@@ -23,7 +23,7 @@ export function define(command: Command): void {
     .description("Fit the thresholds to your own labelled rows, and write them as a profile")
     .argument(
       "<file.jsonl...>",
-      "lines of {id?, prompt?, source, response, label}, where label 1 is supported",
+      "JSON Lines or CSV of {id?, prompt?, source, response, label}, where label 1 is supported",
     )
     .option("--fpr <0..1>", "the share of supported answers that may be rejected", numberFlag(0, 1), 0.1)
     .option("--out <file>", "where to write the profile", "tercet-profile.json")

@@ -7,8 +7,8 @@ import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import { parseAs } from "../../common/parse.ts";
 import { createRandom } from "../../common/random.ts";
+import type { DataFile } from "../evaluation/records.ts";
 import { type Examples, type Row, readExamples } from "./read-examples.ts";
-import type { DataFile } from "./records.ts";
 import { FOLDS, setAside, validationSets } from "./split.ts";
 
 export interface FinetuneInput {

@@ -4,8 +4,8 @@ import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import { parseAs } from "../../common/parse.ts";
 import { type FitRow, toFitRow } from "../calibration/fit-row.ts";
+import { type DataFile, readRecords } from "../evaluation/records.ts";
 import { readSubmission } from "../scoring/submission.ts";
-import { type DataFile, readRecords } from "./records.ts";
 
 /** A checked row. An NLI row is also an answer, with its premise as the source. */
 export interface Row extends FitRow {
@@ -34,6 +34,14 @@ const NO_LABEL = ["-", "-1"];
 export function readExamples(file: DataFile): Examples {
   const { name } = file;
   const records = readRecords(file);
+  if (records.length === 0) {
+    const problem = file.text.trim() ? "is neither JSON Lines nor CSV with a header and rows" : "is empty";
+    throw new TercetError(
+      "no_rows",
+      `${name} ${problem}. Give each row premise, hypothesis, label; or source, response, label.`,
+      { kind: "malformed" },
+    );
+  }
   if (records.length > MOST_ROWS) {
     throw new TercetError("too_many_rows", `${name} has over ${countOf(MOST_ROWS, "row")}. Take a sample.`, {
       kind: "too_large",
@@ -45,7 +53,7 @@ export function readExamples(file: DataFile): Examples {
   const faults: Fault[] = [];
   for (const { line, fields } of records) {
     try {
-      const given = fields();
+      const { id: _, ...given } = fields();
       kind ??= "premise" in given || "hypothesis" in given ? "nli" : "faithfulness";
       if (kind === "nli" && NO_LABEL.includes(String(given.label))) unlabelled++;
       else rows.push({ ...(kind === "nli" ? readPair(given) : readAnswer(given)), line });

@@ -16,6 +16,7 @@ export interface RawRecord {
 }
 
 const HEADINGS = {
+  id: ["id"],
   premise: ["premise", "sentence1"],
   hypothesis: ["hypothesis", "sentence2"],
   source: ["source"],
@@ -30,32 +31,55 @@ const REQUIRED = [
   ["source", "response", "label"],
 ] as const;
 
-/** The rows of JSON Lines or of a table. The content decides which it is, not the file's name. */
-export function readRecords({ name, text }: DataFile): RawRecord[] {
-  // `trim` also drops the byte-order marks that joining files leaves at the start of a line.
-  const lines = text.split(/\r\n?|\n/).flatMap((raw, at) => {
-    const content = raw.trim();
-    return content === "" || /^(#|\/\/|```)/.test(content) ? [] : [{ line: at + 1, content }];
-  });
-  if (lines[0]?.content.startsWith("{"))
-    return lines.map(({ line, content }) => ({ line, fields: () => jsonFields(content) }));
+/** A blank line, a comment or a Markdown fence. */
+const NOT_A_ROW = /^($|#|\/\/|```)/;
 
-  const required = REQUIRED.find((columns) => findCsvHeader(text, name, HEADINGS, columns));
-  if (required) {
-    return readCsv(text, name, HEADINGS, required).map(({ line, values }) => ({
+/** The rows of JSON Lines or of a table, below any title. The content decides which it is, not the file's name. */
+export function readRecords(file: DataFile): RawRecord[] {
+  // `trim` also drops the byte-order marks that joining files leaves at the start of a line.
+  const lines = file.text.split(/\r\n?|\n/).flatMap((raw, at) => {
+    const content = raw.trim();
+    return NOT_A_ROW.test(content) ? [] : [{ line: at + 1, content }];
+  });
+  const firstObject = lines.find(({ content }) => /^(\[\s*)?\{/.test(content));
+  const table = firstObject === lines[0] ? undefined : readTable(file, firstObject?.line);
+  if (table) return table;
+  if (firstObject && (/^(\[|\{$)/.test(firstObject.content) || lines[0]!.content === "[")) {
+    throw new TercetError(
+      "not_json_lines",
+      `${file.name} is one JSON array, or has rows of several lines. Put one object on each line, as \`jq -c '.[]'\` or \`jq -c .\` does.`,
+      { kind: "malformed" },
+    );
+  }
+  // What is left of a damaged row has a brace, and a title has none.
+  const start = lines.findIndex(({ content }) => /[{}]/.test(content));
+  const rows = start < 0 ? [] : lines.slice(start);
+  return rows.map(({ line, content }) => ({ line, fields: () => jsonFields(content) }));
+}
+
+/** Undefined unless a header stands above the line `before`. */
+function readTable({ name, text }: DataFile, before = Number.POSITIVE_INFINITY): RawRecord[] | undefined {
+  const required = REQUIRED.find((columns) => {
+    const header = findCsvHeader(text, name, HEADINGS, columns);
+    return header && header.line < before;
+  });
+  return (
+    required &&
+    readCsv(text, name, HEADINGS, required).map(({ line, values }) => ({
       line,
       fields: () => cellFields(values, required),
-    }));
-  }
-  const problem = lines[0]?.content.startsWith("[")
-    ? "is one JSON array. Put one object on each line, as `jq -c '.[]'` does."
-    : `${lines[0] ? "is neither JSON Lines nor CSV with a header" : "is empty"}. Give each row ${REQUIRED.map((names) => names.join(", ")).join("; or ")}.`;
-  throw new TercetError("no_rows", `${name} ${problem}`, { kind: "malformed" });
+    }))
+  );
 }
 
 function jsonFields(line: string): Record<string, unknown> {
   const row = parseJson(line.replace(/,$/, ""), "The row");
-  const given = new Map(Object.entries(row ?? {}).map(([key, value]) => [key.trim().toLowerCase(), value]));
+  const entries = Object.entries(row ?? {});
+  // A sheet's headings often come through as "Source" or "LABEL". The exact name wins over those.
+  const given = new Map([
+    ...entries.map(([key, value]) => [key.trim().toLowerCase(), value] as const),
+    ...entries,
+  ]);
   return Object.fromEntries(
     Object.entries(HEADINGS).flatMap(([field, names]) => {
       const name = names.find((candidate) => given.has(candidate));
