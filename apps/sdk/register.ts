@@ -6,12 +6,12 @@
  * @module
  */
 export { TercetError } from "../../core/common/errors.ts";
+export { JsonSyntaxError } from "../../core/common/json/syntax-error.ts";
 export { type Built, buildRegister } from "../../core/register/build.ts";
 export { type DiffOptions, diffRegisters } from "../../core/register/diff.ts";
 export { extractOverlay } from "../../core/register/extract.ts";
 export { InvalidDocumentError } from "../../core/register/invalid-document.ts";
 export type { JsonInput } from "../../core/register/json/read-json.ts";
-export { JsonSyntaxError } from "../../core/register/json/syntax-error.ts";
 export { registerJsonSchema } from "../../core/register/json-schema.ts";
 export { formatDiff } from "../../core/register/render/diff-text.ts";
 export { type FindingsTextOptions, formatFindings } from "../../core/register/render/findings-text.ts";

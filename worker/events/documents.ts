@@ -1,17 +1,18 @@
-import { parseAs, parseJson } from "../../core/common/parse.ts";
+import { parseAs } from "../../core/common/parse.ts";
 import { parseContract } from "../../core/events/contract.ts";
 import { parseManifest } from "../../core/events/manifest.ts";
 import type { EventContract } from "../../schemas/events/contract.ts";
 import type { Manifest } from "../../schemas/events/manifest.ts";
 import { type Split, SplitSchema } from "../../schemas/events/split.ts";
-import { inputName, readText } from "../files/read-input.ts";
+import { inputName } from "../files/read-input.ts";
+import { readJsonFile } from "../files/read-json.ts";
 import { writeAtomic } from "../files/write-atomic.ts";
 
 /** All of N-MNIST's 70,000 files take about 16 MB. */
 const LARGEST_DOCUMENT_BYTES = 400 * 2 ** 20;
 
-async function readDocument(path: string): Promise<unknown> {
-  return parseJson(await readText(path, LARGEST_DOCUMENT_BYTES), inputName(path));
+function readDocument(path: string): Promise<unknown> {
+  return readJsonFile(path, LARGEST_DOCUMENT_BYTES);
 }
 
 export async function readManifest(path: string): Promise<Manifest> {

@@ -3,12 +3,11 @@ import { rm, rmdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { didYouMean } from "../../core/common/near-miss.ts";
-import { parseJson } from "../../core/common/parse.ts";
 import { readArchitecture } from "../../core/models/checkpoint/architecture.ts";
 import { DEFAULT_MODELS, pinnedModel } from "../../core/models/default-models.ts";
 import { cacheFolder } from "../files/cache-folder.ts";
 import { fileError } from "../files/file-error.ts";
-import { readText } from "../files/read-input.ts";
+import { readJsonFile } from "../files/read-json.ts";
 import { readContents, recordFiles, type Stamps, soundContents, sweepDrafts } from "./cache/contents.ts";
 import { hubEntry, LOCAL_RECORD, localEntry } from "./cache/layout.ts";
 import type { CacheOptions } from "./cache/options.ts";
@@ -59,9 +58,8 @@ export function entryOf({ model, cacheDir }: ModelChoice): string {
   return join(cacheFolder("models", cacheDir), entry);
 }
 
-export async function readModelJson(folder: string, name: string): Promise<unknown> {
-  const path = join(folder, name);
-  return parseJson(await readText(path, LARGEST_JSON), path);
+export function readModelJson(folder: string, name: string): Promise<unknown> {
+  return readJsonFile(join(folder, name), LARGEST_JSON);
 }
 
 export function incompleteModel(model: string, missing: string): TercetError {

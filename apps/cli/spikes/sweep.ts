@@ -1,8 +1,9 @@
 import { constants } from "node:os";
 import { type Command, Option } from "commander";
-import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import { parseAs } from "../../../core/common/parse.ts";
 import { SweepSchema } from "../../../schemas/spiking/sweep.ts";
-import { inputName, readText } from "../../../worker/files/read-input.ts";
+import { inputName } from "../../../worker/files/read-input.ts";
+import { readJsonFile } from "../../../worker/files/read-json.ts";
 import type { SweepSource } from "../../../worker/sweeps/plan-sweep.ts";
 import { integerFlag } from "../flag-parsers.ts";
 import { EXIT, print, printJson } from "../terminal.ts";
@@ -43,12 +44,7 @@ export async function sweep(
 ): Promise<void> {
   const { runSweep } = await import("../../../worker/sweeps/run-sweep.ts");
   const name = inputName(path);
-  const file = parseAs(
-    SweepSchema,
-    parseJson(await readText(path, LARGEST_SWEEP_BYTES), name),
-    name,
-    "invalid_sweep",
-  );
+  const file = parseAs(SweepSchema, await readJsonFile(path, LARGEST_SWEEP_BYTES), name, "invalid_sweep");
   const { url, key, tenant, parallel } = flags;
   const server = url === undefined ? undefined : { url, key, tenant };
   const view = createSweepView();

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
-import { parseAs, parseJson } from "../../../core/common/parse.ts";
+import { parseAs } from "../../../core/common/parse.ts";
 import { MOST_STEPS } from "../../../schemas/events/encoder.ts";
 import { MOST_UNITS } from "../../../schemas/spiking/network.ts";
 import {
@@ -16,7 +16,8 @@ import {
   TRAINING_DATASETS,
   type TrainingDataset,
 } from "../../../schemas/spiking/recipe.ts";
-import { inputName, readText } from "../../../worker/files/read-input.ts";
+import { inputName } from "../../../worker/files/read-input.ts";
+import { readJsonFile } from "../../../worker/files/read-json.ts";
 import { rootOption } from "../events/options.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
 import { handOverToBun } from "../hand-over.ts";
@@ -141,13 +142,8 @@ function overridesOf(flags: Flags): RecipeChanges {
 }
 
 async function readRecipe(path: string): Promise<RecipeChanges> {
-  const name = inputName(path);
-  return parseAs(
-    RecipeChangesSchema,
-    parseJson(await readText(path, LARGEST_RECIPE_BYTES), name),
-    name,
-    "invalid_recipe",
-  );
+  const json = await readJsonFile(path, LARGEST_RECIPE_BYTES);
+  return parseAs(RecipeChangesSchema, json, inputName(path), "invalid_recipe");
 }
 
 function parseWidths(text: string): number[] {

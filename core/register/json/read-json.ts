@@ -25,7 +25,7 @@ export async function readJson(input: JsonInput, name: string, limits: JsonLimit
   try {
     value = JSON.parse(text);
   } catch (cause) {
-    throw (await import("./explain-syntax.ts")).explainSyntax(text, name, cause);
+    throw (await import("../../common/json/explain-syntax.ts")).explainSyntax(text, name, cause);
   }
   return { name, text, value, repeatsKeys: countKeys(value) !== keys };
 }

@@ -1,7 +1,7 @@
 import { type MemberNode, parse, type StringNode, type ValueNode } from "@humanwhocodes/momoa";
 import type { Place } from "../../../schemas/register/validation.ts";
+import { positionsIn } from "../../common/json/lines.ts";
 import { groupBy } from "../group-by.ts";
-import { positionsIn } from "./lines.ts";
 import { type Path, pointerOf } from "./path.ts";
 
 type Span = readonly [start: number, end: number];

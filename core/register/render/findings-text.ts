@@ -1,6 +1,6 @@
 import type { Finding, Validation } from "../../../schemas/register/validation.ts";
 import { countOf } from "../../common/format.ts";
-import { LINE_END } from "../json/lines.ts";
+import { LINE_END } from "../../common/json/lines.ts";
 import { inert } from "./inert.ts";
 
 const FRAME_WIDTH = 110;

@@ -2,7 +2,7 @@ import "./findings.css";
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { countOf } from "../../../../core/common/format.ts";
-import { LINE_END } from "../../../../core/register/json/lines.ts";
+import { LINE_END } from "../../../../core/common/json/lines.ts";
 import { listOf } from "../../../../core/register/words.ts";
 import type { Finding, Validation } from "../../../../schemas/register/validation.ts";
 import { Badge } from "../../ui/badge.tsx";

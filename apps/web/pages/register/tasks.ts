@@ -1,7 +1,8 @@
 // What the page has its thread do.
+
+import { JsonSyntaxError } from "../../../../core/common/json/syntax-error.ts";
 import { diffRegisters } from "../../../../core/register/diff.ts";
 import { InvalidDocumentError } from "../../../../core/register/invalid-document.ts";
-import { JsonSyntaxError } from "../../../../core/register/json/syntax-error.ts";
 import { arrange } from "../../../../core/register/report.ts";
 import { parseDraft, validateRegister } from "../../../../core/register/validate.ts";
 import type { RegisterDiff } from "../../../../schemas/register/diff.ts";

@@ -1,4 +1,4 @@
-import { TercetError } from "../../common/errors.ts";
+import { TercetError } from "../errors.ts";
 
 /** A text that is not JSON, with the place where it stops being so. Its code is `broken_json`. */
 export class JsonSyntaxError extends TercetError {

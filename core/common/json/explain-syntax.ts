@@ -1,5 +1,4 @@
 import { parse } from "@humanwhocodes/momoa";
-import { show } from "../words.ts";
 import { positionsIn } from "./lines.ts";
 import { JsonSyntaxError } from "./syntax-error.ts";
 
@@ -32,7 +31,10 @@ function diagnose(text: string): Diagnosis {
   if (/["\]}\w]/.test(before.slice(-1)) && /^["{[]/.test(rest)) {
     return [before.length, "a comma or a colon is missing here, or a bracket was closed too soon."];
   }
-  return [refused, `${show(/^\w{1,20}|./su.exec(rest)?.[0])} is not expected here. Mend the syntax.`];
+  return [
+    refused,
+    `${JSON.stringify(/^\w{1,20}|./su.exec(rest)?.[0])} is not expected here. Mend the syntax.`,
+  ];
 }
 
 /** Momoa 3 misplaces an early end of the text, so it is given a last character that it must refuse. */
@@ -58,7 +60,7 @@ function stringFault(text: string, limit: number): Diagnosis | undefined {
         "a string runs past the end of its line. Close its quotes, or write the line break as \\n.",
       ];
     } else if (char < " ")
-      return [at, `a string holds the control character ${show(char)}. Write it as that escape.`];
+      return [at, `a string holds the control character ${JSON.stringify(char)}. Write it as that escape.`];
     else if (char === "\\" && /^(u[\da-fA-F]{0,3})?$/.test(text.slice(at + 1, at + 6)))
       return [text.length, CUT_SHORT];
     else if (char === "\\" && !/^(["\\/bfnrt]|u[\da-fA-F]{4})/.test(text.slice(++at, at + 5))) {
