@@ -50,6 +50,6 @@ export const DATASETS: Readonly<Record<DatasetName, DatasetFacts>> = {
     group: "group",
     origin: "first_event",
     extension: /\.(aedat[24]?|npy|csv|tsv|bin)$/i,
-    looksLike: "one folder for each class, of .aedat, .aedat4, .npy or .csv files",
+    looksLike: "one folder for each class, of .aedat, .aedat4, .npy, .csv or .txt files",
   },
 };

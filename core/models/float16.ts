@@ -4,7 +4,8 @@ const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
 let widened: Float32Array | undefined;
 
-function widen(half: number): number {
+/** The value of one half-precision number, from its 16 bits. */
+export function widenHalf(half: number): number {
   const exponent = (half >> 10) & 0x1f;
   const fraction = half & 0x3ff;
   const sign = half & 0x8000 ? -1 : 1;
@@ -15,7 +16,7 @@ function widen(half: number): number {
 
 /** Widens half-precision bits. */
 export function fromFloat16(halves: Uint16Array): Float32Array {
-  widened ??= Float32Array.from({ length: 0x10000 }, (_, half) => widen(half));
+  widened ??= Float32Array.from({ length: 0x10000 }, (_, half) => widenHalf(half));
   const values = new Float32Array(halves.length);
   for (let i = 0; i < halves.length; i++) values[i] = widened[halves[i]!]!;
   return values;

@@ -143,6 +143,18 @@ describe("custom datasets", () => {
     expect(encoder).toMatchObject({ width: 100, height: 60, n_steps: 20, dt_ms: 11, polarity: "separate" });
   });
 
+  test("text files are recordings only where there are no others", async () => {
+    const notes = { "README.txt": "Two classes.", "set.zip": "" };
+    const texts = filled(["a/1.TXT", "b/1.txt"], "3 2 1 0\n9 4 0 20\n");
+    const { files } = await makeManifest(folderWith({ ...notes, ...texts }));
+    expect(files.map(({ path }) => path)).toEqual(["a/1.TXT", "b/1.txt"]);
+    expect(await described({ ...texts, "labels.txt": "file\tgroup\na/1\tAnn\nb/1\tBo\n" })).toEqual([
+      "train 0=a Ann",
+      "train 1=b Bo",
+    ]);
+    expect(await described({ ...texts, ...filled(["c/1.csv", "d/1.csv"]) })).toHaveLength(2);
+  });
+
   const recordings = filled(["set/a.csv", "set/b.csv", "set/more/c.csv"]);
 
   test("a table gives labels, groups and splits, and is hashed with the recordings", async () => {
@@ -153,7 +165,18 @@ describe("custom datasets", () => {
     expect((await makeManifest(folderWith(files))).files.map(({ path }) => path)).toContain("my labels.csv");
   });
 
+  test("a table's paths may start further up, as on the machine where it was made", async () => {
+    const table = "path,label\nC:\\Data\\set\\A.csv,x\n/home/ann/set/b.csv,y\nset/more/c.csv,y\n";
+    expect(await described({ ...recordings, "set/labels.csv": table })).toEqual([
+      "train 0=x a.csv",
+      "train 1=y b.csv",
+      "train 1=y more/c.csv",
+    ]);
+  });
+
   test.each([
+    ["file,label\nelse/c.csv,x\n", 'there is no recording "else/c.csv"'],
+    ["file,gesture\na,x\n", 'a CSV with the headings "file" and "label"'],
     ["file,label\na,x\nb,y\n", "labels.csv has no row for more/c.csv"],
     ["file,label\na,x\nd,y\n", 'labels.csv, line 3: there is no recording "d"'],
     ["file,label\na,x\na.csv,y\n", "already on line 2"],

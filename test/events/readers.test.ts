@@ -154,6 +154,16 @@ describe("CSV", () => {
         ([x, y, p, t]) => `${x};${y};${!!p};${String(t).replace(".", ",")}`,
       ),
     ],
+    ["under NumPy's comment", lines("# t_us,x,y,p", ([x, y, p, t]) => [t * 1000, x, y, p])],
+    ["with a heading in words", lines("Time Stamp (ns),x,y,p", ([x, y, p, t]) => [t * 1e6, x, y, p])],
+    ["with a plural that is no unit", lines("timestamps,x,y,p", ([x, y, p, t]) => [t, x, y, p])],
+    ["between spaces", rows.map((row) => row.map((value) => value.toExponential(18)).join(" ")).join("\n")],
+    [
+      "lined up under a comment",
+      lines("# t [us]  x  y  p", ([x, y, p, t]) => `  ${t * 1000}  ${x} ${y} ${p} `),
+    ],
+    ["with a space before its unit", lines("x y p time us", ([x, y, p, t]) => `${x} ${y} ${p} ${t * 1000}`)],
+    ["with rows commented out", csvText([["#3", 4, 1, 0], ["####"], ...rows])],
     ["in UTF-16", Buffer.from(`\ufeff${csvText(rows).replaceAll(",", "\t")}`, "utf16le")],
   ])("reads a table %s", (_, content) => {
     expect(rowsOf(decode(content, "a.csv"))).toEqual(rows);
@@ -163,6 +173,10 @@ describe("CSV", () => {
     ["x,y,p,t\n1,2,1,0\n\n1,2.5,1,3\n", 'a.csv, line 4: y is "2.5"'],
     ["x,y,p,t\n1,2,1,\n", 'line 2: time is ""'],
     ["x,y,p,t\n1,2,3,4\n", 'polarity is "3"'],
+    ["t,x,y,p\n#DIV/0!,1,2,1\n4,1,2,1\n", 'line 2: time is "#DIV/0!"'],
+    ["t_us;x;y;p\n500;1;2,0;1\n12.250;1;2;1\n", '"12.250" on line 3, which may be thousands or decimals'],
+    ["t_us\tx\ty\tp\n12,250\t1\t2\t1\n", "may be thousands or decimals"],
+    ["0.000011 33 39 1\n", "without headings they are x, y, polarity"],
     ["when,col,row,sign\n0,1,2,1\n", "Give it the header"],
     ["x,y,p,t\n", "holds no events"],
   ])("refuses %j", (content, message) => {

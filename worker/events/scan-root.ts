@@ -5,7 +5,9 @@ import { listClassFolders } from "../../core/events/layout/class-folders.ts";
 import { guessDataset } from "../../core/events/layout/guess-dataset.ts";
 import { isLabelTable, type LabelTable } from "../../core/events/layout/label-table.ts";
 import { badLayout, commonFolder, folderOf, type Listing } from "../../core/events/layout/listing.ts";
+import { recordingsAmong } from "../../core/events/layout/recordings.ts";
 import { findShdFiles, listShd } from "../../core/events/layout/shd-files.ts";
+import { TABLE_EXTENSION } from "../../core/events/readers/csv-events.ts";
 import type { DatasetName } from "../../schemas/events/manifest.ts";
 import { datasetFiles } from "./dataset-files.ts";
 import { listFiles } from "./list-files.ts";
@@ -24,8 +26,8 @@ export interface ScannedRoot extends Listing {
 export async function scanRoot(root: string, known?: DatasetName): Promise<ScannedRoot> {
   const paths = await listFiles(root);
   const dataset = known ?? guessDataset(paths);
-  const { extension, title, looksLike } = DATASETS[dataset];
-  const candidates = paths.filter((path) => extension.test(path));
+  const { title, looksLike } = DATASETS[dataset];
+  const candidates = recordingsAmong(paths, dataset);
   const top = join(root, "/");
   const { recordings, table } =
     dataset === "custom" ? setTableApart(top, candidates) : { recordings: candidates };
@@ -54,7 +56,7 @@ function setTableApart(
   const files = datasetFiles(top);
   const common = commonFolder(paths);
   const [path, second] = paths.filter((path) => {
-    if (folderOf(path) !== common || !/\.[ct]sv$/i.test(path)) return false;
+    if (folderOf(path) !== common || !TABLE_EXTENSION.test(path)) return false;
     // Headings are ASCII, so a rough reading serves for every encoding, even when cut mid-character.
     const opening = files.peek(path, TABLE_OPENING_BYTES).filter((byte) => byte > 0 && byte < 0x80);
     return isLabelTable({ path, text: new TextDecoder().decode(opening) });

@@ -11,7 +11,7 @@ import type { SpikeStore } from "./spike-store.ts";
 import { createPacer, type Watch } from "./watch.ts";
 
 /** Raise this with any change to the file's form, or to what a reader or the binner gives. */
-const VERSION = 1;
+const VERSION = 2;
 const LARGEST_CACHE_BYTES = 8 * 2 ** 30;
 const DIGEST_BYTES = 32;
 const WRITE_BYTES = 4 * 2 ** 20;

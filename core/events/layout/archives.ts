@@ -3,6 +3,7 @@ import { shellWord } from "../../common/shell-word.ts";
 import { DATASETS } from "../datasets.ts";
 import { hasMagic } from "../readers/events.ts";
 import { folderOf, nameOf, splitNamed } from "./listing.ts";
+import { recordingsAmong } from "./recordings.ts";
 
 interface Packing {
   readonly extension: RegExp;
@@ -39,7 +40,9 @@ const ARCHIVE = new RegExp(PACKINGS.map(({ extension }) => extension.source).joi
 export function refusePendingArchives(paths: readonly string[], root: string): void {
   const archives = paths.filter((path) => ARCHIVE.test(path));
   if (archives.length === 0) return;
-  const recordings = paths.filter((path) => isRecording(path) && !/^[^/]*\.[ct]sv$/i.test(path));
+  const recordings = [...recordingsAmong(paths, "custom"), ...recordingsAmong(paths, "shd")].filter(
+    (path) => !/^[^/]*\.([ct]sv|txt)$/i.test(path),
+  );
   const unpacked = new Set(recordings.flatMap((path) => path.toLowerCase().split("/")));
   const present = new Set(paths);
   const pending = archives.find((path) => {

@@ -37,8 +37,10 @@ export function listClassFolders(
     const [row, place] = [rows?.get(file), places.get(folderOf(file))!];
     const className = row?.label || place.className;
     if (!className) {
+      const orTable =
+        dataset === "custom" ? ', or list the labels in a CSV with the headings "file" and "label"' : "";
       throw badLayout(
-        `${file} is in no class folder. Lay the dataset out as ${DATASETS[dataset].looksLike}.`,
+        `${file} is in no class folder. Lay the dataset out as ${DATASETS[dataset].looksLike}${orTable}.`,
       );
     }
     return { file, className, split: row?.split || place.split || "train", group: row?.group || file };

@@ -1,11 +1,11 @@
 import { DATASET_NAMES, type DatasetName } from "../../../schemas/events/manifest.ts";
 import { DATASETS } from "../datasets.ts";
 import { badLayout, folderOf, nameOf } from "./listing.ts";
+import { recordingsAmong } from "./recordings.ts";
 
 /** Tells from its paths which dataset a folder holds. What is no publisher's layout is `custom`. */
 export function guessDataset(paths: readonly string[]): DatasetName {
-  const matching = (dataset: DatasetName): string[] =>
-    paths.filter((path) => DATASETS[dataset].extension.test(path));
+  const matching = (dataset: DatasetName): string[] => recordingsAmong(paths, dataset);
   const [audio, binary, camera] = [matching("shd"), matching("nmnist"), matching("dvs_cifar10")];
   if (audio.length > 0) {
     const other = binary[0] ?? camera[0];

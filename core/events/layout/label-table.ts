@@ -2,7 +2,6 @@ import * as v from "valibot";
 import { SplitNameSchema } from "../../../schemas/events/fields.ts";
 import { findCsvHeader, readCsv } from "../../common/csv.ts";
 import { TercetError } from "../../common/errors.ts";
-import { DATASETS } from "../datasets.ts";
 import { EVENT_COLUMNS, EVENT_HEADINGS } from "../readers/columns.ts";
 import { fold, nameOf, splitNamed } from "./listing.ts";
 
@@ -64,12 +63,12 @@ export function readLabelTable({ path, text }: LabelTable, files: readonly strin
   return rows;
 }
 
-/** Finds files by path or by name alone, with or without the extension, in any letter case. */
+/** Finds files by any path or by name alone, with or without the extension, in any letter case. */
 function fileFinder(files: readonly string[]): (written: string) => readonly string[] {
   const exact = new Set(files);
   const loose = new Map<string, string[]>();
   for (const file of files) {
-    const forms = [file, nameOf(file)].flatMap((form) => [form, form.replace(DATASETS.custom.extension, "")]);
+    const forms = [file, nameOf(file)].flatMap((form) => [form, form.replace(/\.\w+$/, "")]);
     for (const form of new Set(forms.map(fold))) {
       const known = loose.get(form) ?? [];
       if (known.length < 2) loose.set(form, [...known, file]);
@@ -77,7 +76,14 @@ function fileFinder(files: readonly string[]): (written: string) => readonly str
   }
   return (written) => {
     const path = written.replaceAll("\\", "/").replace(/^\.\//, "");
-    return exact.has(path) ? [path] : (loose.get(fold(path)) ?? []);
+    if (exact.has(path)) return [path];
+    // A path from further up, such as an absolute one, ends in the file's own.
+    const names = fold(path).split("/");
+    const tails = names.map((_, from) => names.slice(from).join("/"));
+    const matches = tails.map((tail, from) =>
+      (loose.get(tail) ?? []).filter((file) => from === 0 || fold(file) === tail),
+    );
+    return matches.find((found) => found.length > 0) ?? [];
   };
 }
 

@@ -25,10 +25,11 @@ export const EVENT_COLUMNS: readonly EventColumn[] = ["x", "y", "polarity", "tim
 
 /** The ticks in a second of a heading such as `t_us` or `Time (ms)`; undefined if it names no unit. */
 export function unitOf(heading: string): number | undefined {
-  const unit = /^(?:(?:timestamp|time|ts|t)[^\p{L}]+|timestamp|time|t(?=..)|)(\p{L}+)[^\p{L}]*$/u.exec(
-    heading.toLowerCase(),
-  );
-  return unit && Object.hasOwn(UNITS, unit[1]!) ? UNITS[unit[1]!] : undefined;
+  const letters = heading.toLowerCase().replace(/\P{L}/gu, "");
+  const unit = /^(?:timestamp|time|ts?)??([mnuµμ]?s|sec)$/.exec(letters)?.[1];
+  // An "s" that nothing sets apart, as in "ts" and "timestamps", is no unit.
+  if (unit === "s" && !/(\P{L}[sS]|\p{Ll}S)\P{L}*$/u.test(heading)) return undefined;
+  return unit ? UNITS[unit] : undefined;
 }
 
 /** Stores one row, or returns the column whose value is not allowed. Polarity is 1 for ON, and 0 or -1. */
@@ -55,7 +56,7 @@ export function badValue(place: string, column: EventColumn, value: string | num
   const allowed = { x: "a whole number", y: "a whole number", polarity: "1, 0 or -1", time: "a number" };
   return new TercetError(
     "bad_event",
-    `${place}: ${column} is "${String(value).slice(0, 40)}", and must be ${allowed[column]}. Mend it, or check the columns: without headings they are x, y, polarity and milliseconds.`,
+    `${place}: ${column} is "${String(value).slice(0, 40)}", and must be ${allowed[column]}. Mend it, or name the columns: without headings they are x, y, polarity and milliseconds.`,
     { kind: "malformed" },
   );
 }

@@ -1,9 +1,18 @@
-import { findCsvHeader, findCsvRow, forEachCsvRow } from "../../common/csv.ts";
+import { type CsvRow, findCsvHeader, findCsvRow, forEachCsvRow } from "../../common/csv.ts";
 import { decodeText } from "../../common/decode-text.ts";
 import { badValue, EVENT_COLUMNS, EVENT_HEADINGS, finishTable, storeEvent, unitOf } from "./columns.ts";
 import { allocateEvents, type Events, type TimeOrigin, unsupported } from "./events.ts";
 
+export const TABLE_EXTENSION = /\.(csv|tsv|txt)$/i;
+
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+/** `#N/A`, `#DIV/0!`, and the `####` of a column too narrow for its number. */
+const SPREADSHEET_ERROR = /^#(N\/A|[A-Z/0]+[!?]|#+)$/;
+/** By separator, what may be 12,250 as well as 12.25. Programs write decimal points between tabs. */
+const THOUSANDS_OR_DECIMALS: Readonly<Record<string, RegExp>> = {
+  ";": /^[1-9]\d{0,2}[.,](?!000)\d{3}$/,
+  "\t": /^[1-9]\d{0,2},(?!000)\d{3}$/,
+};
 const POLARITY_WORDS = new Map([
   ["true", 1],
   ["on", 1],
@@ -11,40 +20,68 @@ const POLARITY_WORDS = new Map([
   ["off", 0],
 ]);
 
-/** Decodes a table with headings for x, y, polarity and time, or with just those four columns in order. */
-export function decodeCsvEvents(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
-  const text = decodeText(bytes, name);
-  const named = findCsvHeader(text, name, EVENT_HEADINGS, EVENT_COLUMNS);
-  const header = named ?? impliedHeader(text, name);
-  const positions = EVENT_COLUMNS.map((column, position) => named?.positions[column] ?? position);
-  const decimalComma = header.separator !== ",";
-
-  const events = allocateEvents(countLines(text), name);
-  let count = 0;
-  forEachCsvRow(text, name, header, ({ line, cells }) => {
-    if (cells[0]!.startsWith("#")) return;
-    const row = positions.map((position) => cells[position] ?? "");
-    const [x, y, polarity, time] = row.map((cell) => parseNumber(cell, decimalComma));
-    const sign = POLARITY_WORDS.get(row[2]!.toLowerCase()) ?? polarity!;
-    const fault = storeEvent(events, count++, x!, y!, sign, time!);
-    if (fault) throw badValue(`${name}, line ${line}`, fault, row[EVENT_COLUMNS.indexOf(fault)]!);
-  });
-  return finishTable(events, count, unitOf(header.cells[positions[3]!]!), origin);
+interface Table {
+  readonly text: string;
+  readonly header: CsvRow & { readonly separator: string };
+  /** In the order of `EVENT_COLUMNS`. */
+  readonly positions: readonly number[];
 }
 
-/** A table without headings must open with its first event: anything above could be headings we misread. */
-function impliedHeader(text: string, name: string): { line: number; cells: string[]; separator: string } {
-  const first = findCsvRow(
-    text,
-    (cells) => cells.some(Boolean) && !cells[0]!.startsWith("#") && cells.length >= 4,
-  );
-  if (!first || Number.isNaN(parseNumber(first.cells[0]!, false))) {
+/** Decodes a table with headings for x, y, polarity and time, or with just those four columns in order. */
+export function decodeCsvEvents(bytes: Uint8Array, name: string, origin: TimeOrigin): Events {
+  const saved = decodeText(bytes, name);
+  const table = findTable(saved, name) ?? findTable(withTabsForSpaces(saved), name);
+  if (!table) {
     throw unsupported(
       name,
       "is not a table of events. Give it the header x,y,polarity,t_ms (or t_us, or t_s).",
     );
   }
-  return { line: first.line - 1, cells: [...EVENT_COLUMNS], separator: first.separator };
+  const { text, header, positions } = table;
+  const decimalComma = header.separator !== ",";
+  const ticksPerSecond = unitOf(header.cells[positions[3]!]!);
+  // Fractions of a millisecond are common; those of a microsecond are as likely to be thousands.
+  const ambiguous = ticksPerSecond! >= 1e6 ? THOUSANDS_OR_DECIMALS[header.separator] : undefined;
+
+  const events = allocateEvents(countLines(text), name);
+  let count = 0;
+  forEachCsvRow(text, name, header, ({ line, cells }) => {
+    if (isComment(cells)) return;
+    const row = positions.map((position) => cells[position] ?? "");
+    const [x, y, polarity, time] = row.map((cell) => parseNumber(cell, decimalComma));
+    const sign = POLARITY_WORDS.get(row[2]!.toLowerCase()) ?? polarity!;
+    const fault = storeEvent(events, count++, x!, y!, sign, time!);
+    if (fault) throw badValue(`${name}, line ${line}`, fault, row[EVENT_COLUMNS.indexOf(fault)]!);
+    if (ambiguous?.test(row[3]!)) {
+      throw unsupported(
+        name,
+        `has the time "${row[3]}" on line ${line}, which may be thousands or decimals. Save it without thousands separators, or with commas between its columns.`,
+      );
+    }
+  });
+  return finishTable(events, count, ticksPerSecond, origin);
+}
+
+function findTable(text: string, name: string): Table | undefined {
+  const named = findCsvHeader(text, name, EVENT_HEADINGS, EVENT_COLUMNS);
+  if (named)
+    return { text, header: named, positions: EVENT_COLUMNS.map((column) => named.positions[column]!) };
+  // A table without headings must open with its first event: anything above could be headings we misread.
+  const first = findCsvRow(text, (cells) => cells.some(Boolean) && !isComment(cells) && cells.length >= 4);
+  if (!first || Number.isNaN(parseNumber(first.cells[0]!, false))) return undefined;
+  const header = { line: first.line - 1, cells: EVENT_COLUMNS, separator: first.separator };
+  return { text, header, positions: [...EVENT_COLUMNS.keys()] };
+}
+
+/** For columns between spaces, as NumPy's `savetxt` writes them. A unit stays with its heading. */
+function withTabsForSpaces(text: string): string {
+  return text
+    .replace(/^[ \t]*(#?)[ \t]*/gm, "$1")
+    .replace(/[ \t]+([([]|(?:[mnuµμ]?s|sec)\b)?/gi, (_, unit) => (unit ? ` ${unit}` : "\t"));
+}
+
+function isComment([first, second]: readonly string[]): boolean {
+  return first!.startsWith("#") && !(second && SPREADSHEET_ERROR.test(first!));
 }
 
 function parseNumber(cell: string, decimalComma: boolean): number {

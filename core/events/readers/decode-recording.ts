@@ -1,7 +1,7 @@
 import { refuseCompressed } from "../layout/archives.ts";
 import { decodeAedat2 } from "./aedat2.ts";
 import { decodeAedat4 } from "./aedat4.ts";
-import { decodeCsvEvents } from "./csv-events.ts";
+import { decodeCsvEvents, TABLE_EXTENSION } from "./csv-events.ts";
 import { type Events, hasMagic, type TimeOrigin, truncated, unsupported } from "./events.ts";
 import { decodeNmnist } from "./nmnist.ts";
 import { decodeNpy } from "./npy.ts";
@@ -10,7 +10,7 @@ export const LARGEST_RECORDING_BYTES = 512 * 2 ** 20;
 
 /**
  * Decodes a camera's recording. A format that has a header is known by it, whatever the file is called;
- * N-MNIST's and CSV have none, and go by `.bin` and `.csv`.
+ * N-MNIST's and tables have none, and go by `.bin`, and by `.csv`, `.tsv` or `.txt`.
  *
  * @param fileName Decides between those two, where `name` is no file's.
  * @example
@@ -37,9 +37,9 @@ function decoderFor(bytes: Uint8Array, name: string, fileName: string): typeof d
   }
   if (/\.bin$/i.test(fileName)) return decodeNmnist;
   refuseCompressed(bytes, name);
-  if (/\.(csv|tsv)$/i.test(fileName)) return decodeCsvEvents;
+  if (TABLE_EXTENSION.test(fileName)) return decodeCsvEvents;
   throw unsupported(
     name,
-    "does not start as AEDAT 2.0, AEDAT 4 or .npy does, and is not named .bin or .csv. Check that it is a whole recording.",
+    "does not start as AEDAT 2.0, AEDAT 4 or .npy does, and is not named .bin, .csv or .txt. Check that it is a whole recording.",
   );
 }

@@ -1,6 +1,7 @@
 // NumPy's .npy, in two shapes: N x 4 numbers (x, y, polarity, milliseconds), or N records with named
 // fields, as tonic makes them (its whole-number `t` is microseconds).
 import { countOf } from "../../common/format.ts";
+import { widenHalf } from "../../models/float16.ts";
 import { badValue, EVENT_COLUMNS, EVENT_HEADINGS, finishTable, storeEvent, unitOf } from "./columns.ts";
 import {
   allocateEvents,
@@ -11,7 +12,6 @@ import {
   unsupported,
   viewOf,
 } from "./events.ts";
-import { widenHalf } from "./half-float.ts";
 
 const LONGEST_HEADER = 10_000;
 const EXPECTED = "Save N x 4 numbers: x, y, polarity and milliseconds.";

@@ -1,8 +1,8 @@
 // The layout of the Spiking Heidelberg Digits: one HDF5 file for each split, one row for each recording.
 import type { Dataset, File } from "h5wasm";
 import { MOST_CLASSES, MOST_SAMPLES } from "../../../schemas/events/fields.ts";
+import { fromFloat16 } from "../../models/float16.ts";
 import { allocateEvents, damaged, type Events, unsupported } from "./events.ts";
-import { widenHalf } from "./half-float.ts";
 
 const [HDF5_INTEGER, HDF5_FLOAT] = [0, 1];
 
@@ -61,18 +61,15 @@ export function shdRecordingName(file: string, row: number): string {
   return `${file}, recording ${row}`;
 }
 
-let halves: Float64Array | undefined;
-
 export function decodeShdRow({ seconds: times, channels }: ShdRow, name: string): Events {
   if (times.length !== channels.length) {
     throw damaged(name, `it has ${times.length} times for ${channels.length} channels`);
   }
-  halves ??= Float64Array.from({ length: 2 ** 16 }, (_, bits) => widenHalf(bits));
-  const table = times instanceof Uint16Array ? halves : undefined;
+  const widened = times instanceof Uint16Array ? fromFloat16(times) : times;
   const events = allocateEvents(times.length, name);
   const { timeMs } = events;
   for (let i = 0; i < times.length; i++) {
-    const seconds = table ? table[times[i]!]! : times[i]!;
+    const seconds = widened[i]!;
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY)) {
       throw damaged(name, `event ${i} is at ${seconds} seconds`);
     }
