@@ -81,8 +81,14 @@ test("a failed cell is reported, and a wider sweep repeats no finished one", asy
     "refused",
     "refused",
   ]);
-  const changed = await sweep({ ...QUICK, recipes: [{ name: "small", hidden: [8] }] }, out);
-  expect(cellsOf(changed)).toMatchObject([{ reused: false }]);
+  const changed = [
+    { name: "small", hidden: [8] },
+    { name: "renamed", hidden: [4] },
+  ];
+  expect(cellsOf(await sweep({ ...QUICK, recipes: changed }, out))).toMatchObject([
+    { reused: false },
+    { reused: true },
+  ]);
 });
 
 test("an interrupted sweep takes up the jobs that it left on a server, and a cancelled one's cell fails", async () => {
@@ -120,8 +126,11 @@ test("a bad file or server is refused before anything is written", async () => {
   await refuses(argsOf({ schema: "tercet.sweep.v2" }, out), /"schema" must be "tercet.sweep.v1"/);
   await refuses(argsOf(QUICK, out, "--url", `http://127.0.0.1:${freePort()}`), /No answer came/);
   await refuses(["train", "--out", out, "--url", "http://127.0.0.1"], /--url is for a sweep/);
+  const twins = { ...QUICK, recipes: [{ name: "one" }, { name: "other" }] };
+  await refuses(argsOf(twins, out), /"one" and "other" are the same recipe/);
   writeFileSync(path, Buffer.from('\ufeff{\r\n"gird": {}\r\n}', "utf16le"));
   await refuses(["train", "--sweep", path, "--out", out], /"gird" is not a known field.*grid/);
+  await refuses(argsOf(QUICK, path), /Cannot write/);
   truncateSync(path, 2 ** 20 + 1);
   await refuses(["train", "--sweep", path, "--out", out], /over the limit of 1 MiB/);
   expect(existsSync(out)).toBe(false);

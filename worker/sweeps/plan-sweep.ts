@@ -22,12 +22,20 @@ export interface PlannedRecipe extends Variant {
   requestFor(seed: number): TrainingRequest;
 }
 
-/** Settles each recipe as `train` would, so that a cell gives the same weights as a run of its own. */
-export async function planSweep(variants: readonly Variant[], source: SweepSource): Promise<PlannedRecipe[]> {
+/**
+ * Settles each recipe as `train` would, so that a cell gives the same weights as a run of its own.
+ *
+ * @param folders Those of earlier runs. A recipe keeps its own, though its name changes as a sweep grows.
+ */
+export async function planSweep(
+  variants: readonly Variant[],
+  source: SweepSource,
+  folders: readonly string[],
+): Promise<PlannedRecipe[]> {
   const inputLimitBytes = inputLimitFrom(process.env);
   // Making a contract reads every recording, and only these settings bear on it.
   const contracts = new Map<string, EventContract | undefined>();
-  const planned: PlannedRecipe[] = [];
+  const planned = new Map<string, PlannedRecipe>();
   for (const { name, settings } of variants) {
     const { model, timesteps, dt_ms, polarity } = { ...settings, ...given(source.overrides) };
     const encoding = JSON.stringify([model, timesteps, dt_ms, polarity]);
@@ -38,14 +46,18 @@ export async function planSweep(variants: readonly Variant[], source: SweepSourc
     const dataset = contract?.manifest.dataset ?? "synthetic";
     const recipe = { ...declared, seed: 0, seeds: 1 };
     const digest = await contentDigest({ dataset, recipe: given(recipe), data: contract?.digests ?? null });
-    const slug = name
-      .replace(/[^\w.]+/g, "-")
-      .slice(0, LONGEST_SLUG)
-      .replace(/^[-.]+|-+$/g, "");
-    planned.push({
+    const ending = `-${digest.slice(0, DIGEST_CHARACTERS)}`;
+    const twin = planned.get(ending);
+    if (twin) {
+      throw new TercetError(
+        "invalid_sweep",
+        `${JSON.stringify(twin.name)} and ${JSON.stringify(name)} are the same recipe. Remove one.`,
+      );
+    }
+    planned.set(ending, {
       name,
       settings,
-      folder: `${slug || "recipe"}-${digest.slice(0, DIGEST_CHARACTERS)}`,
+      folder: folders.find((folder) => folder.endsWith(ending)) ?? slugOf(name) + ending,
       requestFor: (seed) =>
         requestOf({
           config: { dataset, recipe: { ...recipe, seed }, timesteps: recipe.timesteps },
@@ -53,20 +65,13 @@ export async function planSweep(variants: readonly Variant[], source: SweepSourc
         }),
     });
   }
-  requireOwnFolders(planned);
-  return planned;
+  return [...planned.values()];
 }
 
-function requireOwnFolders(planned: readonly PlannedRecipe[]): void {
-  const owners = new Map<string, string>();
-  for (const { name, folder } of planned) {
-    const other = owners.get(folder.toLowerCase());
-    if (other !== undefined) {
-      throw new TercetError(
-        "invalid_sweep",
-        `${JSON.stringify(other)} and ${JSON.stringify(name)} are the same recipe. Remove one.`,
-      );
-    }
-    owners.set(folder.toLowerCase(), name);
-  }
+function slugOf(name: string): string {
+  const slug = name
+    .replace(/[^\w.]+/g, "-")
+    .slice(0, LONGEST_SLUG)
+    .replace(/^[-.]+|-+$/g, "");
+  return slug || "recipe";
 }

@@ -1,7 +1,9 @@
+import { readdir } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { expandSweep } from "../../core/spiking/sweeps/expand.ts";
 import { reportSweep } from "../../core/spiking/sweeps/report.ts";
 import type { CellResult, SweepFile, SweepReport } from "../../schemas/spiking/sweep.ts";
+import { fileError } from "../files/file-error.ts";
 import { requireRoot } from "../spiking/open-data.ts";
 import { requireWritable, seedFolder } from "../spiking/run-folder.ts";
 import { planSweep, type SweepSource } from "./plan-sweep.ts";
@@ -31,7 +33,11 @@ export async function runSweep(options: SweepOptions): Promise<SweepReport> {
   const { variants, seeds } = expandSweep(file, options.overrides);
   await requireWritable(out);
   const remote = server && (await serverJobs(server, signal));
-  const recipes = await planSweep(variants, { ...options, dataset: options.dataset ?? file.dataset });
+  const source = { ...options, dataset: options.dataset ?? file.dataset };
+  const earlier = await readdir(out).catch((cause) =>
+    cause.code === "ENOENT" ? [] : Promise.reject(fileError("write", out, cause)),
+  );
+  const recipes = await planSweep(variants, source, earlier.sort());
   if (!remote && options.contract) requireRoot(root);
   // Seed by seed, so that a sweep that is cut short has seen something of every recipe.
   const cells = seeds.flatMap((seed) =>
