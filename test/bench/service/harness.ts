@@ -28,6 +28,7 @@ export async function startServer({ tier = "lite", core = undefined, env = {}, b
   const url = /http:\/\/[\d.:]+/.exec(readFileSync(log, "utf8"))[0];
   return {
     url,
+    pid: child.pid,
     key,
     otherKey,
     review: (body, as = key, signal = undefined) =>

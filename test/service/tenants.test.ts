@@ -1,0 +1,122 @@
+import { afterAll, expect, test } from "bun:test";
+import { eventually, expectProblem } from "../jobs/deployment.ts";
+import { connect, releasedIn } from "../streams/socket.ts";
+import { BAD, FIRST, GOOD, SOURCE } from "../streams/texts.ts";
+import { expectRefusal } from "../support/cli.ts";
+import { FALSE_ANSWER, startService, startSlowJudge, TRUE_ANSWER } from "./service.ts";
+
+const server = await startService();
+afterAll(() => server.stop());
+const plain = await server.tenant("plain");
+
+test("a policy holds from the next request, for its tenant alone, until it is reset", async () => {
+  const acme = await server.tenant("acme");
+  expect((await acme.review(FALSE_ANSWER)).body.approved).toBe(false);
+  expect((await server.command("tenants", "set", "acme", "--threshold", "0", "--rate", "600")).code).toBe(0);
+  expect((await acme.review(FALSE_ANSWER)).body).toMatchObject({ approved: true, threshold: 0 });
+  expect((await plain.review(FALSE_ANSWER)).body.approved).toBe(false);
+
+  await server.command("tenants", "set", "acme", "--unset", "threshold", "--profile", "medical", "--privacy");
+  expect((await acme.get("/tenant")).body).toEqual({
+    tenant: "acme",
+    scopes: ["*"],
+    tier: "lite",
+    threshold: 0.3,
+    halt_action: "halt",
+    privacy: true,
+    rate: 600,
+  });
+  expect((await acme.review(FALSE_ANSWER)).body).toMatchObject({ approved: false, threshold: 0.3 });
+  expect((await server.command("tenants", "list")).stdout).toMatch(/^acme +medical +- +- +- +true +600$/m);
+
+  await server.command("tenants", "reset", "acme");
+  expect((await acme.get("/tenant")).body).toEqual({ ...(await plain.get("/tenant")).body, tenant: "acme" });
+});
+
+test("a policy that cannot work is refused, and changes nothing", async () => {
+  expectRefusal(
+    await server.command("tenants", "set", "typo", "--profile", "medicl"),
+    /Did you mean.*medical/,
+  );
+  expectRefusal(await server.command("tenants", "set", "typo", "--unset", "colour"), /colour/);
+  expectRefusal(await server.command("tenants", "reset", "typo"), /has no policy/);
+});
+
+test("a tenant's tier loads its model, while others stay on lite", async () => {
+  const careful = await server.tenant("careful", { policy: { tier: "edge" } });
+  const judged = (await careful.review(FALSE_ANSWER)).body;
+  expect(judged).toMatchObject({ tier: "edge", model: expect.stringContaining("xsmall"), approved: false });
+  expect((await plain.review(FALSE_ANSWER)).body).toMatchObject({ tier: "lite", model: null });
+});
+
+test("the halt action is the policy's, and a client cannot choose another", async () => {
+  const dropping = await server.tenant("dropping", { policy: { halt_action: "drop" } });
+  for (const [{ key }, released] of [
+    [dropping, GOOD],
+    [plain, FIRST],
+  ] as const) {
+    using client = await connect(server.url, { "x-api-key": key });
+    client.send("start", "one", { source: SOURCE });
+    client.send("token", "one", { token: BAD });
+    client.send("end", "one");
+    expect(releasedIn(await client.until("one", "done"))).toBe(released);
+  }
+  using client = await connect(server.url, { "x-api-key": dropping.key });
+  client.send("start", "lax", { source: SOURCE, policy: "observe" });
+  expect(await client.until("lax", "error")).toMatchObject([{ code: "policy_fixed" }]);
+});
+
+test("past its rate a tenant gets 429 with Retry-After, and can still read its audit", async () => {
+  const limited = await server.tenant("limited", { policy: { rate: 1 } });
+  const batch = await limited.send("POST", "/batch", { items: [TRUE_ANSWER, TRUE_ANSWER] });
+  expectProblem(batch, 429, "rate_limited", /Send it in parts/);
+  const refused = await limited.review();
+  expectProblem(refused, 429, "rate_limited", /1 request a minute/);
+  expect(Number(refused.headers.get("retry-after"))).toBeWithin(1, 61);
+  expect((await limited.get("/audit")).status).toBe(200);
+  expect((await plain.review()).status).toBe(200);
+});
+
+test("facts are found in any letter case, by their tenant alone, until they expire", async () => {
+  const shop = await server.tenant("shop");
+  await shop.send("PUT", "/facts/Refund Window", { value: "The refund window is 14 days." });
+  expect((await shop.get("/facts/rEFUND wINDOW")).body.value).toContain("14 days");
+  const answer = { response: "The REFUND WINDOW is 14 days." };
+  expect((await shop.review(answer)).body).toMatchObject({
+    approved: true,
+    evidence: { basis: "knowledge" },
+  });
+  expect((await plain.review(answer)).body.outcome).toBe("abstained");
+  expectProblem(await plain.get("/facts/refund window"), 404, "no_such_fact");
+
+  await shop.send("PUT", "/facts/refund window", { value: "The refund window is 30 days." });
+  expect((await shop.review(answer)).body.outcome).toBe("unsupported");
+  await shop.send("PUT", "/facts/refund window", { value: "The refund window is 14 days.", ttl_seconds: 1 });
+  await eventually(async () => (await shop.get("/facts")).body.facts.length === 0, "the fact to expire");
+  expect((await shop.review(answer)).body.outcome).toBe("abstained");
+});
+
+test("a tenant that floods the queue gets 503 at once, and leaves room for another", async () => {
+  await using judge = startSlowJudge();
+  const limits = { SVC_GUARD_REVIEW_QUEUE_MAX_PENDING: "8", SVC_GUARD_REVIEW_QUEUE_MAX_BATCH: "1" };
+  await using busy = await startService({ env: { ...judge.env, ...limits } });
+  const as = (tenant) => busy.review(TRUE_ANSWER, { "x-tenant-id": tenant });
+  const waiting = () => busy.metric("tercet_queue_waiting");
+  const flood = [];
+  // Each is given its turn before the next, so the queue grows only once no more may be under way.
+  while ((await waiting()) < 4) flood.push(as("greedy"));
+  flood.push(as("greedy"));
+
+  // The judge has answered nothing, so a refusal waits for no review.
+  const refused = await Promise.race(flood);
+  expectProblem(refused, 503, "queue_full", /a tenant half of what others leave/);
+  expect(refused.headers.get("retry-after")).toBe("1");
+  const modest = as("modest");
+  await eventually(async () => (await waiting()) === 5, "the other tenant's review to be queued");
+  expect((await busy.get("/health")).status).toBe(200);
+
+  judge.release();
+  expect((await modest).status).toBe(200);
+  await Promise.all(flood);
+  expect((await as("greedy")).status).toBe(200);
+});
