@@ -122,6 +122,18 @@ describe("without a key that serves", () => {
     }
   });
 
+  test("Studio's files are open too, and lead to nothing else", async () => {
+    const get = async (path, method = "GET") => {
+      const response = await fetch(`${server.url}${path}`, { method });
+      return [response.status, marksIn(await response.text())];
+    };
+    for (const path of ["/", "/studio/host.json"]) expect([path, await get(path)]).toEqual([path, [200, []]]);
+    expect(await get("/studio/..%2Fv1%2Ffacts")).toEqual([404, []]);
+    for (const path of ["/v1/health/..%2Ffacts", "/v1/%66acts", "/v1//facts", "/v1/no-such-route"])
+      expect([path, await get(path)]).toEqual([path, [401, []]]);
+    expect(await get("/v1/facts", "HEAD")).toEqual([401, []]);
+  });
+
   test("the WebSocket does not open", async () => {
     for (const [headers] of await intruders("guard"))
       await expect(connect(server.url, headers)).rejects.toBeDefined();

@@ -96,7 +96,7 @@ function cellFields(cells: Record<string, string>, required: readonly string[]):
     label: label
       .replace(/^true$/i, "1")
       .replace(/^false$/i, "0")
-      .replace(/\.0$/, ""),
+      .replace(/[.,]0+$/, ""),
     unsupported_spans: spans
       ? spans.startsWith("[")
         ? parseJson(spans, '"unsupported_spans"')
