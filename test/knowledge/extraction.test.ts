@@ -46,6 +46,18 @@ describe("PDF", () => {
     expect(await textOf("a.pdf", pdfOf([page]))).toBe(`Refunds\n${sentence}\nIt has a fleet.\n${TABLE}`);
   });
 
+  test("keeps the other cells of a row in place when one is empty", async () => {
+    const page = linesOnPage(
+      ["", "Price", "Seats"],
+      ["Basic", "10", "3"],
+      ["Team", "", "8"],
+      ["Pro", "25", "9"],
+    );
+    expect(await textOf("a.pdf", pdfOf([page]))).toBe(
+      "|  | Price | Seats |\n| --- | --- | --- |\n| Basic | 10 | 3 |\n| Team |  | 8 |\n| Pro | 25 | 9 |",
+    );
+  });
+
   test.skipIf(!CHROMIUM)("is read as a browser prints it", async () => {
     const folder = scratchFolder();
     const prose = "The café in Zürich pays Alice Norrie within 14 days of each official filing. "
@@ -53,13 +65,14 @@ describe("PDF", () => {
       .trim();
     await Bun.write(
       join(folder, "a.html"),
-      `<meta charset=utf-8><p>${prose}<p style="break-before:page">The end.`,
+      `<meta charset=utf-8><p style="width:18em;text-align:justify">${prose}<p style="break-before:page">It holds 10<sup>3</sup> tons.
+      <table cellpadding=6><tr><th>Plan<th>Price<th>Seats<tr><td>Basic<td>10<td>3<tr><td>Pro<td>25<td>3</table>`,
     );
     const flags = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--user-data-dir=profile"];
     await run([CHROMIUM, ...flags, "--print-to-pdf=a.pdf", "a.html"], { cwd: folder });
     expect((await read("a.pdf", readFileSync(join(folder, "a.pdf")))).chunks).toEqual([
       { text: prose, page: 1 },
-      { text: "The end.", page: 2 },
+      { text: `It holds 10^3 tons.\n${TABLE}`, page: 2 },
     ]);
   });
 
@@ -143,6 +156,7 @@ describe("a file is refused by its cause", () => {
 
   test.each([
     ["scanned_document", "scan.pdf", () => pdfOf([PICTURE, PICTURE])],
+    ["scanned_document", "stamped.pdf", () => pdfOf([PICTURE, linesOnPage("Scanned with ScanApp")])],
     ["scanned_document", "photo.pdf", () => Buffer.from("ffd8ffe0", "hex")],
     ["encrypted_document", "locked.pdf", lockedPdf],
     ["encrypted_document", "locked.docx", () => office("EncryptedPackage")],

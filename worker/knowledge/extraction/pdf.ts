@@ -3,7 +3,8 @@ import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import { countOf } from "../../../core/common/format.ts";
 import { type Extracted, requireLength } from "../../../core/knowledge/documents/draft.ts";
 import { tooLarge } from "../../../core/knowledge/documents/refusals.ts";
-import { type Line, linesOf, reflow, wordsOf } from "./pdf-lines.ts";
+import { type Line, linesOf } from "./pdf-lines.ts";
+import { reflow, wordsOf } from "./pdf-reflow.ts";
 import { vetPdf } from "./pdf-streams.ts";
 import { damaged, encrypted } from "./refusals.ts";
 
@@ -25,15 +26,15 @@ export async function readPdf(bytes: Buffer, name: string): Promise<Extracted> {
   const words = wordsOf(lines);
   const pages = lines.map((page) => reflow(page, words));
   const notes = maps.wanted() ? [UNREAD_FONT] : [];
-  if (pages.every((page) => page === "")) {
+  const bare = pages.flatMap((page, index) => (page.length < FEW_CHARACTERS ? index + 1 : []));
+  if (hasPictures ? bare.length === pages.length : pages.every((page) => page === "")) {
     if (maps.wanted())
       throw new TercetError("unsupported_format", `${name} has no readable text. ${UNREAD_FONT}`);
     throw new TercetError(
       "scanned_document",
-      `${name} has no text layer: its pages are scanned images, or blank. Run OCR on it, and give the result.`,
+      `${name} has little or no text: its pages are scanned images, or blank. Run OCR on it, and give the result.`,
     );
   }
-  const bare = pages.flatMap((page, index) => (page.length < FEW_CHARACTERS ? index + 1 : []));
   if (hasPictures && bare.length > 0) notes.push(maybeScanned(bare));
   return { format: "pdf", text: pages, notes };
 }
