@@ -24,8 +24,6 @@ export const DEPARTURES = {
     swap: {
       "npm install": "#",
       "| npx wrangler secret put SVC_GUARD_KEY_HASHES": "",
-      "revoke ID": 'revoke "$(tercet keys list --json | jq -r "first(.. | .id? // empty)")"',
-      "[--scopes guard,register]": "--scopes guard,register",
       "npx wrangler secret put SVC_GUARD_WORKER": "#",
     },
     omit: {
