@@ -33,16 +33,27 @@ export async function startStudio({ args = [], env = {}, dataDir = scratchFolder
   return { ...(await startListening(command, { env })), dataDir };
 }
 
+/**
+ * Each window would preload the address bar's pop-ups, which doubles the cost of a tab. Naming those replaces
+ * Playwright's own list, so the rest is what matters of that: Chromium must ask nothing of the network.
+ */
+const FEATURES_OFF = [
+  "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI,PaintHolding",
+  "AimEnabled,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter",
+  "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+];
+
 export function launchBrowser(args = []) {
   const { VK_ICD_FILENAMES: _, ...env } = process.env;
-  return chromium.launch({ executablePath: CHROMIUM, env, args });
+  const lean = ["--disable-gpu", `--disable-features=${FEATURES_OFF.join()}`];
+  return chromium.launch({ executablePath: CHROMIUM, env, args: [...lean, ...args] });
 }
 
 /**
  * A tab with storage of its own; hold it with `await using`. `allow` matches the console errors that the
- * test provokes, such as /status of 422/.
+ * test provokes, such as /status of 422/. `prepare` has the context before the page is opened.
  */
-export async function openTab(browser, url, { allow = /(?!)/, ...options } = {}) {
+export async function openTab(browser, url, { allow = /(?!)/, prepare = (_context) => {}, ...options } = {}) {
   const context = await browser.newContext({ viewport: DESK, ...options });
   const faults = [];
   const requests = [];
@@ -60,6 +71,7 @@ export async function openTab(browser, url, { allow = /(?!)/, ...options } = {})
       console.error(`The policy's ${violatedDirective} blocked ${blockedURI}`),
     ),
   );
+  await prepare(context);
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   await page.goto(url);
@@ -102,7 +114,7 @@ async function audit(coloursOnly) {
   const { violations } = await axe.run({
     resultTypes: ["violations"],
     preload: false,
-    ...(coloursOnly && { runOnly: ["cat.color"] }),
+    ...(coloursOnly && { runOnly: ["color-contrast", "link-in-text-block"] }),
   });
   const { scrollWidth, clientWidth } = document.documentElement;
   return [

@@ -131,7 +131,7 @@ describe.skipIf(!CHROMIUM)("the Knowledge page", () => {
 
   test("in privacy mode a decision has scores and no text, and says why", async () => {
     async function prepare(api) {
-      await command("tenants", "set", "private", "--privacy", "true");
+      await command("tenants", "set", "private", "--privacy");
       await eventually(async () => (await api.send("GET", "/v1/tenant")).body.privacy);
       await api.send("POST", "/v1/review", { source: "Ada is 36.", response: "Ada is 36." });
       await decided(api, 1);

@@ -60,6 +60,11 @@ export async function request(path: string, options: ApiOptions = {}): Promise<R
   throw error;
 }
 
+/** Whether the fault lies with the connection or the server, so that the same request may yet succeed. */
+export function isPassing(error: unknown): boolean {
+  return !(error instanceof TercetError) || error.kind === "unavailable" || error.kind === "rate_limited";
+}
+
 async function errorOf(response: Response): Promise<TercetError> {
   const problem: Partial<Problem> | null = await response.json().catch(() => null);
   const kind = KIND_BY_STATUS[response.status] ?? "unavailable";

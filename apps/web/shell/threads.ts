@@ -10,6 +10,11 @@ export function builtName(name: string): string {
   return BUILT_FILES[name]!;
 }
 
+export function partMissing(): TercetError {
+  const message = "A part of the page did not load. Check the connection, and try again or reload.";
+  return new TercetError("thread_failed", message, { kind: "unavailable" });
+}
+
 /** Gives one message to a new web worker, whose source is `<name>.ts`, and ends it at its reply or when `signal` aborts. */
 export function askThread<Value>(
   name: `${string}-thread`,
@@ -20,13 +25,7 @@ export function askThread<Value>(
   const reply = new Promise<Value>((resolve, reject) => {
     thread.onmessage = ({ data }: MessageEvent<ThreadReply<Value>>) =>
       "value" in data ? resolve(data.value) : reject(new TercetError("refused", data.refusal));
-    thread.onerror = () =>
-      reject(
-        new TercetError(
-          "thread_failed",
-          "A part of the page did not load. Check the connection, and reload.",
-        ),
-      );
+    thread.onerror = () => reject(partMissing());
   });
   thread.postMessage(message);
   return untilAborted(reply, signal).finally(() => thread.terminate());

@@ -1,6 +1,7 @@
 import "./states.css";
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
+import { isPassing } from "../api/client.ts";
 import type { Resource } from "../api/resource.ts";
 import { Button } from "./button.tsx";
 import { Notice } from "./notice.tsx";
@@ -60,6 +61,11 @@ export function Failure({ error, title, onRetry }: FailureProps): VNode {
         : `Something went wrong (${message}). Reload the page, and report it if it happens again.`}
     </Notice>
   );
+}
+
+/** The failure of work on the user's own input. Trying again is offered unless the input is at fault. */
+export function InputFailure({ title, of }: { title: string; of: Resource<unknown> }): VNode {
+  return <Failure title={title} error={of.error} onRetry={isPassing(of.error) ? of.reload : undefined} />;
 }
 
 interface AwaitProps<Data> {

@@ -32,7 +32,7 @@ export function Search({ revision }: { revision: number }): VNode {
         <input
           type="search"
           aria-label="Search the documents"
-          placeholder="A question, or some words"
+          placeholder="Ask a question"
           value={typed}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}
         />

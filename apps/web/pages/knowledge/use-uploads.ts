@@ -3,7 +3,7 @@ import { messageOf, TercetError } from "../../../../core/common/errors.ts";
 import { formatBytes } from "../../../../core/common/format.ts";
 import { LARGEST_FILE_BYTES } from "../../../../core/knowledge/documents/draft.ts";
 import type { IngestResult } from "../../../../schemas/knowledge/documents.ts";
-import { api } from "../../api/client.ts";
+import { api, isPassing } from "../../api/client.ts";
 import { documentRoute, KNOWLEDGE } from "./routes.ts";
 
 /** More belong in `tercet ingest`, which needs no tab to stay open. */
@@ -94,14 +94,10 @@ async function send(file: File, replaces: boolean): Promise<IngestResult> {
 }
 
 function outcomeOf(error: unknown): Partial<Upload> {
-  const { code, kind } = error instanceof TercetError ? error : { code: "", kind: "unavailable" };
-  if (code === "document_exists")
+  if (error instanceof TercetError && error.code === "document_exists")
     return {
       state: "exists",
       notes: ["A document of this name is stored, with other content. Replace it, or rename the file."],
     };
-  return {
-    state: kind === "unavailable" || kind === "rate_limited" ? "failed" : "refused",
-    notes: [messageOf(error)],
-  };
+  return { state: isPassing(error) ? "failed" : "refused", notes: [messageOf(error)] };
 }

@@ -7,7 +7,7 @@ import { askThread } from "../../shell/threads.ts";
 import { Button } from "../../ui/button.tsx";
 import { DropTarget, FileButton, FileDrop } from "../../ui/file-drop.tsx";
 import { Icon } from "../../ui/icon.tsx";
-import { Empty, Failure, Loading } from "../../ui/states.tsx";
+import { Empty, Failure, InputFailure, Loading } from "../../ui/states.tsx";
 import { desk, readRegister } from "./desk.ts";
 import { Identifier, LaneTag, Message } from "./names.tsx";
 import type { RegisterFile } from "./tasks.ts";
@@ -53,11 +53,12 @@ export function Compare({
 }
 
 function Differences({ before, after }: { before: RegisterFile; after: RegisterFile }): VNode {
-  const { data: diff, error } = useResource(
+  const comparison = useResource(
     (signal) => askThread<RegisterDiff>("register-thread", { before, after }, signal),
     [before, after],
   );
-  if (error) return <Failure title="These cannot be compared." error={error} />;
+  const { data: diff, error } = comparison;
+  if (error) return <InputFailure title="These cannot be compared." of={comparison} />;
   if (!diff) return <Loading>Comparing</Loading>;
   if (!diff.changed) {
     return (

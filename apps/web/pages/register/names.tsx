@@ -31,5 +31,17 @@ const LITERAL = /("(?:[^"\\]|\\.)*"|\b[\da-f]{12,}\b|\b[A-Za-z][A-Za-z\d]*_[\w.[
 /** A message, with what it cites from the file set as code. */
 export function Message({ text }: { text: string }): VNode {
   const parts = inert(text).split(LITERAL);
-  return <>{parts.map((part, at) => (at % 2 ? <code key={at}><Identifier name={part} /></code> : part))}</>;
+  return (
+    <>
+      {parts.map((part, at) =>
+        at % 2 ? (
+          <code key={at}>
+            <Identifier name={part} />
+          </code>
+        ) : (
+          part
+        ),
+      )}
+    </>
+  );
 }

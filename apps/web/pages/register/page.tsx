@@ -8,7 +8,7 @@ import { Button } from "../../ui/button.tsx";
 import { DropTarget, FileButton } from "../../ui/file-drop.tsx";
 import { Page } from "../../ui/page.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
-import { Empty, Failure, Loading } from "../../ui/states.tsx";
+import { Empty, Failure, InputFailure, Loading } from "../../ui/states.tsx";
 import { Board } from "./board.tsx";
 import { Compare } from "./compare.tsx";
 import { desk, openExample, openFiles, type View } from "./desk.ts";
@@ -37,11 +37,7 @@ export function RegisterPage(): VNode {
   );
   return (
     <DropTarget onFiles={onFiles}>
-      <Page
-        title="Register"
-        lead="Check a register, and see where each row stands."
-        actions={actions}
-      >
+      <Page title="Register" lead="Check a register, and see where each row stands." actions={actions}>
         {opening.error !== undefined && <Failure error={opening.error} />}
         {file ? (
           <OpenRegister file={file} />
@@ -70,11 +66,12 @@ export function RegisterPage(): VNode {
 
 function OpenRegister({ file }: { file: RegisterFile }): VNode {
   const { earlier, view: chosen } = desk.use();
-  const { data, error } = useResource(
+  const examination = useResource(
     (signal) => askThread<Examination>("register-thread", { file }, signal),
     [file],
   );
-  if (error) return <Failure title="This cannot be checked." error={error} />;
+  const { data, error } = examination;
+  if (error) return <InputFailure title="This cannot be checked." of={examination} />;
   if (!data) return <Loading>Checking {file.name}</Loading>;
 
   const view = chosen ?? (data.findings.length > 0 ? "findings" : "lanes");

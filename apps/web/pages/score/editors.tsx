@@ -42,6 +42,7 @@ export function Editors({
           <input
             value={texts.prompt}
             maxLength={MOST_EDITABLE}
+            spellcheck={false}
             placeholder="Optional: what was asked"
             onInput={({ currentTarget }) => onChange({ prompt: currentTarget.value })}
           />

@@ -8,7 +8,7 @@ import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
-import { Empty, Failure, Loading } from "../../ui/states.tsx";
+import { Empty, InputFailure, Loading } from "../../ui/states.tsx";
 import { Claims } from "./claims.tsx";
 import { Decision } from "./decision.tsx";
 import { Replay } from "./replay.tsx";
@@ -36,7 +36,7 @@ export function Outcome({ request, tier, onTier, onExample }: OutcomeProps): VNo
 
   function body(): VNode {
     if (shown) return <Result check={shown} />;
-    if (lite.error) return <Failure title="This cannot be checked." error={lite.error} />;
+    if (lite.error) return <InputFailure title="This cannot be checked." of={lite} />;
     if (request) return <Loading>Checking</Loading>;
     return (
       <Empty

@@ -2,19 +2,15 @@
 // shows the best result that there is.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Tier } from "../../../../core/guard/checking/checker.ts";
-import type { Reviewer } from "../../../../core/guard/reviewer.ts";
 import type { ReviewRequest, VerifyResult } from "../../../../schemas/guard/review.ts";
 import { api } from "../../api/client.ts";
-import { STUDIO_FILES } from "../../api/host.ts";
 import { type Resource, useResource } from "../../api/resource.ts";
-import { BrowserScorer } from "../../scorer/browser-scorer.ts";
 import { useNeedsKey } from "../../shell/key-entry.tsx";
+import { LITE, type Scorer } from "./lite.ts";
 import { model } from "./model.ts";
 
 /** The model reads a few claims a second, so a longer answer waits for the user's word. */
 const MOST_CLAIMS_UNASKED = 60;
-
-export type Scorer = Pick<Reviewer, "review" | "verify">;
 
 export interface Check {
   readonly request: ReviewRequest;
@@ -32,9 +28,6 @@ export interface Checking {
   /** Lets the chosen tier have these texts. */
   approve(): void;
 }
-
-/** In a worker of its own, so that it never waits behind the model. */
-const LITE = new BrowserScorer({ assets: STUDIO_FILES, tier: "lite", cache_size: 0 });
 
 const SERVER: Scorer = {
   review: (json, context) => api("/v1/review", { json, signal: context?.signal }),

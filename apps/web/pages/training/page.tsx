@@ -61,7 +61,7 @@ export function TrainingPage(): VNode {
             onChange={runs.reload}
           />
         )}
-        {!isNewRun && !selected && <Comparison jobIds={compared} />}
+        {!isNewRun && !selected && <Comparison key={compared.join()} jobIds={compared} />}
       </div>
     </Page>
   );

@@ -1,11 +1,10 @@
 // A job's server-sent events, read through fetch, since an EventSource cannot send a key.
 import { createParser } from "eventsource-parser";
-import { TercetError } from "../../../../../core/common/errors.ts";
 import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
 import type { JobProgress, JobStatus } from "../../../../../schemas/jobs/job.ts";
 import type { Epoch, TrainingEpoch } from "../../../../../schemas/spiking/checkpoint.ts";
 import type { Recipe } from "../../../../../schemas/spiking/recipe.ts";
-import { request } from "../../../api/client.ts";
+import { isPassing, request } from "../../../api/client.ts";
 import { pause } from "../pause.ts";
 import { routeOf } from "./links.ts";
 
@@ -72,15 +71,11 @@ export async function followEvents(jobId: string, listener: Listener, signal: Ab
 
   for (;;) {
     await listen().catch((error) => {
-      if (signal.aborted || (error instanceof TercetError && !isPassing(error))) throw error;
+      if (signal.aborted || !isPassing(error)) throw error;
     });
     if (isOver) return;
     listener.onBreak();
     await pause(delay, signal);
     delay = Math.min(2 * delay, RETRY_MS.longest);
   }
-}
-
-function isPassing({ kind }: TercetError): boolean {
-  return kind === "unavailable" || kind === "rate_limited";
 }
