@@ -1,8 +1,11 @@
 // What holds for every store on either engine, and between two processes on one database.
 import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { open as openJob } from "../../core/jobs/state-machine.ts";
+import { openStores } from "../../worker/storage/stores.ts";
 import { pendingJob } from "../jobs/ledger-contract.ts";
 import { documentOf } from "../knowledge/store-contract.ts";
+import { scratchFolder } from "../support/cli.ts";
 import { onEachEngine } from "../support/engines.ts";
 
 const ANY = { expect: "any", mostChunks: 10_000 };
@@ -116,4 +119,16 @@ onEachEngine("the stores", (open) => {
     expect(await first.policies.get("a")).toEqual({ rate: 20 });
     expect(await first.knowledge.state("a")).toEqual({ revision: 20, documents: 5, chunks: 10, tuned: null });
   });
+});
+
+test("closed SQLite stores hold no file open, and so leave no log to replay", async () => {
+  const dataDir = scratchFolder();
+  const { keys, audit, knowledge, close } = await openStores({ dataDir });
+  await Promise.all([
+    keys.list(),
+    audit.query({ limit: 1 }),
+    knowledge.put("a", documentOf("d", ["one"]), ANY),
+  ]);
+  await close();
+  expect(readdirSync(dataDir).sort()).toEqual(["audit.db", "tercet.db"]);
 });

@@ -16,7 +16,7 @@ function inode(): number | undefined {
 }
 
 function close(): void {
-  opened?.database.$client.close();
+  opened?.database.$client.close(true);
   opened = undefined;
 }
 

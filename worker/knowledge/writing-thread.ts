@@ -6,4 +6,4 @@ import { openKnowledgeStore } from "./sqlite-knowledge-store.ts";
 import type { WritingTasks } from "./threaded-store.ts";
 
 const db = openDatabase(workerData);
-serveTasks<WritingTasks>({ ...openKnowledgeStore(db), close: () => db.$client.close() });
+serveTasks<WritingTasks>({ ...openKnowledgeStore(db), close: () => db.$client.close(true) });

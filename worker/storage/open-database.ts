@@ -15,7 +15,8 @@ export type Database = BunSQLiteDatabase & { readonly $client: Sqlite };
 
 /**
  * Opens a data directory's database, creating and migrating it as needed. A commit is on disk when it
- * returns. Several processes may have it open; close it with `database.$client.close()`.
+ * returns. Several processes may have it open; close it with `database.$client.close(true)`, as without
+ * `true` Drizzle's statements keep the file open until they are collected.
  */
 export function openDatabase(
   dataDir: string,

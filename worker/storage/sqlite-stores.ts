@@ -23,7 +23,7 @@ export async function openSqliteStores(dataDir: string): Promise<Stores> {
     audit,
     ping: () => withDatabase(() => void db.$client.run("SELECT 1 FROM migrations LIMIT 1")),
     async close() {
-      await Promise.all([audit.close(), knowledge.close()]).finally(() => db.$client.close());
+      await Promise.all([audit.close(), knowledge.close()]).finally(() => db.$client.close(true));
     },
   };
 }

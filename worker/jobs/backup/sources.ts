@@ -43,7 +43,7 @@ async function sqliteSource(dataDir: string): Promise<Source> {
       }
     },
     settle: (copy) => settleLike(copy, path),
-    [Symbol.asyncDispose]: async () => live.close(),
+    [Symbol.asyncDispose]: async () => live.close(true),
   };
 }
 

@@ -52,9 +52,16 @@ export async function openSession(settings: ClientConfig, name = "The database")
     await close();
     throw postgresError(cause, name);
   }
-  const pinging = setInterval(() => client.query("SELECT 1").catch(close), PING_MS);
-  ending.signal.addEventListener("abort", () => clearInterval(pinging));
+  keepPinging(client, ending.signal).catch(close);
   return { client, ended: ending.signal, close };
+}
+
+async function keepPinging(client: Client, ended: AbortSignal): Promise<void> {
+  for (;;) {
+    await SYSTEM.sleep(PING_MS, ended);
+    if (ended.aborted) return;
+    await client.query("SELECT 1");
+  }
 }
 
 /** Calls `open` again whenever its last session has ended or it has failed, until the signal aborts. */
