@@ -32,7 +32,7 @@ export function define(command: Command): void {
       .option("--json", "print JSON");
 
   verb("list", "List jobs, newest first")
-    .option("--kind <kind>", "training, bulk_review, finetune or export")
+    .option("--kind <kind>", "training, bulk_review, finetune, export or tune_embeddings")
     .option("--limit <n>", "jobs on the page", integerFlag(1, MOST_PAGE_RECORDS), 20)
     .option("--cursor <job>", "go on after this job")
     .action(list);
@@ -41,9 +41,11 @@ export function define(command: Command): void {
       report(await new JobsClient(flags).show(id, flags.json ? "full" : "summary"), flags, showJob),
   );
   verb("follow <job>", "Show a job's events until it ends. Exits with 1 unless it completes").action(follow);
-  verb("cancel <job>", "Stop a job. What it has sealed is kept").action(async (id: string, flags: Flags) =>
-    report(await new JobsClient(flags).stop(id), flags, (job) => `Job ${job.job_id} is ${job.status}.`),
-  );
+  verb("cancel <job>", "Stop a job. What it has sealed is kept")
+    .alias("stop")
+    .action(async (id: string, flags: Flags) =>
+      report(await new JobsClient(flags).stop(id), flags, (job) => `Job ${job.job_id} is ${job.status}.`),
+    );
   verb("purge <job>", "Delete an ended job and its artifacts")
     .option("--force", "even where its processes cannot be proven to have stopped")
     .action(async (id: string, flags: Flags & { force?: boolean }) =>
