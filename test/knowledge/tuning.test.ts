@@ -24,15 +24,11 @@ const DIRECTORY = TOWNS.flatMap((town) =>
 );
 const { embedder } = localSearchModels(resolveConfig({ threads: 1 }));
 
-let learning;
-const learnt = () => {
-  learning ??= tuneEmbeddings({ sample: DIRECTORY, embedder });
-  return learning;
-};
+const learnt = await tuneEmbeddings({ sample: DIRECTORY, embedder });
 
 describe("learning", () => {
   test("a tuning is kept if held-out retrieval improves, and the same one again is not", async () => {
-    const { result, tuning } = await learnt();
+    const { result, tuning } = learnt;
     expect(result.kept).toBe(true);
     expect(result.mrr_after).toBeGreaterThan(result.mrr_before);
     expect(await tuneEmbeddings({ sample: DIRECTORY, embedder, present: tuning })).toEqual({
@@ -54,7 +50,7 @@ describe("learning", () => {
 });
 
 test("a swap takes in the documents that change meanwhile, and touches no other tenant", async () => {
-  const { tuning } = await learnt();
+  const { tuning } = learnt;
   const store = createMemoryKnowledgeStore();
   const meanwhile = [
     () => knowledge.addFact("pets", "Dogs must be kept on a lead."),

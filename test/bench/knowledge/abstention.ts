@@ -83,6 +83,13 @@ function fit(names) {
   return Object.fromEntries(entries.map(([name, value]) => [name, Number(value.toFixed(2))]));
 }
 
+/** How far confidence lies from the share of on-topic queries, in ten bins weighed by their size. */
+function calibrationError(confidence) {
+  const bins = Map.groupBy(cases, (one) => Math.floor(10 * confidence(one))).values();
+  const gaps = bins.map((bin) => bin.length * Math.abs(mean(bin.map((one) => confidence(one) - one.label))));
+  return gaps.reduce((sum, gap) => sum + gap) / cases.length;
+}
+
 const table = {};
 for (const [configuration, names] of Object.entries(SIGNS)) {
   const fits = part === "fit" ? [fit(names)] : undefined;
@@ -98,6 +105,10 @@ for (const [configuration, names] of Object.entries(SIGNS)) {
   }
   const brier = mean(cases.map((one) => (confidence(one) - one.label) ** 2));
   table["Brier score"] = { ...table["Brier score"], [configuration]: brier.toFixed(3) };
+  table["calibration error"] = {
+    ...table["calibration error"],
+    [configuration]: calibrationError(confidence).toFixed(3),
+  };
 }
 console.log("Abstentions, off topic / on topic:");
 console.table(table);

@@ -43,13 +43,14 @@ export function sentencesOf(text) {
 /** News, web pages, records and snippets. A query is a row's question, or the middle sentence of its answer. */
 export function sources(part) {
   const rows = faithfulnessRows(part);
+  const queries = rows.flatMap(({ set, group, prompt, response, label }) => {
+    const sentences = sentencesOf(response);
+    const query = set === "ragtruth-qa" ? prompt : sentences[sentences.length >> 1];
+    return query && (label === 1 || set === "ragtruth-qa") ? { query, relevant: [group], part } : [];
+  });
   return {
     documents: rows.map(({ group, source }) => ({ id: group, text: source })),
-    queries: rows.flatMap(({ set, group, prompt, response, label }) => {
-      const sentences = sentencesOf(response);
-      const query = set === "ragtruth-qa" ? prompt : sentences[sentences.length >> 1];
-      return query && (label === 1 || set === "ragtruth-qa") ? { query, relevant: [group], part } : [];
-    }),
+    queries: queries.filter((_, index) => index % Math.ceil(queries.length / 150) === 0),
   };
 }
 
@@ -84,24 +85,4 @@ export function catalogue(part) {
   };
 }
 
-/** With gains of 0 or 1. A document's second appearance gains nothing, and still takes a place. */
-export function ndcgAt10(ids, relevant) {
-  const discounted = (gains) =>
-    gains.slice(0, 10).reduce((sum, gain, rank) => sum + gain / Math.log2(rank + 2), 0);
-  const gains = ids.map((id, rank) => Number(relevant.includes(id) && ids.indexOf(id) === rank));
-  return discounted(gains) / discounted(relevant.map(() => 1));
-}
-
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-
-export async function meanNdcg(queries, search) {
-  const scores = [];
-  for (const { query, relevant } of queries)
-    scores.push(
-      ndcgAt10(
-        (await search(query)).map(({ doc_id }) => doc_id),
-        relevant,
-      ),
-    );
-  return mean(scores);
-}

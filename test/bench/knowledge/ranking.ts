@@ -1,39 +1,28 @@
-// nDCG@10 of each configuration, through the knowledge base's own ingest and search.
-// Usage: TERCET_DATA=DIR bun test/bench/knowledge/ranking.ts [fit|check]
+// nDCG@10 of each configuration, through the knowledge base's own ingest and search, beside the textbook searches.
+// Usage: TERCET_DATA=DIR bun test/bench/knowledge/ranking.ts [--fit] [--late]
 import { KnowledgeBase } from "../../../core/knowledge/knowledge-base.ts";
+import { baselinesOn } from "./baselines.ts";
 import { embedder, knowledgeOf, lateInteraction, reranker } from "./cached-models.ts";
-import { catalogue, cranfield, meanNdcg, sources } from "./collections.ts";
+import { catalogue, cranfield, sources } from "./collections.ts";
+import { ndcgByPart, searchOf } from "./ndcg.ts";
 
-const part = process.argv[2] ?? "check";
+const part = process.argv.includes("--fit") ? "fit" : "check";
 const CONFIGURATIONS = {
-  "BM25 alone": {},
-  hybrid: { embedder },
-  "hybrid, reranked (default)": { embedder, reranker },
-  ...(process.argv.includes("--late") && { "hybrid, late interaction": { embedder, lateInteraction } }),
+  "no models": {},
+  "no reranker": { embedder },
+  default: { embedder, reranker },
+  ...(process.argv.includes("--late") && { "late interaction, no reranker": { embedder, lateInteraction } }),
 };
+const COLLECTIONS = { Cranfield: cranfield(), catalogue: catalogue(part), sources: sources(part) };
 
-const aeronautics = cranfield();
-const mixed = sources(part);
-const collections = {
-  Cranfield: { ...aeronautics, queries: aeronautics.queries.filter((query) => query.part === part) },
-  sources: {
-    ...mixed,
-    queries: mixed.queries.filter((_, index) => index % Math.ceil(mixed.queries.length / 150) === 0),
-  },
-  catalogue: catalogue(part),
-};
-
-const table = {};
-for (const [collection, { documents, queries }] of Object.entries(collections)) {
+for (const [collection, { documents, queries: all }] of Object.entries(COLLECTIONS)) {
+  const queries = all.filter((query) => part === "check" || query.part === part);
   const { store } = await knowledgeOf(documents);
-  console.error(`${collection}: ${queries.length} queries, ${(await store.state("default")).chunks} chunks`);
-  for (const [name, models] of Object.entries(CONFIGURATIONS)) {
-    const knowledge = new KnowledgeBase({ models }, { store });
-    const score = await meanNdcg(
-      queries,
-      async (query) => (await knowledge.search(query, { topK: 10 })).results,
-    );
-    table[name] = { ...table[name], [collection]: score.toFixed(3) };
-  }
+  const table = {};
+  for (const [name, search] of Object.entries(await baselinesOn(store, embedder)))
+    table[name] = await ndcgByPart(queries, search);
+  for (const [name, models] of Object.entries(CONFIGURATIONS))
+    table[name] = await ndcgByPart(queries, searchOf(new KnowledgeBase({ models }, { store })));
+  console.log(`${collection}: ${queries.length} queries, ${(await store.state("default")).chunks} chunks`);
+  console.table(table);
 }
-console.table(table);

@@ -19,7 +19,7 @@ const CHUNKS = Number(process.argv[2] ?? 100_000);
 const PER_DOCUMENT = 20;
 const tenant = "default";
 const random = createRandom(0);
-const collections = [cranfield(), sources("fit")];
+const collections = [cranfield(), sources("check")];
 const real = collections.flatMap(({ documents }) => documents.flatMap(({ text }) => chunkText(text)));
 const realVectors = await cached.embed(real);
 const queries = collections.flatMap((collection) =>
