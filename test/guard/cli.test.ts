@@ -3,6 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { score } from "../../apps/sdk/guard.ts";
 import { writeCsv } from "../../core/common/csv.ts";
+import { docxOf, handbook, paragraph } from "../knowledge/files.ts";
 import { expectRefusal, ROOT, run, scratchFolder, tercet } from "../support/cli.ts";
 import { INVENTED, SOURCE, TRUE, WRONG_NUMBER } from "./texts.ts";
 
@@ -32,6 +33,21 @@ describe("score", () => {
     expect(stdout).toStartWith(`${TRUE} ⟦${WRONG_NUMBER}⟧[1]`);
     expect(stdout).toMatch(/March 2023\. +│ The Harbour Line opened in March 2019\./);
     expect(stdout).not.toContain("\x1b");
+  });
+
+  test.each([
+    ["terms.pdf", handbook()],
+    ["terms", docxOf(paragraph("Refunds are paid within 14 days."))],
+    ["Terms.HTM", "<p>Refunds are <b>paid</b> within 14&nbsp;days.<script>Refunds take 30 days.</script>"],
+  ])("reads the text of a source such as %s", async (name, content) => {
+    const flags = ["--source", file(name, content), "--response", "-", "--json"];
+    const { stdout } = await lite(["score", ...flags], { stdin: "Refunds are paid within 30 days." });
+    expect(JSON.parse(stdout).evidence.attributions).toMatchObject([
+      {
+        supported: false,
+        source_sentence: expect.stringMatching(/^Refunds are paid within 14\sdays[\w ]*\.$/),
+      },
+    ]);
   });
 
   test("marks the weakest claim when none is over the line", async () => {
@@ -170,6 +186,7 @@ describe("eval", () => {
     expectRefusal(await lite(["eval", rows, "absent.jsonl", "--scores", "none.jsonl"]), /absent\.jsonl/);
     expectRefusal(await lite(["eval", "source.txt", "--scores", "none.jsonl"]), /no row to score/);
     expectRefusal(await lite(["eval", rows, "--scores", `./${rows}`]), /one of the input files/);
+    expectRefusal(await lite(["eval", rows, "--scores", "-"]), /Name a file/);
     expect(existsSync(join(cwd, "none.jsonl"))).toBe(false);
   });
 });

@@ -3,6 +3,7 @@ import { TercetError } from "../../../core/common/errors.ts";
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { ReviewRequest } from "../../../schemas/guard/review.ts";
 import { readText } from "../../../worker/files/read-input.ts";
+import { readSources } from "../../../worker/guard/read-sources.ts";
 import { addTenantFlag } from "../knowledge/knowledge-flags.ts";
 import { addScorerFlags, type ScorerFlags } from "./scorer-flags.ts";
 
@@ -24,7 +25,7 @@ export function addAnswerFlags(command: Command): Command {
   command
     .option(
       "--source <file>",
-      "what the answer should rest on; repeat it for several",
+      "what the answer should rest on: text, PDF, DOCX or HTML; repeat it for several",
       (path, paths: string[] = []) => [...paths, path],
     )
     .requiredOption("--response <file>", "the answer to check; - is standard input")
@@ -54,10 +55,9 @@ export async function readAnswer(flags: AnswerFlags, { mode }: GuardConfig): Pro
       "Standard input can be read only once. Give the other text as a file.",
     );
   }
-  const read = (path: string): Promise<string> => readText(path, MAX_FILE_BYTES);
   return {
-    source: source && (await Promise.all(source.map(read))),
-    response: await read(response),
+    source: source && (await readSources(source, MAX_FILE_BYTES)),
+    response: await readText(response, MAX_FILE_BYTES),
     prompt,
     with_knowledge,
   };

@@ -3,6 +3,8 @@ import { TercetError } from "../../../core/common/errors.ts";
 
 /** Catches, before a long run, an output path that would lose the input or that cannot be written. */
 export async function checkOutputPath(output: string, inputs: readonly string[]): Promise<void> {
+  if (output === "-")
+    throw new TercetError("cannot_write", `Cannot write to "-", which is standard input. Name a file.`);
   const target = await realpath(output).catch(() => undefined);
   if (target === undefined) return;
   const sources = await Promise.all(inputs.map((input) => realpath(input).catch(() => undefined)));

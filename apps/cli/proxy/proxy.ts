@@ -59,12 +59,12 @@ export function define(command: Command): void {
 
 async function proxy(flags: ProxyFlags): Promise<void> {
   if (await handOverToBun("proxy")) return;
-  const [{ proxyApp }, { hostMatcher, listen, refuseOpenServer }, { NODE_RUNTIME }, { readText }] =
+  const [{ proxyApp }, { hostMatcher, listen, refuseOpenServer }, { NODE_RUNTIME }, { readSources }] =
     await Promise.all([
       import("../../../edge/proxy/proxy-app.ts"),
       import("../../../worker/server/listen.ts"),
       import("../../../worker/guard/runtime.ts"),
-      import("../../../worker/files/read-input.ts"),
+      import("../../../worker/guard/read-sources.ts"),
     ]);
   const address = { ...flags, allowedHosts: flags.allowedHosts?.split(",") };
   refuseOpenServer(address);
@@ -84,7 +84,7 @@ async function proxy(flags: ProxyFlags): Promise<void> {
             coherence_threshold: threshold,
           }),
       upstream,
-      source: await Promise.all((flags.source ?? []).map((file) => readText(file, MAX_SOURCE_BYTES))),
+      source: await readSources(flags.source ?? [], MAX_SOURCE_BYTES),
       policy: flags.policy,
       fallback: flags.fallback,
       source_roles: flags.sourceRoles,
