@@ -1,6 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import canonicalize from "canonicalize";
+import { messageOf, TercetError } from "./errors.ts";
 
 const utf8 = new TextEncoder();
 
@@ -19,12 +20,21 @@ export function sha256HexSync(data: Uint8Array | string): string {
 
 /** The RFC 8785 form of a JSON value. */
 export function canonicalJson(value: unknown): string {
-  const text = canonicalize(value);
+  let text: string | undefined;
+  try {
+    text = canonicalize(value);
+  } catch (cause) {
+    throw new TercetError(
+      "broken_json",
+      `A value has no canonical form, and so no digest (${messageOf(cause)}). Remove any half of a surrogate pair, such as \\ud800, and any number too large to be finite.`,
+      { kind: "malformed", cause },
+    );
+  }
   if (text === undefined) throw new TypeError("Only a JSON value has a canonical form.");
   return text;
 }
 
 /** The content digest of a JSON value: SHA-256 of its RFC 8785 form, in lowercase hex. */
-export function contentDigest(value: unknown): Promise<string> {
+export async function contentDigest(value: unknown): Promise<string> {
   return sha256Hex(canonicalJson(value));
 }

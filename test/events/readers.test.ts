@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
+import { decompressLz4 } from "../../core/events/readers/lz4.ts";
 import { readEvents } from "../../worker/events/read-recording.ts";
 import {
   aedat2Bytes,
@@ -135,6 +136,14 @@ describe(".npy", () => {
     expect(() => decode(edited("'<f8'", "'|O' "), "a.npy")).toThrow("type |O");
     expect(() => decode(edited("False", "True "), "a.npy")).toThrow(/a\.npy, event \d+: /);
   });
+});
+
+test("an LZ4 packet that unpacks past its limit is refused", () => {
+  const block = [0x1f, 7, 1, 0, ...Array(100).fill(255), 0, 0];
+  const opening = [0x04, 0x22, 0x4d, 0x18, 0x40, 0x40, 0];
+  const frame = Uint8Array.from([...opening, block.length, 0, 0, 0, ...block, 0, 0, 0, 0]);
+  expect(decompressLz4(frame, 30_000)).toEqual(new Uint8Array(25_520).fill(7));
+  expect(() => decompressLz4(frame, 20_000)).toThrow("more than a packet may hold");
 });
 
 describe("CSV", () => {

@@ -2,6 +2,7 @@
 // the graph. A vocabulary is sorted by frequency, so its first rows keep 8 bits and the rare ones get 4.
 // Layout: a mean and a spread for each column, a scale for each row, the 8-bit rows, the 4-bit rows.
 import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import { unknownToken } from "../checkpoint/checkpoint.ts";
 import { roundRows } from "../graph/round-rows.ts";
 
 export type TableShape = BundleManifest["embeddings"];
@@ -10,7 +11,7 @@ const MIDDLE_LEVEL = 7.5;
 /** The step, in standard deviations, at which 16 even levels fit a normal distribution best. */
 const BEST_STEP = 0.3352;
 
-function sizeOf({ rows, width, fine_rows }: TableShape): number {
+export function packedBytes({ rows, width, fine_rows }: TableShape): number {
   return 4 * (2 * width + rows) + fine_rows * width + Math.ceil(((rows - fine_rows) * width) / 2);
 }
 
@@ -35,7 +36,7 @@ function viewsOf(bytes: Uint8Array, { rows, width, fine_rows }: TableShape): Tab
 
 export function packEmbeddings(values: Float32Array, shape: TableShape): Uint8Array {
   const { rows, width, fine_rows } = shape;
-  const bytes = new Uint8Array(sizeOf(shape));
+  const bytes = new Uint8Array(packedBytes(shape));
   const table = viewsOf(bytes, shape);
   const { levels, scales } = roundRows(values.subarray(0, fine_rows * width), width);
   table.fine.set(levels);
@@ -82,11 +83,12 @@ export function openEmbeddings(
   bytes: Uint8Array,
   shape: TableShape,
 ): (ids: readonly number[]) => Float32Array {
-  const { width, fine_rows } = shape;
+  const { rows, width, fine_rows } = shape;
   const { means, spreads, scales, fine, coarse } = viewsOf(bytes, shape);
   return (ids) => {
     const embedded = new Float32Array(ids.length * width);
     for (const [token, id] of ids.entries()) {
+      if (!(id < rows)) throw unknownToken("The model", id);
       const row = embedded.subarray(token * width);
       const scale = scales[id]!;
       if (id < fine_rows) {

@@ -8,6 +8,7 @@ import {
 import { sha256Hex } from "../../common/digest.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import { parseAs, parseJson } from "../../common/parse.ts";
+import { packedBytes } from "./embedding-table.ts";
 
 const PART_BYTES = 4 * 2 ** 20;
 const READ_BYTES = 2 ** 18;
@@ -17,7 +18,7 @@ const REMEDY = "Run `tercet edge prepare`, and deploy the folder that it writes.
 export type Assets = (name: string, fresh?: boolean) => Promise<Response>;
 
 export async function cutIntoParts(
-  stem: string,
+  file: string,
   content: Uint8Array,
 ): Promise<{ part: BundlePart; content: Uint8Array }[]> {
   const parts = [];
@@ -25,7 +26,7 @@ export async function cutIntoParts(
     const piece = content.subarray(start, start + PART_BYTES);
     const sha256 = await sha256Hex(piece);
     parts.push({
-      part: { name: `${stem}-${sha256.slice(0, 16)}.bin`, bytes: piece.length, sha256 },
+      part: { name: `${stemOf(file)}-${sha256.slice(0, 16)}.bin`, bytes: piece.length, sha256 },
       content: piece,
     });
   }
@@ -40,10 +41,27 @@ export async function readManifest(assets: Assets): Promise<BundleManifest> {
   const text = await (await fetchAsset(assets, BUNDLE_MANIFEST)).text();
   const name = `The model's ${BUNDLE_MANIFEST}`;
   try {
-    return parseAs(BundleManifestSchema, parseJson(text, name), name);
+    return requireFittingParts(parseAs(BundleManifestSchema, parseJson(text, name), name), name);
   } catch (cause) {
-    throw unusable("damaged_model", `${messageOf(cause)}`, cause);
+    throw unusable("damaged_model", messageOf(cause), cause);
   }
+}
+
+/** Memory is set aside on the manifest's word, before any part has come. */
+function requireFittingParts(manifest: BundleManifest, name: string): BundleManifest {
+  const { files, embeddings } = manifest;
+  for (const [file, parts = []] of Object.entries(files)) {
+    const stray = parts.find((part) => part.bytes > PART_BYTES || !part.name.startsWith(`${stemOf(file)}-`));
+    if (stray) throw new Error(`${name} lists ${stray.name} as a part of "${file}", which it cannot be.`);
+  }
+  if (embeddings.fine_rows > embeddings.rows || packedBytes(embeddings) !== sizeOfParts(files.embeddings)) {
+    throw new Error(`${name} gives the embeddings a shape that their parts do not have.`);
+  }
+  return manifest;
+}
+
+function stemOf(file: string): string {
+  return file.replace("_", "-");
 }
 
 /** Joins a file's parts at the start of `into`. A damaged part is fetched once more. */

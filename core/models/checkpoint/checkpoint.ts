@@ -67,12 +67,7 @@ export class Checkpoint {
     const rows = new Float32Array(ids.length * hidden_size);
     for (let i = 0; i < ids.length; i++) {
       const id = ids[i]!;
-      if (!(Number.isInteger(id) && id >= 0 && id < vocab_size)) {
-        throw new TercetError(
-          "unknown_token",
-          `${this.name} has no token ${id}. Use the tokenizer.json that belongs to its weights.`,
-        );
-      }
+      if (!(Number.isInteger(id) && id >= 0 && id < vocab_size)) throw unknownToken(this.name, id);
       rows.set(this.#tensors.read(table, id * hidden_size, hidden_size), i * hidden_size);
     }
     return rows;
@@ -84,4 +79,11 @@ export class Checkpoint {
       `The weights of ${this.name} do not make the model in its config.json: ${fault}. Download or save it again.`,
     );
   }
+}
+
+export function unknownToken(model: string, id: number): TercetError {
+  return new TercetError(
+    "unknown_token",
+    `${model} has no token ${id}. Use the tokenizer.json that belongs to its weights.`,
+  );
 }

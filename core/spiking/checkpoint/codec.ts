@@ -115,8 +115,10 @@ export async function decodeCheckpoint(file: Uint8Array, name = "The checkpoint"
 /** A checkpoint's header, and where its tensors start. It checks no digest: the bytes must be known to be whole. */
 export function readHeader(file: Uint8Array, name: string): { header: CheckpointHeader; end: number } {
   const end = 8 + Number(new DataView(file.buffer, file.byteOffset).getBigUint64(0, true));
-  const saved = JSON.parse(JSON.parse(new TextDecoder().decode(file.subarray(8, end))).__metadata__.tercet);
-  if (saved.schema !== CHECKPOINT_SCHEMA) {
+  const saved = JSON.parse(
+    JSON.parse(new TextDecoder().decode(file.subarray(8, end)))?.__metadata__?.tercet ?? "null",
+  );
+  if (saved?.schema !== CHECKPOINT_SCHEMA) {
     throw new TercetError(
       "unsupported_checkpoint",
       `${name} is not in the format ${CHECKPOINT_SCHEMA}. Read it with the version of Tercet that wrote it.`,
@@ -133,6 +135,10 @@ async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
     throw new Error("the digest of its configuration does not match");
   }
   if (header.best_epoch > header.epochs.length) throw new Error("its best epoch is not one of its epochs");
+  const classes = config.class_names.length;
+  if ([header.confusion, ...header.confusion].some(({ length }) => length !== classes)) {
+    throw new Error("its confusion matrix is not of its classes");
+  }
 
   const { size } = planOf(config);
   function take(): Float32Array {

@@ -80,8 +80,8 @@ export function planNetwork(
   const stages: (PoolStage | LayerStage)[] = [];
   let size = 0;
   let input: Shape = { width: geometry.width, height: geometry.height, depth: geometry.polarities };
-  const isSpatial = network.layers.some((layer) => layer.kind !== "dense");
-  let inputMap = isSpatial && input.depth > 1 ? interleavingMap(input) : undefined;
+  const sensor = input;
+  let inputMap: Uint32Array | undefined;
 
   function place(name: string, rows: number, columns: number): Parameter {
     parameters.push({ name, rows, columns, offset: size });
@@ -123,11 +123,7 @@ export function planNetwork(
     const from = stages.at(-1)?.output;
     if (layer.kind !== "pool") addLayer(name, layer, layer.kind === "conv" ? layer.filters : layer.units);
     else if (from) stages.push({ ...layer, input: from, output: pooledShape(from, layer.size) });
-    else {
-      const pooled = poolingMap(input, layer.size);
-      inputMap = inputMap?.map((unit) => pooled[unit]!) ?? pooled;
-      input = pooledShape(input, layer.size);
-    }
+    else input = pooledShape(input, layer.size);
   }
   addLayer("readout", network.readout, classNames.length);
   if (size > MOST_PARAMETERS) {
@@ -137,7 +133,32 @@ export function planNetwork(
       { kind: "too_large" },
     );
   }
-  return { network, data: { geometry, steps, classNames }, inputMap, input, stages, parameters, size };
+  return {
+    network,
+    data: { geometry, steps, classNames },
+    // Made on first use: it is as long as the sensor is large, and reading a checkpoint has no need of it.
+    get inputMap() {
+      inputMap ??= inputMapOf(network, sensor);
+      return inputMap;
+    },
+    input,
+    stages,
+    parameters,
+    size,
+  };
+}
+
+function inputMapOf({ layers }: Network, sensor: Shape): Uint32Array | undefined {
+  const isSpatial = layers.some((layer) => layer.kind !== "dense");
+  let map = isSpatial && sensor.depth > 1 ? interleavingMap(sensor) : undefined;
+  let shape = sensor;
+  for (const layer of layers) {
+    if (layer.kind !== "pool") break;
+    const pooled = poolingMap(shape, layer.size);
+    map = map?.map((unit) => pooled[unit]!) ?? pooled;
+    shape = pooledShape(shape, layer.size);
+  }
+  return map;
 }
 
 export function layersOf(plan: Plan): LayerStage[] {

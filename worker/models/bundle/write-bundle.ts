@@ -21,7 +21,7 @@ export async function writeBundle(
 ): Promise<BundleManifest> {
   const listed: Record<string, BundlePart[]> = {};
   for (const [name, content] of Object.entries(files)) {
-    const parts = await cutIntoParts(name.replace("_", "-"), content);
+    const parts = await cutIntoParts(name, content);
     for (const { part, content } of parts) await writeAtomic(join(folder, part.name), content);
     listed[name] = parts.map(({ part }) => part);
   }
