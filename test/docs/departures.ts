@@ -83,6 +83,10 @@ export const DEPARTURES = {
   "docs/register.md": {
     swap: { "git show main:register.json": "cat previous.json" },
   },
+  "docs/retrieval.md": {
+    swap: { "jobs/JOB_ID": "jobs/$(jq -r .job_id last-reply.json)" },
+    omit: { "database.collection": "it needs a vector database: test/knowledge has a backend" },
+  },
   "docs/safety.md": { omit: { "test/bench/": A_BENCHMARK } },
   "docs/spikes.md": {
     before: "ln -s data/n-mnist DIR; ln -s data/n-mnist OTHER",

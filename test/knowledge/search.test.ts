@@ -1,7 +1,7 @@
 // The search with its real models.
 import { describe, expect, test } from "bun:test";
 import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
-import { LiteScorer } from "../../core/guard/scoring/lite-scorer.ts";
+import { CoherenceScorer } from "../../core/guard/scoring/coherence-scorer.ts";
 import { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
 import { dot } from "../../core/knowledge/search/vectors.ts";
 import { localSearchModels } from "../../worker/knowledge/search/local-models.ts";
@@ -74,8 +74,8 @@ test("a model that is named and missing is an error", async () => {
 });
 
 test("an off-topic answer abstains, and a wrong one is judged", async () => {
-  const scorer = new LiteScorer({ retriever: await knowledgeOf(FACTS) });
-  const outcome = async (response) => (await scorer.review({ response }))[1].outcome;
+  const scorer = new CoherenceScorer({ tier: "lite", retriever: await knowledgeOf(FACTS) });
+  const outcome = async (response) => (await scorer.review({ response })).outcome;
   expect(await outcome("The Nile is the longest river in Africa.")).toBe("abstained");
   expect(await outcome("Refunds are paid within 90 days of a return.")).toBe("unsupported");
   expect(await outcome(FACTS.refunds)).toBe("supported");
