@@ -9,7 +9,7 @@ import { startValkey } from "./valkey.ts";
 const REVIEW = { source: "The ferry leaves at nine.", response: "The ferry leaves at nine." };
 
 test.skipIf(!needsPostgres() || !needsProgram("valkey-server"))(
-  "replicas share a tenant's keys, its rate and its audit",
+  "replicas share a tenant's keys, rate, audit and facts",
   async () => {
     const databaseUrl = await freshDatabase();
     await using valkey = await startValkey();
@@ -18,12 +18,16 @@ test.skipIf(!needsPostgres() || !needsProgram("valkey-server"))(
     const operate = async (...words) =>
       (await tercet([...words, "--database-url", databaseUrl])).stdout.trim();
     const key = await operate("keys", "create", "--tenant", "lab");
-    await operate("tenants", "set", "lab", "--rate", "1");
     const start = () => cluster.startReplica(["--tier", "lite"], { SVC_GUARD_REDIS_URL: valkey.url });
     const replicas = await Promise.all([start(), start()]);
     const review = async ({ url }) =>
       (await apiAt(url, { "x-api-key": key }).send("POST", "/v1/review", REVIEW)).status;
 
+    // They stay in PostgreSQL beside Valkey, so that those of a deployment that was moved are not hidden.
+    await apiAt(replicas[0].url, { "x-api-key": key }).send("PUT", "/v1/facts/sky", { value: "It is blue." });
+    expect(await query(databaseUrl, "SELECT FROM tercet.facts")).toHaveLength(1);
+
+    await operate("tenants", "set", "lab", "--rate", "1");
     expect((await Promise.all(replicas.map(review))).sort()).toEqual([200, 429]);
     const audited = () => query(databaseUrl, "SELECT tenant FROM tercet.audit_records");
     await eventually(async () => (await audited()).length, "the review to be audited");

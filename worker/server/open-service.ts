@@ -67,7 +67,8 @@ export async function openService(
 
   const knowledge = openKnowledge({ store: stores.knowledge, config, infer: jobs.infer, warn: SYSTEM.warn });
   stack.defer(() => knowledge.close());
-  const facts = new GroundTruthStore({ store: redis?.facts ?? stores.facts });
+  // Replicas on PostgreSQL share its facts already, and a move or a backup knows of no others.
+  const facts = new GroundTruthStore({ store: redis && !stores.postgres ? redis.facts : stores.facts });
   const scorers = new ServerScorers(config, {
     infer: jobs.infer,
     retriever: withFacts(knowledge, facts),
