@@ -74,6 +74,18 @@ test("a batch and the queue equal single reviews, in fewer calls of the model", 
   expect(batchCalls).toBeLessThan(singleCalls);
 });
 
+test("summaries share the backward pass too, and one that fails in it fails alone", async () => {
+  const scorer = edge({ profile: "summarization" });
+  const singles = await Promise.all(REQUESTS.map((request) => scorer.review(request)));
+  const [batch, batchCalls] = await callsOf(() => scorer.reviewBatch(REQUESTS));
+  expect(batch.results).toEqual(singles.map((result, index) => ({ index, ...result })));
+  expect(batchCalls).toBe(3);
+
+  failOn = singles[0].evidence.attributions[0].source_sentence;
+  const { results, errors } = await scorer.reviewBatch(REQUESTS).finally(() => (failOn = undefined));
+  expect([results, errors]).toMatchObject([batch.results.slice(1), [{ index: 0 }]]);
+});
+
 test("an answer that fails the model does not fail its neighbours", async () => {
   failOn = WRONG_NUMBER;
   const settled = await Promise.allSettled(

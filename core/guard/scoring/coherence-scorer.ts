@@ -14,6 +14,7 @@ import { type ConfigOptions, resolveConfig } from "../config/resolve-config.ts";
 import { LlmJudge } from "../judge/llm-judge.ts";
 import { assessTogether } from "./assess.ts";
 import { BaseReviewer, type ReviewJob } from "./base-reviewer.ts";
+import { coalesce } from "./coalesce.ts";
 import { conclude, type Finding, type Inquiry } from "./conclude.ts";
 import {
   type Engine,
@@ -153,13 +154,16 @@ export class CoherenceScorer extends BaseReviewer {
       if (fresh.length === 0) return undefined;
       return assessTogether(fresh, this.adapt(await this.checker()), this.config.claim_decomposition);
     });
+    let nli: Nli | null;
     return opening.map(async (opened) => {
       const inquiry = await opened;
       if (inquiry.cached) return inquiry.cached;
       const assessment = await (await assessing)!.get(inquiry)!;
+      const engine = this.#engine!;
+      nli ??= engine.nli && jobs.length > 1 ? coalesce(engine.nli) : engine.nli;
       const finding = await conclude(inquiry, assessment, {
         config: this.config,
-        engine: this.#engine!,
+        engine: { ...engine, nli },
         judge: this.#judge,
       });
       if (inquiry.cacheKey && !finding.provisional) this.#cache?.set(inquiry.cacheKey, finding);
