@@ -97,6 +97,11 @@ describe.skipIf(!needsPostgres())("launchers that are woken by pg-boss", () => {
     expect(launcher.log).not.toContain("warning");
   });
 
+  test("a replica without the database, and so without the keys, does not start", async () => {
+    const flags = ["--port", "0", "--data-dir", api.dataDir, "--authority", cluster.link("api")];
+    expectRefusal(await tercet(["serve", "--tier", "lite", ...flags]), /the same --database-url/);
+  });
+
   test("neither a second authority nor a server with jobs of its own starts on the database", async () => {
     const config = `${cluster.folder}/authority/authority.json`;
     expectRefusal(await tercet(["authority", "--config", config, "--database-url", databaseUrl]), /only one/);

@@ -57,7 +57,7 @@ export async function openJobSystem(options: JobSystemOptions): Promise<JobSyste
   const inputLimitBytes = inputLimitFrom(env);
   const stack = new AsyncDisposableStack();
   const { authority, limits, infer, ...backing } = await (options.authority
-    ? remote(options.authority, stack)
+    ? remote(options.authority, options, stack)
     : embedded(options, { ...env, SVC_STUDIO_DATASET_ROOT: root }, stack)
   ).catch((error) => stack.disposeAsync().then(() => Promise.reject(error)));
   const closing = new AbortController();
@@ -79,8 +79,19 @@ export async function openJobSystem(options: JobSystemOptions): Promise<JobSyste
   };
 }
 
-async function remote(path: string, stack: AsyncDisposableStack): Promise<Backing> {
-  const { authority, limits, local } = await reachAuthority(path, "api");
+async function remote(
+  path: string,
+  { databaseUrl }: StorageLocation,
+  stack: AsyncDisposableStack,
+): Promise<Backing> {
+  const { authority, limits, local, has_queue } = await reachAuthority(path, "api");
+  // It would find no keys, and so offer every tenant's jobs without one.
+  if (has_queue && !databaseUrl) {
+    throw new TercetError(
+      "invalid_config",
+      `The authority in ${path} is on PostgreSQL, as are the cluster's keys. Give this replica the same --database-url.`,
+    );
+  }
   if (!local) return { authority, limits, infer: inferencePool(authority, stack), isLinked: true };
   const infer = inferenceClient(() => {
     if (local.inference_socket) return local.inference_socket;
