@@ -1,5 +1,5 @@
 // The capacity of a cluster's parts, on loopback with a durable PostgreSQL.
-//   bun test/bench/jobs/cluster.ts [dispatch] [authority] [inference]
+//   bun test/bench/jobs/cluster.ts [dispatch] [authority] [replica] [inference]
 // Beside each rate is the processor time that one unit costs each process, which a busy machine changes less.
 import { readFileSync } from "node:fs";
 import { contentOf } from "../../../core/jobs/content.ts";
@@ -7,12 +7,13 @@ import { JobsClient } from "../../../core/jobs/jobs-client.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
 import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
-import { childrenOf, QUICK } from "../../jobs/deployment.ts";
+import { startValkey } from "../../cluster/valkey.ts";
+import { apiAt, childrenOf, QUICK } from "../../jobs/deployment.ts";
 import { admission, PRINCIPAL, SELF } from "../../jobs/frames.ts";
-import { removeScratchFolders } from "../../support/cli.ts";
+import { removeScratchFolders, tercet } from "../../support/cli.ts";
 import { startPostgres } from "../../support/postgres.ts";
 
-const DISPATCHES = 50;
+const DISPATCHES = 30;
 const SECONDS = 5;
 const MIB = 2 ** 20;
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
@@ -40,7 +41,7 @@ async function measure(label, processes, callers, work, seconds = SECONDS) {
   await Promise.all(Array.from({ length: callers }, caller));
   const rate = (1000 * count) / (performance.now() - start);
   const costs = spent().map(
-    (ms, at) => `${Object.keys(processes)[at]} ${((ms - before[at]) / count).toFixed(1)}`,
+    (ms, at) => `${Object.keys(processes)[at]} ${((ms - before[at]) / count).toPrecision(3)}`,
   );
   console.log(`${label}: ${rate.toFixed(1)} a second (processor ms each: ${costs.join(", ")})`);
 }
@@ -122,34 +123,65 @@ async function authorityAlone(postgres) {
   await measure("seconds with 256 jobs held", processes, 1, () => Bun.sleep(1000));
 }
 
-async function inference() {
-  await using cluster = await planCluster();
+const SOURCE = "The crossing takes two hours, and tickets are sold on board. ".repeat(4);
+let reviews = 0;
+
+/** A cluster as it would be deployed, with a key, a rate and the audit. No two of its reviews are alike. */
+async function reviewing(postgres, tier) {
+  const stack = new AsyncDisposableStack();
+  const databaseUrl = await postgres.freshDatabase();
+  const valkey = stack.use(await startValkey());
+  const cluster = stack.use(await planCluster({ databaseUrl }));
   await cluster.startAuthority();
+  const operate = (...words) => tercet([...words, "--database-url", databaseUrl]);
+  const key = (await operate("keys", "create", "--tenant", "a")).stdout.trim();
+  await operate("tenants", "set", "a", "--rate", "10000000");
   const { HOME = "", TERCET_CACHE = `${HOME}/.cache/tercet` } = process.env;
-  const start = () =>
+  const addLauncher = () =>
     cluster.startLauncher({
       inference: { host: "127.0.0.1" },
       environment: { TERCET_CACHE, TERCET_THREADS: "1" },
     });
-  const processes = { first: await start(), replica: await cluster.startReplica(["--tier", "edge"]) };
-  let reviews = 0;
+  const first = tier === "lite" ? {} : { first: await addLauncher() };
+  const replica = await cluster.startReplica(["--tier", tier], { SVC_GUARD_REDIS_URL: valkey.url });
   async function review() {
-    const source = `The ferry to Zanzibar leaves from pier ${++reviews} at nine. The crossing takes two hours, and tickets are sold on board.`;
-    const response = `The ferry leaves from pier ${reviews} in the morning. Passengers can pay during the trip.`;
-    const { status, body } = await processes.replica.send("POST", "/v1/review", { source, response });
+    const { status, body } = await apiAt(replica.url, { "x-api-key": key }).send("POST", "/v1/review", {
+      source: `The ferry to Zanzibar leaves from pier ${++reviews} at nine. ${SOURCE}`,
+      response: `The ferry leaves from pier ${reviews} in the morning. Passengers can pay during the trip.`,
+    });
     if (status !== 200) throw new Error(body.detail);
   }
-  await review();
-  await measure("edge reviews on one process", processes, 8, review, 2 * SECONDS);
-  processes.second = await start();
-  await Bun.sleep(1000 * SECONDS);
-  await measure("edge reviews on two", processes, 8, review, 2 * SECONDS);
+  return Object.assign(stack, {
+    review,
+    addLauncher,
+    processes: { replica, postgres: postgres.child, valkey, ...first },
+  });
+}
+
+async function replicaAlone(postgres) {
+  await using site = await reviewing(postgres, "lite");
+  for (let warm = 0; warm < 500; warm++) await site.review();
+  await measure("lite reviews", site.processes, 16, site.review, 2 * SECONDS);
+}
+
+async function inference(postgres) {
+  await using site = await reviewing(postgres, "edge");
+  for (let warm = 0; warm < 5; warm++) await site.review();
+  await measure("edge reviews on one process", site.processes, 8, site.review, 2 * SECONDS);
+  const second = await site.addLauncher();
+  // It is given reviews once it has loaded the model, after which it falls idle.
+  for (let last = Number.NEGATIVE_INFINITY, now = 0; now - last > 100; now = processorMs(second, true)) {
+    last = now;
+    await Bun.sleep(3000);
+  }
+  await measure("edge reviews on two", { ...site.processes, second }, 8, site.review, 2 * SECONDS);
 }
 
 {
   await using postgres = await startPostgres({ settings: {} });
   if (wanted("dispatch")) for (const usesQueue of [true, false]) await dispatch(postgres, usesQueue);
   if (wanted("authority")) await authorityAlone(postgres);
+  if (wanted("replica")) await replicaAlone(postgres);
+  if (wanted("inference")) await inference(postgres);
 }
-if (wanted("inference")) await inference();
 removeScratchFolders();
