@@ -102,6 +102,7 @@ describe("publishers' folders", () => {
       filled(["birb/cifar10_bird_0.aedat", "cat/cifar10_cat_0.aedat"]),
       /not a class of DVS-CIFAR10\. Did you mean "bird"/,
     ],
+    [nmnistFiles("Train_Set", "Test Set"), /"Test Set" and "Train_Set" would not be read as splits/],
     [filled(["only/1.csv", "only/2.csv"]), /only the class "only"/],
     [filled(["a/1.csv", "b/1.csv", "stray.csv"]), /stray\.csv is in no class folder/],
   ])("an unusable folder is refused with its remedy (%#)", async (files, message) => {
@@ -181,6 +182,7 @@ describe("custom datasets", () => {
     ["file,label\na,x\nd,y\n", 'labels.csv, line 3: there is no recording "d"'],
     ["file,label\na,x\na.csv,y\n", "already on line 2"],
     ["file,label,split\na,x,50%\n", '"50%" is no split'],
+    ["file,label,split\na,x,test2\nb,y,trian\nc,y,train\n", 'b.csv has the split "trian". Write "train"'],
     ["name,label\na,x\n", 'Add one that names "file"'],
   ])("a faulty table is refused (%j)", async (table, message) => {
     await expect(makeManifest(folderWith({ ...recordings, "set/labels.csv": table }))).rejects.toThrow(

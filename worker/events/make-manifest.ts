@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { parseAs } from "../../core/common/parse.ts";
 import { type Extent, NO_EXTENT, widenExtent } from "../../core/events/choose-encoder.ts";
 import { DATASETS } from "../../core/events/datasets.ts";
+import { refuseSlips } from "../../core/events/layout/slips.ts";
 import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
 import { requireInsideSensor } from "../../core/events/readers/events.ts";
 import { requireSoundNmnist } from "../../core/events/readers/nmnist.ts";
@@ -48,7 +49,9 @@ export async function surveyRoot(
     "The manifest",
     "invalid_manifest",
   );
-  const { dataset, folder, files: paths, samples } = await scanRoot(root, chosen.dataset);
+  const scanned = await scanRoot(root, chosen.dataset);
+  refuseSlips(scanned);
+  const { dataset, folder, files: paths, samples } = scanned;
   const recordings = new Set(dataset === "shd" ? [] : samples.map((sample) => sample.file));
   const { origin, sensor } = DATASETS[dataset];
   const disk = datasetFiles(folder);

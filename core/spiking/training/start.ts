@@ -80,7 +80,7 @@ export function requireResumable(
   if (epochs >= done && !isComplete({ ...saved, config })) return;
   throw new TercetError(
     "nothing_to_resume",
-    `The run already has ${countOf(done, "epoch")}, and the new total is ${epochs}. Ask for more than ${done} epochs.`,
+    `The run already has ${countOf(done, "epoch")}, and the new total is ${epochs}. Ask for more than ${countOf(done, "epoch")}.`,
     { kind: "conflict" },
   );
 }
