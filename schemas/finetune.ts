@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { PRECISIONS } from "./model-config.ts";
+import { PRECISIONS } from "./models/config.ts";
 
 const whole = (min: number, max: number) => v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CountSchema, Sha256Schema } from "./jobs/fields.ts";
+import { CountSchema, Sha256Schema } from "./fields.ts";
 
 export const MOVE_SCHEMA = "tercet.move.v1";
 

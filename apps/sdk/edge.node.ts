@@ -7,7 +7,7 @@ import { createEdgeApp as createPortableApp, type EdgeAppOptions } from "../../e
 import type { AppEnv } from "../../edge/env.ts";
 import { wasmModel } from "../../edge/model/wasm-model.ts";
 import { studioInFolder } from "../../edge/studio/prepared-studio.ts";
-import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
+import { BUNDLE_FOLDER } from "../../schemas/models/bundle.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
 
 export * from "./edge.ts";

@@ -4,7 +4,7 @@ import type { Environment } from "../../core/guard/config/environment.ts";
 import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
 import type { FinetuneProgress } from "../../core/guard/finetune/workshop.ts";
 import type { FinetuneResult } from "../../schemas/finetune.ts";
-import type { OnnxExport, TensorrtExport } from "../../schemas/model-export.ts";
+import type { OnnxExport, TensorrtExport } from "../../schemas/models/export.ts";
 import type { FinetuneConfig } from "../../worker/finetune/finetune-nli.ts";
 import { NODE_RUNTIME } from "../../worker/guard/runtime.ts";
 import { readProfile } from "../../worker/guard/settings-files.ts";

@@ -10,3 +10,8 @@ export function formatBytes(bytes: number): string {
 export function countOf(count: number, noun: string, plural = `${noun}s`): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : plural}`;
 }
+
+/** `0.125` as `12.5%`. */
+export function percent(share: number, digits = 1): string {
+  return `${(100 * share).toFixed(digits)}%`;
+}

@@ -1,6 +1,6 @@
 import type { UpgradeWebSocket } from "hono/ws";
 import type { Environment } from "../../core/guard/config/environment.ts";
-import { BUNDLE_FOLDER } from "../../schemas/model-bundle.ts";
+import { BUNDLE_FOLDER } from "../../schemas/models/bundle.ts";
 import { appFromEnv } from "../app-from-env.ts";
 import { wasmModel } from "../model/wasm-model.ts";
 import { studioInFolder } from "../studio/prepared-studio.ts";

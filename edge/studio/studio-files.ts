@@ -1,4 +1,4 @@
-import { BROWSER_RUNTIMES, BUNDLE_MANIFEST, PART_NAME } from "../../schemas/model-bundle.ts";
+import { BROWSER_RUNTIMES, BUNDLE_MANIFEST, PART_NAME } from "../../schemas/models/bundle.ts";
 
 /** The page, which is served at `/`. Workers would redirect a request for an asset named `.html`. */
 export const STUDIO_PAGE = "studio.page";

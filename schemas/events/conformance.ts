@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CountSchema } from "./fields.ts";
+import { CountSchema } from "../fields.ts";
 
 /** One of the `readers` that `tercet events conformance --json` prints. */
 export const ConformanceSchema = v.strictObject({

@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { Sha256Schema } from "../fields.ts";
 import { EncoderSchema } from "./encoder.ts";
-import { Sha256Schema, SplitNameSchema } from "./fields.ts";
+import { SplitNameSchema } from "./fields.ts";
 import { ManifestSchema } from "./manifest.ts";
 import { SplitSchema } from "./split.ts";
 

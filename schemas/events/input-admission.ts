@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CountSchema } from "./fields.ts";
+import { CountSchema } from "../fields.ts";
 
 /** The byte accounting by which a run's encoded input was admitted. */
 export const InputAdmissionSchema = v.strictObject({

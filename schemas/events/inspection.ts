@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { CountSchema } from "../fields.ts";
 import { EncoderSchema } from "./encoder.ts";
-import { CountSchema } from "./fields.ts";
 import { DATASET_NAMES } from "./manifest.ts";
 
 const SpreadSchema = v.strictObject({ min: v.number(), median: v.number(), max: v.number() });

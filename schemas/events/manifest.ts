@@ -1,12 +1,6 @@
 import * as v from "valibot";
-import {
-  CountSchema,
-  GroupNameSchema,
-  MOST_CLASSES,
-  MOST_SAMPLES,
-  Sha256Schema,
-  SplitNameSchema,
-} from "./fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
+import { GroupNameSchema, MOST_CLASSES, MOST_SAMPLES, SplitNameSchema } from "./fields.ts";
 
 export const MANIFEST_SCHEMA = "svc.event-dataset.v1";
 /** The version of a dataset that was given none. */

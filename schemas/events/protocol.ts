@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CountSchema } from "./fields.ts";
+import { CountSchema } from "../fields.ts";
 import { DATASET_NAMES } from "./manifest.ts";
 
 /** What a score was measured on, and how that overlaps what was trained on. */

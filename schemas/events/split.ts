@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { CountSchema, GroupNameSchema, Sha256Schema, SplitNameSchema } from "./fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
+import { GroupNameSchema, SplitNameSchema } from "./fields.ts";
 
 export const SPLIT_SCHEMA = "svc.event-dataset-split.v1";
 const MOST_PARTS = 32;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { PRECISIONS } from "../model-config.ts";
+import { PRECISIONS } from "../models/config.ts";
 import { TierSchema } from "./review.ts";
 import { STREAM_SETTINGS } from "./stream-settings.ts";
 

@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import { Sha256Schema } from "../fields.ts";
 import { HostSchema, PathSchema, PortSchema } from "./cluster.ts";
-import { Sha256Schema, whole } from "./fields.ts";
+import { whole } from "./fields.ts";
 
 const MIB = 2 ** 20;
 export const UINT32_MAX = 2 ** 32 - 1;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CountSchema, Sha256Schema } from "./fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
 
 export const BACKUP_SCHEMA = "tercet.backup.v1";
 

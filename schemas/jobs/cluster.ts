@@ -1,6 +1,7 @@
 // What launchers on other hosts tell the authority of themselves, and what a job asks of one.
 import * as v from "valibot";
-import { CountSchema, ProcessIdentitySchema, Sha256Schema, whole } from "./fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
+import { ProcessIdentitySchema, whole } from "./fields.ts";
 
 export const ROLES = ["api", "launcher"] as const;
 export type Role = (typeof ROLES)[number];

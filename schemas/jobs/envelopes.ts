@@ -1,6 +1,7 @@
 // The JSON frames that open each request and reply. Content follows them in frames of its own.
 import * as v from "valibot";
-import { CountSchema, ReferenceSchema, RefusalSchema, Sha256Schema } from "./fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
+import { ReferenceSchema, RefusalSchema } from "./fields.ts";
 
 export const PROCEED = "studio.storage.proceed.v1";
 export const REFUSAL = "studio.storage.refusal.v1";

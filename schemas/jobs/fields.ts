@@ -1,14 +1,8 @@
 import * as v from "valibot";
-
-export const CountSchema = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+import { CountSchema, Sha256Schema } from "../fields.ts";
 
 export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) =>
   v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max));
-
-export const Sha256Schema = v.pipe(
-  v.string(),
-  v.regex(/^[0-9a-f]{64}$/, "must be a SHA-256 digest in lowercase hex"),
-);
 
 /** Later jobs have greater ids. */
 export const JobIdSchema = v.pipe(v.string(), v.regex(/^[\w-]{1,64}$/, "must be the id of a job"));

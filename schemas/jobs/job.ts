@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { CountSchema } from "../fields.ts";
 import {
-  CountSchema,
   FieldsSchema,
   JobIdSchema,
   ProcessIdentitySchema,

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { FinetuneSettingsSchema } from "../finetune.ts";
 import { ReviewRequestSchema } from "../guard/review.ts";
-import { PRECISIONS } from "../model-config.ts";
+import { PRECISIONS } from "../models/config.ts";
 import { FieldsSchema, JobIdSchema, whole } from "./fields.ts";
 
 export const SEEDS = {

@@ -1,9 +1,10 @@
 // What is under /api/training for looking before a run and after it: the operator's dataset, and a run's history.
 import * as v from "valibot";
 import { EncoderSchema } from "../events/encoder.ts";
-import { CountSchema, MOST_SAMPLES } from "../events/fields.ts";
+import { MOST_SAMPLES } from "../events/fields.ts";
 import { DATASET_NAMES, ManifestSchema } from "../events/manifest.ts";
 import { SplitSchema } from "../events/split.ts";
+import { CountSchema } from "../fields.ts";
 import { CheckpointHeaderSchema, RunConfigSchema } from "../spiking/checkpoint.ts";
 import { RunSummarySchema } from "../spiking/summary.ts";
 import { whole } from "./fields.ts";

@@ -1,15 +1,14 @@
 // What the API and the launcher may ask of the storage authority: the body of each request and reply.
 import * as v from "valibot";
+import { CountSchema, Sha256Schema } from "../fields.ts";
 import { LimitsSchema } from "./authority-config.ts";
 import { LauncherReportSchema, LauncherStateSchema } from "./cluster.ts";
 import {
-  CountSchema,
   FieldsSchema,
   JobIdSchema,
   ProcessIdentitySchema,
   ReferenceSchema,
   RefusalSchema,
-  Sha256Schema,
   whole,
 } from "./fields.ts";
 import {

@@ -1,7 +1,8 @@
 // The bodies under /api/training, beside the training request itself. `event_data` is read apart from each.
 import * as v from "valibot";
+import { Sha256Schema } from "../fields.ts";
 import { TrainingRequestSchema } from "../spiking/training-request.ts";
-import { FieldsSchema, JobIdSchema, Sha256Schema } from "./fields.ts";
+import { FieldsSchema, JobIdSchema } from "./fields.ts";
 
 export const CHECKPOINT_FILE = "checkpoint.safetensors";
 export const SEED_FILES = {

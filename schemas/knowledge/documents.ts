@@ -1,7 +1,8 @@
 // What the routes under `/v1/knowledge` take and give.
 import * as v from "valibot";
+import { Sha256Schema } from "../fields.ts";
 import { Count, PassageSchema, Probability } from "../guard/review.ts";
-import { Sha256Schema, whole } from "../jobs/fields.ts";
+import { whole } from "../jobs/fields.ts";
 import { wholeInQuery } from "../jobs/queries.ts";
 
 export const MOST_LISTED_DOCUMENTS = 1000;

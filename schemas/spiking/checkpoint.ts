@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { ContractDigestsSchema } from "../events/contract.ts";
 import { LONGEST_SENSOR_SIDE, MOST_STEPS } from "../events/encoder.ts";
-import { CountSchema, MOST_CLASSES, Sha256Schema } from "../events/fields.ts";
+import { MOST_CLASSES } from "../events/fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
 import { wholeNumber } from "./fields.ts";
 import { RecipeSchema, TRAINING_DATASETS } from "./recipe.ts";
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { ContractDigestsSchema } from "../events/contract.ts";
-import { CountSchema, Sha256Schema } from "../events/fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
 import { CheckpointHeaderSchema, RunConfigSchema } from "./checkpoint.ts";
 import { BACKEND_NAMES } from "./recipe.ts";
 

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { CountSchema, Sha256Schema } from "../events/fields.ts";
+import { CountSchema, Sha256Schema } from "../fields.ts";
 import { MOST_SEEDS, RecipeChangesSchema, RecipeSchema, TRAINING_DATASETS } from "./recipe.ts";
 
-export const SWEEP_SCHEMA = "tercet.sweep.v1";
+const SWEEP_SCHEMA = "tercet.sweep.v1";
 export const SWEEP_REPORT_SCHEMA = "tercet.sweep-report.v1";
 export const SWEEP_KEYS_SCHEMA = "tercet.sweep-keys.v1";
 export const MOST_SWEEP_CELLS = 10_000;

@@ -10,7 +10,7 @@ import { openSafetensors } from "../../core/models/checkpoint/safetensors.ts";
 import { buildGraph } from "../../core/models/graph/build-graph.ts";
 import { compileTokenizer } from "../../core/models/tokenizer/compile-tokenizer.ts";
 import { openTokenizer } from "../../core/models/tokenizer/tokenizer.ts";
-import { BUNDLE_MANIFEST } from "../../schemas/model-bundle.ts";
+import { BUNDLE_MANIFEST } from "../../schemas/models/bundle.ts";
 import { buildBundle } from "../../worker/models/bundle/build-bundle.ts";
 import { writeBundle } from "../../worker/models/bundle/write-bundle.ts";
 import { exportOnnx } from "../../worker/models/export/export-onnx.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { formatBytes } from "../../core/common/format.ts";
 import { namedLabels } from "../../core/guard/backends/labels.ts";
-import type { BundleManifest } from "../../schemas/model-bundle.ts";
+import type { BundleManifest } from "../../schemas/models/bundle.ts";
 import { writeAtomic } from "../files/write-atomic.ts";
 import { readBrowserFiles } from "../models/bundle/browser-files.ts";
 import { buildBundle } from "../models/bundle/build-bundle.ts";

@@ -5,7 +5,7 @@ import { labelsOf, maxTokensOf, readModelConfig } from "../../core/models/checkp
 import { pinnedModel } from "../../core/models/default-models.ts";
 import type { Precision } from "../../core/models/pair-classifier.ts";
 import type { LoadedModel } from "../../core/models/runtime/loaded-model.ts";
-import { PRECISIONS } from "../../schemas/model-config.ts";
+import { PRECISIONS } from "../../schemas/models/config.ts";
 import { cachedGraph } from "./cache/cached-graph.ts";
 import { cachedTokenizer } from "./cache/cached-tokenizer.ts";
 import { CONFIG, findModel, type ModelChoice, type ModelFiles, readModelJson } from "./model-files.ts";

@@ -2,7 +2,7 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { BUILT_NAME, SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "../../edge/studio/studio-files.ts";
-import type { BundleManifest } from "../../schemas/model-bundle.ts";
+import type { BundleManifest } from "../../schemas/models/bundle.ts";
 import type { StudioHost } from "../../schemas/studio.ts";
 import { writeAtomic } from "../files/write-atomic.ts";
 import { type PrepareOptions, prepareAssets } from "../guard/prepare-assets.ts";

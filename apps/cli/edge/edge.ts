@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { TercetError } from "../../../core/common/errors.ts";
 import { countOf, formatBytes } from "../../../core/common/format.ts";
-import { BUNDLE_FOLDER } from "../../../schemas/model-bundle.ts";
+import { BUNDLE_FOLDER } from "../../../schemas/models/bundle.ts";
 import { writeAtomic } from "../../../worker/files/write-atomic.ts";
 import { integerFlag } from "../flag-parsers.ts";
 import { modelNamed, withModelProgress } from "../models/model-progress.ts";

@@ -1,4 +1,4 @@
-import { BUNDLE_FOLDER } from "../../../schemas/model-bundle.ts";
+import { BUNDLE_FOLDER } from "../../../schemas/models/bundle.ts";
 
 const CONFIG = { name: "tercet-edge", main: "worker.js", compatibility_date: "2026-04-01" };
 

@@ -9,7 +9,7 @@ import {
   TRAINING_BACKENDS,
   TRAINING_METHODS,
 } from "../../../schemas/finetune.ts";
-import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { PRECISIONS } from "../../../schemas/models/config.ts";
 import type { FinetuneConfig } from "../../../worker/finetune/finetune-nli.ts";
 import { integerFlag, numberFlag } from "../flag-parsers.ts";
 import { modelNamed } from "../models/model-progress.ts";

@@ -3,7 +3,7 @@ import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
 import { DEFAULT_MODELS, SEARCH_MODELS } from "../../../core/models/default-models.ts";
 import type { Precision } from "../../../core/models/pair-classifier.ts";
-import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { PRECISIONS } from "../../../schemas/models/config.ts";
 import { print, printable, printJson, table } from "../terminal.ts";
 import { modelNamed, withModelProgress } from "./model-progress.ts";
 

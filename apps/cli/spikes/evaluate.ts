@@ -1,13 +1,13 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import { countOf } from "../../../core/common/format.ts";
+import { countOf, percent } from "../../../core/common/format.ts";
 import { spreadOf } from "../../../core/spiking/checkpoint/summary.ts";
 import type { BackendName } from "../../../schemas/spiking/recipe.ts";
 import type { Evaluation } from "../../../worker/spiking/score-run.ts";
 import { rootOption } from "../events/options.ts";
 import { show, withProgress } from "../events/show.ts";
 import { table } from "../terminal.ts";
-import { backendOption, describeSpread, percent } from "./options.ts";
+import { backendOption, describeSpread } from "./options.ts";
 
 interface Flags {
   root?: string;

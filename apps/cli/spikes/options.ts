@@ -1,12 +1,9 @@
 import { Option } from "commander";
+import { percent } from "../../../core/common/format.ts";
 import { BACKEND_NAMES } from "../../../schemas/spiking/recipe.ts";
 
 export function backendOption(fallback: string): Option {
   return new Option("--backend <name>", `what computes (default: ${fallback})`).choices(BACKEND_NAMES);
-}
-
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
 }
 
 export function describeSpread({ mean, deviation }: { mean: number; deviation: number }): string {

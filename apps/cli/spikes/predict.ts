@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { percent } from "../../../core/common/format.ts";
 import { show } from "../events/show.ts";
 import { integerFlag } from "../flag-parsers.ts";
-import { percent } from "./options.ts";
 
 const RUNNERS_UP = 2;
 

@@ -1,11 +1,10 @@
 import { join } from "node:path";
-import { countOf } from "../../../core/common/format.ts";
+import { countOf, percent } from "../../../core/common/format.ts";
 import { shellWord } from "../../../core/common/shell-word.ts";
 import type { CellResult, SweepReport, SweptRecipe } from "../../../schemas/spiking/sweep.ts";
 import type { SweepOptions } from "../../../worker/sweeps/run-sweep.ts";
 import { createProgress } from "../progress.ts";
 import { printable, printNote, table } from "../terminal.ts";
-import { percent } from "./options.ts";
 
 export interface SweepView {
   readonly watch: Pick<SweepOptions, "onEvent" | "onPlan" | "onCell">;

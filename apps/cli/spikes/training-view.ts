@@ -1,4 +1,4 @@
-import { countOf } from "../../../core/common/format.ts";
+import { countOf, percent } from "../../../core/common/format.ts";
 import { shellWord } from "../../../core/common/shell-word.ts";
 import type { Epoch, TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
 import type { Layer } from "../../../schemas/spiking/network.ts";
@@ -6,7 +6,7 @@ import type { RunSummary, SeedsSummary } from "../../../schemas/spiking/summary.
 import type { RunEvent } from "../../../worker/spiking/run-events.ts";
 import { createProgress } from "../progress.ts";
 import { printable, printNote, table } from "../terminal.ts";
-import { describeSpread, percent } from "./options.ts";
+import { describeSpread } from "./options.ts";
 
 const FILE_STAGES = { hash: "Hashing", load: "Loading", verify: "Verifying" };
 const NOTABLE_DROPPED_SHARE = 0.1;

@@ -3,7 +3,7 @@ import { type CalibratedNli, openBundledNli } from "../../../core/guard/backends
 import type { OnProgress } from "../../../core/guard/scoring/engine.ts";
 import { type Assets, readParts } from "../../../core/models/bundle/parts.ts";
 import type { Ort } from "../../../core/models/runtime/ort-session.ts";
-import { BROWSER_RUNTIMES, type BundleManifest } from "../../../schemas/model-bundle.ts";
+import { BROWSER_RUNTIMES, type BundleManifest } from "../../../schemas/models/bundle.ts";
 import { cachedAssets } from "./cached-assets.ts";
 
 type Processor = keyof typeof BROWSER_RUNTIMES;

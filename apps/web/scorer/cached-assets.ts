@@ -1,5 +1,5 @@
 import type { Assets } from "../../../core/models/bundle/parts.ts";
-import { BUNDLE_MANIFEST, type BundleManifest } from "../../../schemas/model-bundle.ts";
+import { BUNDLE_MANIFEST, type BundleManifest } from "../../../schemas/models/bundle.ts";
 
 /**
  * A folder's files through the browser's Cache Storage. Parts are named by their content and fetched once;

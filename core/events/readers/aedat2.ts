@@ -1,6 +1,8 @@
 // AEDAT 2.0: lines of text that start with "#", then a big-endian address and time for each event.
 // The address is laid out by the camera, which the header names. Readers disagree on orientation;
 // this one follows the DVS-CIFAR10 papers for the DVS128, and tonic for DAVIS cameras.
+
+import { viewOf } from "../../common/bytes.ts";
 import { countOf } from "../../common/format.ts";
 import {
   allocateEvents,
@@ -10,7 +12,6 @@ import {
   type TimeOrigin,
   truncated,
   unsupported,
-  viewOf,
 } from "./events.ts";
 
 const EVENT_BYTES = 8;

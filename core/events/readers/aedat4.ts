@@ -1,5 +1,7 @@
 // AEDAT 4: a version line, a FlatBuffer header, packets of several streams, and an index at the end.
 // Only the first stream of events is read; frames, motion data and triggers are passed over.
+
+import { viewOf } from "../../common/bytes.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import {
   allocateEvents,
@@ -12,7 +14,6 @@ import {
   type TimeOrigin,
   truncated,
   unsupported,
-  viewOf,
 } from "./events.ts";
 import { decompressLz4 } from "./lz4.ts";
 import { decompressZstd } from "./zstd.ts";

@@ -106,10 +106,6 @@ export function unsupported(name: string, problemAndRemedy: string): TercetError
   return new TercetError("unsupported_recording", `${name} ${problemAndRemedy}`, { kind: "malformed" });
 }
 
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}
-
 /** Whether `bytes` hold these characters, one byte each, at `offset`. */
 export function hasMagic(bytes: Uint8Array, magic: string, offset = 0): boolean {
   for (let i = 0; i < magic.length; i++) if (bytes[offset + i] !== magic.charCodeAt(i)) return false;

@@ -1,6 +1,6 @@
 // A reader of the LZ4 frame format that checks every length against its input and its limit.
 // Checksums are skipped: a recording's SHA-256 already vouches for its bytes.
-import { viewOf } from "./events.ts";
+import { viewOf } from "../../common/bytes.ts";
 
 const FRAME_MAGIC = 0x184d2204;
 const [BLOCK_CHECKSUMS, CONTENT_SIZE, DICTIONARY] = [0x10, 0x08, 0x01];

@@ -1,17 +1,11 @@
 // NumPy's .npy, in two shapes: N x 4 numbers (x, y, polarity, milliseconds), or N records with named
 // fields, as tonic makes them (its whole-number `t` is microseconds).
+
+import { viewOf } from "../../common/bytes.ts";
 import { countOf } from "../../common/format.ts";
 import { widenHalf } from "../../models/float16.ts";
 import { badValue, EVENT_COLUMNS, EVENT_HEADINGS, finishTable, storeEvent, unitOf } from "./columns.ts";
-import {
-  allocateEvents,
-  damaged,
-  type Events,
-  type TimeOrigin,
-  truncated,
-  unsupported,
-  viewOf,
-} from "./events.ts";
+import { allocateEvents, damaged, type Events, type TimeOrigin, truncated, unsupported } from "./events.ts";
 
 const LONGEST_HEADER = 10_000;
 const EXPECTED = "Save N x 4 numbers: x, y, polarity and milliseconds.";

@@ -1,5 +1,5 @@
 import { Decompress } from "fzstd";
-import { viewOf } from "./events.ts";
+import { joinChunks, viewOf } from "../../common/bytes.ts";
 
 const SINGLE_SEGMENT = 0x20;
 
@@ -14,13 +14,7 @@ export function decompressZstd(frame: Uint8Array, limit: number): Uint8Array {
     if (size > limit) throw tooLarge();
     chunks.push(chunk);
   }).push(frame, true);
-  const output = new Uint8Array(size);
-  let at = 0;
-  for (const chunk of chunks) {
-    output.set(chunk, at);
-    at += chunk.length;
-  }
-  return output;
+  return joinChunks(chunks);
 }
 
 /** What fzstd allocates on the header's word alone, before it has read a block. */

@@ -1,5 +1,5 @@
 import type { Calibration } from "../../../schemas/calibration.ts";
-import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import type { BundleManifest } from "../../../schemas/models/bundle.ts";
 import { type BundleRuntime, openBundle } from "../../models/bundle/open-bundle.ts";
 import { type Assets, readManifest } from "../../models/bundle/parts.ts";
 import type { Nli } from "../checking/nli.ts";

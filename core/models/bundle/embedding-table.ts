@@ -1,7 +1,7 @@
 // The word embeddings are most of a small model: 197 MB of xsmall's 283. Here they take 31 MB, outside
 // the graph. A vocabulary is sorted by frequency, so its first rows keep 8 bits and the rare ones get 4.
 // Layout: a mean and a spread for each column, a scale for each row, the 8-bit rows, the 4-bit rows.
-import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import type { BundleManifest } from "../../../schemas/models/bundle.ts";
 import { unknownToken } from "../checkpoint/checkpoint.ts";
 import { roundRows } from "../graph/round-rows.ts";
 

@@ -1,4 +1,4 @@
-import type { BundleManifest } from "../../../schemas/model-bundle.ts";
+import type { BundleManifest } from "../../../schemas/models/bundle.ts";
 import type { PairClassifier } from "../pair-classifier.ts";
 import { createClassifier } from "../runtime/create-classifier.ts";
 import { type Ort, openOrtSession } from "../runtime/ort-session.ts";

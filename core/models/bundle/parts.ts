@@ -4,7 +4,7 @@ import {
   type BundleManifest,
   BundleManifestSchema,
   type BundlePart,
-} from "../../../schemas/model-bundle.ts";
+} from "../../../schemas/models/bundle.ts";
 import { sha256Hex } from "../../common/digest.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import { parseAs, parseJson } from "../../common/parse.ts";

@@ -3,7 +3,7 @@ import {
   EncoderConfigSchema,
   type ModelConfig,
   ModelConfigSchema,
-} from "../../../schemas/model-config.ts";
+} from "../../../schemas/models/config.ts";
 import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 

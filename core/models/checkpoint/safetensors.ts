@@ -1,4 +1,4 @@
-import { SafetensorsHeaderSchema } from "../../../schemas/model-config.ts";
+import { SafetensorsHeaderSchema } from "../../../schemas/models/config.ts";
 import { TercetError } from "../../common/errors.ts";
 import { parseAs, parseJson } from "../../common/parse.ts";
 import { fromFloat16 } from "../float16.ts";

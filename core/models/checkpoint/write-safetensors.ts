@@ -1,3 +1,5 @@
+import { bytesOf } from "../../common/bytes.ts";
+
 const ALIGNMENT = 8;
 
 export interface NamedTensor {
@@ -26,7 +28,7 @@ export function encodeSafetensors(
   file.fill(" ".charCodeAt(0), 8, 8 + headerLength).set(header, 8);
   let at = 8 + headerLength;
   for (const { values } of tensors) {
-    file.set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength), at);
+    file.set(bytesOf(values), at);
     at += values.byteLength;
   }
   return file;

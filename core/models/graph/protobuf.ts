@@ -1,5 +1,6 @@
 // Protobuf fields as lists of chunks. A general library would copy every weight once for each level of
 // nesting; here a model's hundreds of megabytes are only ever pointed at.
+import { bytesOf, lengthOf } from "../../common/bytes.ts";
 
 export type Chunks = Uint8Array[];
 
@@ -23,24 +24,6 @@ export function textField(field: number, text: string): Chunks {
 export function messageField(field: number, ...parts: Chunks[]): Chunks {
   const body = parts.flat();
   return [Uint8Array.of(...varint(field * 8 + DELIMITED), ...varint(lengthOf(body))), ...body];
-}
-
-export function bytesOf(array: ArrayBufferView): Uint8Array {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-}
-
-export function lengthOf(chunks: readonly Uint8Array[]): number {
-  return chunks.reduce((length, chunk) => length + chunk.length, 0);
-}
-
-export function joinChunks(chunks: readonly Uint8Array[]): Uint8Array {
-  const joined = new Uint8Array(lengthOf(chunks));
-  let offset = 0;
-  for (const chunk of chunks) {
-    joined.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return joined;
 }
 
 function varint(value: number): number[] {

@@ -1,4 +1,6 @@
 // The field numbers are those of onnx.proto.
+
+import { bytesOf, joinChunks } from "../../common/bytes.ts";
 import {
   type Attribute,
   type Constant,
@@ -7,15 +9,7 @@ import {
   type GraphNode,
   type Port,
 } from "./graph.ts";
-import {
-  bytesOf,
-  type Chunks,
-  floatField,
-  integerField,
-  joinChunks,
-  messageField,
-  textField,
-} from "./protobuf.ts";
+import { type Chunks, floatField, integerField, messageField, textField } from "./protobuf.ts";
 
 const IR_VERSION = 8;
 const OPSET = 17;

@@ -4,7 +4,7 @@ import {
   type NormalizerSpec,
   type TokenizerFile,
   TokenizerFileSchema,
-} from "../../../schemas/model-tokenizer.ts";
+} from "../../../schemas/models/tokenizer.ts";
 import { TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 import { type Merges, pairKey } from "./byte-pairs.ts";

@@ -1,4 +1,4 @@
-import type { NormalizerSpec } from "../../../schemas/model-tokenizer.ts";
+import type { NormalizerSpec } from "../../../schemas/models/tokenizer.ts";
 import { messageOf, TercetError } from "../../common/errors.ts";
 import { characterMapper } from "./character-map.ts";
 

@@ -1,4 +1,4 @@
-import type { SplitterSpec } from "../../../schemas/model-tokenizer.ts";
+import type { SplitterSpec } from "../../../schemas/models/tokenizer.ts";
 
 type Splitter = (text: string) => string[];
 

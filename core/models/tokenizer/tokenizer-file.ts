@@ -1,6 +1,7 @@
 // A compiled tokenizer: a 4-byte length, a JSON header, then typed arrays, each on an 8-byte boundary,
 // so that loading one is a matter of pointing at them.
-import { type CompiledTokenizer, CompiledTokenizerSchema } from "../../../schemas/model-tokenizer.ts";
+import { type CompiledTokenizer, CompiledTokenizerSchema } from "../../../schemas/models/tokenizer.ts";
+import { bytesOf } from "../../common/bytes.ts";
 import { parseAs, parseJson } from "../../common/parse.ts";
 
 type ArrayType<T> = {
@@ -25,7 +26,7 @@ export function packTokenizer(
   new DataView(bytes.buffer).setUint32(0, json.length, true);
   bytes.set(json, 4);
   for (const array of Object.values(arrays)) {
-    bytes.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), offset);
+    bytes.set(bytesOf(array), offset);
     offset += aligned(array.byteLength);
   }
   return bytes;

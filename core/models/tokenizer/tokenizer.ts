@@ -1,4 +1,4 @@
-import type { Frame } from "../../../schemas/model-tokenizer.ts";
+import type { Frame } from "../../../schemas/models/tokenizer.ts";
 import { bytePairEncoder } from "./byte-pairs.ts";
 import { createNormalizer } from "./normalizers.ts";
 import { createSplitter } from "./splitters.ts";

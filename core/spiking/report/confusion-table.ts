@@ -1,4 +1,5 @@
-import { type Markup, markup, percent, tableOf, whole } from "./markup.ts";
+import { percent } from "../../common/format.ts";
+import { type Markup, markup, tableOf, whole } from "./markup.ts";
 import { type Confusion, commonestMistakes, MOST_CLASSES_DRAWN } from "./mistakes.ts";
 
 export function confusionCards(confusion: Confusion, names: readonly string[]): Markup {

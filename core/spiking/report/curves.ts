@@ -1,7 +1,8 @@
 import type { Epoch, TrainingEpoch } from "../../../schemas/spiking/checkpoint.ts";
+import { percent } from "../../common/format.ts";
 import type { Checkpoint } from "../checkpoint/checkpoint.ts";
 import { lineChart } from "./line-chart.ts";
-import { type Markup, markup, percent, tableOf, whole } from "./markup.ts";
+import { type Markup, markup, tableOf, whole } from "./markup.ts";
 
 export function curves({ last: { epochs }, best, refit }: Checkpoint): Markup {
   const seriesOf = (measure: "accuracy" | "loss"): { name: string; values: number[] }[] => [

@@ -31,10 +31,6 @@ export function tableOf(
 </table></div>`;
 }
 
-export function percent(share: number, digits = 1): string {
-  return `${(100 * share).toFixed(digits)}%`;
-}
-
 export function whole(count: number): string {
   return Math.round(count).toLocaleString("en");
 }

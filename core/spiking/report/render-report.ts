@@ -1,6 +1,6 @@
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import { contentDigest } from "../../common/digest.ts";
-import { countOf } from "../../common/format.ts";
+import { countOf, percent } from "../../common/format.ts";
 import { DATASETS } from "../../events/datasets.ts";
 import { describeEncoder } from "../../events/encoder.ts";
 import { describeProtocol } from "../../events/protocol.ts";
@@ -8,7 +8,7 @@ import { isShdSnapshot } from "../../events/shd-snapshot.ts";
 import { type Checkpoint, isComplete, isRefitted, planOf } from "../checkpoint/checkpoint.ts";
 import { confusionCards } from "./confusion-table.ts";
 import { curves, epochTable } from "./curves.ts";
-import { type Markup, markup, percent, whole } from "./markup.ts";
+import { type Markup, markup, whole } from "./markup.ts";
 import { STYLE } from "./style.ts";
 import { digestTable, networkTable, partsTable } from "./tables.ts";
 

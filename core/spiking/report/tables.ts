@@ -1,12 +1,13 @@
 import type { EventContract } from "../../../schemas/events/contract.ts";
 import type { Neuron } from "../../../schemas/spiking/network.ts";
+import { percent } from "../../common/format.ts";
 import { selectSamples } from "../../events/contract.ts";
 import { publishedSplits } from "../../events/manifest.ts";
 import { type Checkpoint, chosenWeights, isRefitted } from "../checkpoint/checkpoint.ts";
 import { weightsDigest } from "../checkpoint/weights.ts";
 import type { LayerStage, Plan } from "../network/plan.ts";
 import type { Shape } from "../network/shape.ts";
-import { type Markup, markup, percent, tableOf, whole } from "./markup.ts";
+import { type Markup, markup, tableOf, whole } from "./markup.ts";
 
 export function networkTable(plan: Plan, spikeRates: Readonly<Record<string, number>>): Markup {
   const { width, height, polarities } = plan.data.geometry;

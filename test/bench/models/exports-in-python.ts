@@ -2,7 +2,7 @@
 //   bun test/bench/models/exports-in-python.ts [MODEL...]
 import { join } from "node:path";
 import { DEFAULT_MODELS } from "../../../core/models/default-models.ts";
-import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { PRECISIONS } from "../../../schemas/models/config.ts";
 import { exportOnnx } from "../../../worker/models/export/export-onnx.ts";
 import { recorded } from "../../models/support.ts";
 import { removeScratchFolders, scratchFolder } from "../../support/cli.ts";

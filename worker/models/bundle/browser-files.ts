@@ -2,7 +2,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
-import { BROWSER_RUNTIMES } from "../../../schemas/model-bundle.ts";
+import { BROWSER_RUNTIMES } from "../../../schemas/models/bundle.ts";
 
 const { resolve } = createRequire(import.meta.url);
 

@@ -8,7 +8,7 @@ import { labelsOf, maxTokensOf } from "../../../core/models/checkpoint/architect
 import { WORD_EMBEDDINGS } from "../../../core/models/checkpoint/checkpoint.ts";
 import { GRAPH_VERSION } from "../../../core/models/graph/build-graph.ts";
 import { writeOnnxApart } from "../../../core/models/graph/write-onnx.ts";
-import { BUNDLE_FORMAT } from "../../../schemas/model-bundle.ts";
+import { BUNDLE_FORMAT } from "../../../schemas/models/bundle.ts";
 import type { FileContent } from "../../files/write-atomic.ts";
 import { buildLocally } from "../build-locally.ts";
 import { buildOnce } from "../cache/build-once.ts";

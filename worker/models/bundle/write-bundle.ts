@@ -6,7 +6,7 @@ import {
   type BundleManifest,
   type BundlePart,
   PART_NAME,
-} from "../../../schemas/model-bundle.ts";
+} from "../../../schemas/models/bundle.ts";
 import { writeAtomic } from "../../files/write-atomic.ts";
 
 export interface BundleContents {

@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
-import { CacheContentsSchema, type FileStamp } from "../../../schemas/model-cache.ts";
+import { CacheContentsSchema, type FileStamp } from "../../../schemas/models/cache.ts";
 import { writeAtomic } from "../../files/write-atomic.ts";
 
 const CONTENTS = "contents.json";

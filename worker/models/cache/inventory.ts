@@ -2,7 +2,7 @@ import { readdir, rm, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { TercetError } from "../../../core/common/errors.ts";
 import { didYouMean } from "../../../core/common/near-miss.ts";
-import { PRECISIONS } from "../../../schemas/model-config.ts";
+import { PRECISIONS } from "../../../schemas/models/config.ts";
 import { cacheFolder } from "../../files/cache-folder.ts";
 import { fileError } from "../../files/file-error.ts";
 import { readContents, soundContents } from "./contents.ts";

@@ -1,14 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { lengthOf } from "../../../core/common/bytes.ts";
 import { TercetError } from "../../../core/common/errors.ts";
 import { formatBytes } from "../../../core/common/format.ts";
 import { maxTokensOf } from "../../../core/models/checkpoint/architecture.ts";
 import type { Checkpoint } from "../../../core/models/checkpoint/checkpoint.ts";
 import { isClassifier } from "../../../core/models/graph/head.ts";
-import { lengthOf } from "../../../core/models/graph/protobuf.ts";
 import { writeOnnx } from "../../../core/models/graph/write-onnx.ts";
 import type { Precision } from "../../../core/models/pair-classifier.ts";
-import type { OnnxExport } from "../../../schemas/model-export.ts";
+import type { OnnxExport } from "../../../schemas/models/export.ts";
 import { readBytes } from "../../files/read-input.ts";
 import type { FileContent } from "../../files/write-atomic.ts";
 import { buildLocally } from "../build-locally.ts";

@@ -4,7 +4,7 @@ import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { TercetError } from "../../../core/common/errors.ts";
-import type { OnnxExport, ShapeProfile, TensorrtExport } from "../../../schemas/model-export.ts";
+import type { OnnxExport, ShapeProfile, TensorrtExport } from "../../../schemas/models/export.ts";
 import { writeAtomic } from "../../files/write-atomic.ts";
 import { type ExportOptions, exportOnnx, exportPath } from "./export-onnx.ts";
 import { refuseToReplace } from "./write-together.ts";

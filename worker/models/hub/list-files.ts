@@ -1,6 +1,6 @@
 import type * as v from "valibot";
 import { parseAs, parseJson } from "../../../core/common/parse.ts";
-import { HubRevisionSchema, HubTreeSchema } from "../../../schemas/model-cache.ts";
+import { HubRevisionSchema, HubTreeSchema } from "../../../schemas/models/cache.ts";
 import { streamFromHub, unreachable } from "./request.ts";
 
 const LONGEST_ANSWER = 16 * 1024 ** 2;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { PRECISIONS } from "./model-config.ts";
+import { PRECISIONS } from "./config.ts";
 
 const OnnxExportSchema = v.object({
   model: v.string(),

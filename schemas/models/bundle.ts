@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CalibrationSchema } from "./calibration.ts";
+import { CalibrationSchema } from "../calibration.ts";
 
 export const BUNDLE_FORMAT = "tercet.model-bundle.v1";
 export const BUNDLE_MANIFEST = "model.json";
