@@ -137,9 +137,10 @@ describe("POST /v1/knowledge/tune-embeddings", () => {
     });
   });
 
-  test("is refused by a server that has no embedder", async () => {
+  test("is refused with a setting, or by a server that has no embedder", async () => {
     await using server = await serve(scratchFolder(), { SVC_GUARD_HYBRID_RETRIEVAL: "false" });
     const response = await tune(server);
     expect([response.status, (await response.json()).code]).toEqual([409, "no_embedder"]);
+    expect((await postJson(`${server.url}/v1/knowledge/tune-embeddings`, { epochs: 3 })).status).toBe(422);
   });
 });

@@ -131,6 +131,7 @@ export const KNOWLEDGE: Subject = {
       problems: {
         409: "The server searches by BM25 alone.",
         413: "The request or the job is over a size limit.",
+        422: "The body names a setting, and there are none.",
       },
     },
     "GET /v1/knowledge/tune-embeddings": {

@@ -1,5 +1,7 @@
 import { Hono } from "hono";
+import * as v from "valibot";
 import { contentDigest } from "../../../core/common/digest.ts";
+import { parseAs, parseJson } from "../../../core/common/parse.ts";
 import type { KnowledgeBase } from "../../../core/knowledge/knowledge-base.ts";
 import type { AppEnv } from "../../../edge/env.ts";
 import { TUNING_JOB, type TuningStatus } from "../../../schemas/knowledge/tuning.ts";
@@ -10,7 +12,6 @@ import type { SearchModelSettings } from "../search/model-choices.ts";
 import { draftTuning } from "./draft-tuning.ts";
 import { Tuner } from "./tuner.ts";
 
-/** The request has no settings, and its body is not read as any. */
 const MOST_BODY_BYTES = 4096;
 
 /** Embedding tuning, under `/v1/knowledge`. Mount it before the other routes there, whose requests it also sees. */
@@ -26,7 +27,8 @@ export function tuningRoutes(
       return next();
     })
     .post("/tune-embeddings", (c) =>
-      takeSubmission(c, jobs, MOST_BODY_BYTES, async (_body, identify) => {
+      takeSubmission(c, jobs, MOST_BODY_BYTES, async (body, identify) => {
+        refuseSettings(body);
         const { principal } = c.var;
         const mutation = identify(await contentDigest({ kind: TUNING_JOB }));
         const accepted = await submit(jobs, principal, mutation, () =>
@@ -48,4 +50,10 @@ export function tuningRoutes(
         job_id,
       } satisfies TuningStatus);
     });
+}
+
+/** Tuning has none, and one that was passed over in silence would mislead. */
+function refuseSettings(body: Uint8Array): void {
+  const text = new TextDecoder().decode(body).trim();
+  if (text) parseAs(v.strictObject({}), parseJson(text, "The request"), "The request", "invalid_request");
 }
