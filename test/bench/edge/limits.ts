@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { table } from "../../../apps/cli/terminal.ts";
+import { cachingOf } from "../../../edge/studio/studio-files.ts";
 import { send, untilReady } from "../../runtimes/http.ts";
 import { startMeasured } from "../../runtimes/isolate-memory.ts";
 import { dryRun, startWorkerd } from "../../runtimes/workerd.ts";
@@ -12,9 +13,8 @@ import { readSets } from "./rows.ts";
 const LARGEST_SOURCE = 260_000;
 const megabytes = (bytes) => (bytes / 1e6).toFixed(1);
 const upload = await dryRun();
-const assets = readdirSync(upload.assets.directory).map(
-  (name) => statSync(join(upload.assets.directory, name)).size,
-);
+const names = readdirSync(upload.assets.directory);
+const assets = names.map((name) => statSync(join(upload.assets.directory, name)).size);
 const zipped = upload.modules.reduce((sum, { path }) => sum + Bun.gzipSync(readFileSync(path)).length, 0);
 console.log(
   `Worker ${megabytes(zipped)} MB gzipped; ${assets.length} assets, the largest ${megabytes(Math.max(...assets))} MB`,
@@ -48,6 +48,12 @@ async function post(route, body) {
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
+async function get(path) {
+  const response = await send(`${isolate.url}${path}`);
+  if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
+  await response.arrayBuffer();
+}
+const studioFiles = ["/", ...names.filter(cachingOf).map((name) => `/studio/${name}`)];
 const sets = readSets("check");
 const sample = sets.flatMap(({ rows }) => rows.slice(0, Number(process.argv[2] ?? 2)));
 const pages = sets.find(({ name }) => name === "wice").rows;
@@ -64,6 +70,8 @@ for (const [name, work] of [
   [`${sample.length} reviews`, inTurn(sample.length, (at) => review(sample[at]))],
   ["8 reviews at once", () => Promise.all(pages.slice(10, 18).map(review))],
   ["5 register checks", inTurn(5, () => post("register/validate", register))],
+  ["the OpenAPI document", () => get("/v1/openapi.json")],
+  ["all of Studio's files", inTurn(studioFiles.length, (at) => get(studioFiles[at]))],
   ["5 sources of 260 kB", inTurn(5, (at) => review({ ...pages[at], source: longSource.slice(at) }))],
 ]) {
   const before = workerdSeconds();
