@@ -4,13 +4,26 @@ import { TercetError } from "../core/common/errors.ts";
 import { formatBytes } from "../core/common/format.ts";
 import { parseAs, parseJson } from "../core/common/parse.ts";
 
+/** A body this short is read whole, which costs a fraction of a stream. */
+const SHORT_BODY = 2 ** 16;
+
+type HasBody = Pick<Request, "headers" | "body"> & Partial<Pick<Request, "arrayBuffer">>;
+
 /** Reads a request's body, and stops as soon as it passes `maxBytes`, or `hold` refuses the bytes so far. */
 export async function readBodyBytes(
-  request: Pick<Request, "headers" | "body">,
+  request: HasBody,
   maxBytes: number,
   hold?: (bytes: number) => void,
 ): Promise<Uint8Array> {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  const declared = Number(request.headers.get("content-length"));
+  if (declared > maxBytes) throw tooLarge(maxBytes);
+  if (declared > 0 && declared <= SHORT_BODY && request.arrayBuffer) {
+    hold?.(declared);
+    const bytes = new Uint8Array(await request.arrayBuffer());
+    // HTTP holds a body to its length, but a `Request` that a program made may declare any.
+    if (bytes.length > maxBytes) throw tooLarge(maxBytes);
+    return bytes;
+  }
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.body ?? []) {
@@ -30,7 +43,7 @@ export async function readBodyBytes(
 
 /** Reads a JSON body and checks it against its schema. */
 export async function readJsonBody<Schema extends v.GenericSchema>(
-  request: Pick<Request, "headers" | "body">,
+  request: HasBody,
   schema: Schema,
   maxBytes: number,
   hold?: (bytes: number) => void,

@@ -4,11 +4,13 @@ import canonicalize from "canonicalize";
 import { messageOf, TercetError } from "./errors.ts";
 
 const utf8 = new TextEncoder();
+/** Up to this length, a hash costs less than the trip to Web Crypto's thread. */
+const SHORT = 4096;
 
-/** SHA-256 in lowercase hex, through Web Crypto: the choice for anything larger than a few kilobytes. */
+/** SHA-256 in lowercase hex: the choice for anything that may be larger than a few kilobytes. */
 export async function sha256Hex(data: Uint8Array | string): Promise<string> {
   // A page on plain HTTP has no Web Crypto, unless it is on localhost.
-  if (!crypto.subtle) return sha256HexSync(data);
+  if (data.length <= SHORT || !crypto.subtle) return sha256HexSync(data);
   const bytes = typeof data === "string" ? utf8.encode(data) : data;
   return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as BufferSource)));
 }

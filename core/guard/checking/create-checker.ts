@@ -2,7 +2,7 @@ import type { Calibration } from "../../../schemas/calibration.ts";
 import { TercetError } from "../../common/errors.ts";
 import { chooseCalibration } from "../calibration/choose-calibration.ts";
 import type { Assessment, CheckedClaim, Checker, Tier } from "./checker.ts";
-import { answerFeatures, answerProbability, claimProbability } from "./fuse.ts";
+import { answerFeatures, answerProbability, claimFeatures, claimProbability } from "./fuse.ts";
 import type { Nli } from "./nli.ts";
 import { createObserver, type Observation, type ObservedClaim } from "./observe.ts";
 
@@ -56,7 +56,8 @@ function assess({ status, claims: observed }: Observation, calibration: Calibrat
 
 function checkedClaim(observed: ObservedClaim, calibration: Calibration): CheckedClaim {
   const { traceability, entities, numbers, negation, nli } = observed.signals;
-  const divergence = claimProbability(calibration.claim, observed);
+  const features = claimFeatures(observed.signals);
+  const divergence = claimProbability(calibration.claim, observed, features);
   return {
     text: observed.text,
     start: observed.start,
@@ -64,7 +65,7 @@ function checkedClaim(observed: ObservedClaim, calibration: Calibration): Checke
     statement: observed.statement,
     sumsUp: observed.sumsUp,
     divergence,
-    contradiction: divergence * claimProbability(calibration.contradicted, observed),
+    contradiction: divergence * claimProbability(calibration.contradicted, observed, features),
     match: observed.match,
     nliDivergence: nli?.unentailed ?? null,
     entityMatch: 1 - entities.names_missing_share,

@@ -24,8 +24,12 @@ export function claimState({ inference }: ObservedClaim): Float32Array | undefin
   return close && wide && close.map((value, at) => (value + wide[at]!) / 2);
 }
 
-export function claimProbability(head: Head, claim: ObservedClaim): number {
-  let logit = logitOf(head, claimFeatures(claim.signals));
+export function claimProbability(
+  head: Head,
+  claim: ObservedClaim,
+  features: Features = claimFeatures(claim.signals),
+): number {
+  let logit = logitOf(head, features);
   const state = head.probe && claimState(claim);
   if (state?.length === head.probe?.length)
     logit += state?.reduce((sum, value, at) => sum + value * head.probe![at]!, 0) ?? 0;
@@ -53,8 +57,8 @@ export function answerFeatures(claims: readonly Pick<CheckedClaim, "divergence" 
       most = Math.max(most, value);
       sum += value;
     }
-    const names = POOLED_NAMES.get(name) ?? { max: `max.${name}`, mean: `mean.${name}` };
-    POOLED_NAMES.set(name, names);
+    if (!POOLED_NAMES.has(name)) POOLED_NAMES.set(name, { max: `max.${name}`, mean: `mean.${name}` });
+    const names = POOLED_NAMES.get(name)!;
     features[names.max] = most;
     features[names.mean] = sum / claims.length;
   }

@@ -1,3 +1,4 @@
+import { matchesIn } from "./matches.ts";
 import type { Quantity } from "./quantities.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -19,7 +20,7 @@ const CALENDAR = new RegExp(
 
 /** The dates, months and clock times of a sentence, in order. A date's year is a count of its own. */
 export function readCalendar(text: string): Quantity[] {
-  return [...text.matchAll(CALENDAR)].flatMap((match) =>
+  return matchesIn(text, CALENDAR).flatMap((match) =>
     readMatch(text, match).map(([kind, value, step = 0, written = value]) => {
       const start = match.index;
       return { start, end: start + match[0].length, kind, value, written, step, hedge: null };

@@ -18,6 +18,7 @@ const FOREIGN_WORDS =
 
 /** What any sign of another language needs. Most English has none, and is spared the count. */
 const FOREIGN_LETTER = /[^\0-\x7f\P{L}]|\p{M}/u;
+const NON_ASCII = /[^\0-\x7f]/;
 const FOREIGN_WORD = new RegExp(
   `(?:^|[^a-z])(?:${[...FOREIGN_WORDS].filter((word) => word.length === 1 || !STOP_WORDS.has(word)).join("|")})(?![a-z])`,
 );
@@ -27,7 +28,8 @@ const SAMPLE_LENGTH = 3000;
 /** Whether a text is, for the most part, not English. A few foreign names or quotations do not make it so. */
 export function isForeign(text: string): boolean {
   const sample = text.slice(0, SAMPLE_LENGTH);
-  if (!FOREIGN_LETTER.test(sample) && !FOREIGN_WORD.test(sample.toLowerCase())) return false;
+  if (!(NON_ASCII.test(sample) && FOREIGN_LETTER.test(sample)) && !FOREIGN_WORD.test(sample.toLowerCase()))
+    return false;
   const words = sample.match(/[\p{L}\p{M}]+/gu) ?? [];
   let letters = 0;
   let otherScript = 0;

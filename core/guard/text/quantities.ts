@@ -1,6 +1,7 @@
 // Reads numbers as values with a kind, so that "1.2 million" equals "1,200,000" and "35%" is not
 // "$35M". Dates and clock times are read first; what is left is read as amounts.
 import { readCalendar } from "./calendar.ts";
+import { matchesIn } from "./matches.ts";
 import type { Span } from "./sentences.ts";
 import { UNITS, type Unit } from "./units.ts";
 
@@ -71,7 +72,7 @@ export function readQuantities(text: string): Quantity[] {
   const calendar = readCalendar(text);
   const readings: Reading[] = [];
   let next = 0;
-  for (const match of text.matchAll(NUMBER)) {
+  for (const match of matchesIn(text, NUMBER)) {
     while (next < calendar.length && calendar[next]!.end <= match.index) next++;
     if (match.index >= (calendar[next]?.start ?? text.length) || match.index < (readings.at(-1)?.end ?? 0))
       continue;
@@ -80,6 +81,7 @@ export function readQuantities(text: string): Quantity[] {
     const isRest = match.groups!.spelt !== undefined && continues(text, readings.at(-1), reading);
     readings.push(isRest ? sumOf(readings.pop()!, reading) : reading);
   }
+  if (readings.length === 0) return calendar;
   const amounts = readings.map((reading, index) =>
     toQuantity(text, completeRange(text, reading, readings[index + 1])),
   );

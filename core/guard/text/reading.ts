@@ -37,6 +37,13 @@ export class Reading {
     return this.#terms;
   }
 
+  /** As `contentTerms` gives them. */
+  contentTerms(): string[] {
+    const terms: string[] = [];
+    for (const { isContent, term } of this.words) if (isContent) terms.push(term);
+    return terms;
+  }
+
   /** Whether each word stands in the scope of a negation. */
   get negated(): readonly boolean[] {
     this.#negated ??= negatedWords(this.text, this.words);

@@ -1,5 +1,6 @@
 import { stemmer } from "stemmer";
 import { IRREGULAR_VERBS, NEGATIONS, STOP_WORDS } from "./lexicon.ts";
+import { WordTable } from "./word-table.ts";
 
 export interface Word {
   /** As written. */
@@ -23,12 +24,9 @@ const ZERO = 0x30;
 const FIRST_NON_ASCII = 0x80;
 
 const LONGEST_STEMMED = 40;
-/** About 2.5 MB, which a Workers isolate can spare. */
-const MOST_FORMS_KEPT = 12_000;
 
 const BASE_FORMS = new Map(IRREGULAR_VERBS.flatMap(([base, ...forms]) => forms.map((form) => [form, base!])));
-/** By the hash of their letters, so that a word is looked up without being cut out of its text. */
-const knownForms = new Map<number, KnownForm>();
+const knownForms = new WordTable(LONGEST_STEMMED, knownFormOf);
 
 /** The words and numerals of a text, in order. */
 export function splitWords(text: string): Word[] {
@@ -51,7 +49,7 @@ export function contentTerms(text: string): string[] {
 
 /** What one match of `WORD` is compared by. */
 export function formOf(word: string): WordForm {
-  return formAt(word, 0, word.length);
+  return knownForms.get(word, 0, word.length);
 }
 
 /** Finds each match of `WORD`. Most are plain ASCII letters, which a loop finds at a fraction of its cost. */
@@ -64,7 +62,7 @@ function eachWord(text: string, take: (form: KnownForm, start: number) => void):
       WORD.lastIndex = start;
       end = WORD.test(text) ? WORD.lastIndex : start;
     }
-    if (end > start) take(formAt(text, start, end), start);
+    if (end > start) take(knownForms.get(text, start, end), start);
     start = Math.max(end, start + 1);
   }
 }
@@ -74,23 +72,18 @@ function isAsciiLetter(code: number): boolean {
   return lower >= 0x61 && lower <= 0x7a;
 }
 
-function formAt(text: string, start: number, end: number): KnownForm {
-  let hash = 0;
-  for (let at = start; at < end; at++) hash = (Math.imul(hash, 131) + text.charCodeAt(at)) & 0x3fffffff;
-  const known = knownForms.get(hash);
-  if (known?.text.length === end - start && text.startsWith(known.text, start)) return known;
-  const word = text.slice(start, end);
+function knownFormOf(word: string): KnownForm {
   const { plain, term, isContent, isNegation } = analyse(word);
   if (word.length > LONGEST_STEMMED) return { text: word, plain, term, isContent, isNegation };
-  const form = { text: interned(word), plain: interned(plain), term: interned(term), isContent, isNegation };
-  if (knownForms.size >= MOST_FORMS_KEPT) knownForms.clear();
-  knownForms.set(hash, form);
-  return form;
+  const text = interned(word);
+  const own = (form: string): string => (form === word ? text : interned(form));
+  return { text, plain: own(plain), term: own(term), isContent, isNegation };
 }
 
 /** Engines keep one copy of a property's name. That compares by address, and unlike a slice keeps no text alive. */
 function interned(word: string): string {
-  return Object.keys({ [word]: true })[0]!;
+  // A numeral would be an array index, so it is just copied.
+  return /^\d/.test(word) ? [...word].join("") : Object.keys({ [word]: true })[0]!;
 }
 
 function analyse(word: string): WordForm {

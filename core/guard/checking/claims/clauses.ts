@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches.ts";
 import { type Span, trimSpan } from "../../text/sentences.ts";
 import { contentTerms } from "../../text/terms.ts";
 import { hasFiniteVerb, holdsSubordinateClause, splitSubject, startsWithVerb } from "./grammar.ts";
@@ -35,7 +36,7 @@ function splitPiece(response: string, piece: Span): Clause[] {
   const clauses: Clause[] = [];
   let start = 0;
   let sharedSubject = "";
-  for (const joint of text.matchAll(JOINT)) {
+  for (const joint of matchesIn(text, JOINT)) {
     const next = joint.index + joint[0].length;
     const left = sharedSubject + plainStatement(text.slice(start, joint.index));
     const subject = subjectAfter(left, joint[0], withoutFormatting(text.slice(next, next + LOOKAHEAD)));

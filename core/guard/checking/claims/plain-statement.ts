@@ -23,7 +23,7 @@ const FORMATTING: [RegExp, string][] = [
     "",
   ],
   [/\p{Extended_Pictographic}\ufe0f?/gu, ""],
-  [/\s+/g, " "],
+  [/\s{2,}|[^\S ]/g, " "],
   // Tokenised text: "it 's", "do n't".
   [/ (?=n't\b|'(?:s|re|ve|ll|d|m)\b|[,.!?;](?: |$))/g, ""],
 ];

@@ -22,15 +22,17 @@ for (const sides of OPPOSITES) {
   }
 }
 const NEGATING_PREFIX = /^(?:un|in|im|ir|il|dis|non)(?=\p{L}{4})/u;
+const SHORTEST_PREFIXED = 6;
 
 /** Whether the claim denies what its passages state, or states what they deny. */
 export function negationFeatures(evidence: Evidence): NegationFeatures {
   const { claim, needs, cover, closest } = evidence;
-  const readings = [...cover, ...(closest ? [closest] : [])].map(({ reading }) => reading);
+  const readings = cover.map(({ reading }) => reading);
+  if (closest && !readings.includes(closest.reading)) readings.push(closest.reading);
   let [added, dropped, agreed] = [0, 0, 0];
   const denies = (reading: Reading): boolean => reading.words.some((word) => word.isNegation);
   for (const { word, position } of denies(claim) || readings.some(denies) ? needs : []) {
-    const given = readings.flatMap((reading) => polaritiesOf(reading, word.term));
+    const given = polaritiesOf(readings, word.term);
     if (given.length === 0) continue;
     if (given.includes(claim.negated[position]!)) agreed += Number(claim.negated[position]);
     else if (claim.negated[position]) added++;
@@ -62,15 +64,21 @@ function flips({ text, words, negated }: Reading, others: readonly Reading[]): b
   });
 }
 
-function polaritiesOf({ words, negated }: Reading, term: string): boolean[] {
-  return words.flatMap((word, at) => (word.term === term ? negated[at]! : []));
+function polaritiesOf(readings: readonly Reading[], term: string): boolean[] {
+  const polarities: boolean[] = [];
+  for (const reading of readings) {
+    const terms = reading.termList;
+    for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + 1))
+      polarities.push(reading.negated[at]!);
+  }
+  return polarities;
 }
 
 function hasOpposite(claim: Reading, passages: readonly Reading[]): boolean {
   const given = (term: string): boolean => passages.some((passage) => passage.termList.includes(term));
   const onlyGiven = (term: string): boolean => given(term) && !claim.terms.has(term);
   const unprefixed = (word: string): string =>
-    NEGATING_PREFIX.test(word) ? word.replace(NEGATING_PREFIX, "") : "";
+    word.length >= SHORTEST_PREFIXED && NEGATING_PREFIX.test(word) ? word.replace(NEGATING_PREFIX, "") : "";
   return (
     claim.words.some(
       ({ term }, at) =>
@@ -80,7 +88,7 @@ function hasOpposite(claim: Reading, passages: readonly Reading[]): boolean {
     ) ||
     passages.some(({ words }) =>
       words.some(
-        ({ term }) => !claim.terms.has(term) && claim.terms.has(unprefixed(term)) && !given(unprefixed(term)),
+        ({ term }) => claim.terms.has(unprefixed(term)) && !claim.terms.has(term) && !given(unprefixed(term)),
       ),
     )
   );
@@ -105,7 +113,8 @@ function fieldFeatures({
     );
   }
   const found = [...verdicts.values()];
-  const admitsDoubt = /\b(?:information|unknown|unclear|specif|mention|known whether)/i.test(claim.text);
+  const admitsDoubt =
+    found.length > 0 && /\b(?:information|unknown|unclear|specif|mention|known whether)/i.test(claim.text);
   return {
     field_denied: Number(found.includes("denied") && !admitsDoubt),
     field_unknown: Number(found.includes("unknown") && !admitsDoubt),

@@ -113,6 +113,7 @@ function splices({ claim, window }: Evidence): number {
     for (const { id, reading } of window) {
       const given = reading.termList;
       for (let start = 0; start < given.length; start++) {
+        if (given[start] !== terms[from]) continue;
         const most = Math.min(terms.length - from, given.length - start);
         let length = 0;
         while (length < most && given[start + length] === terms[from + length]) length++;

@@ -10,6 +10,7 @@ export function readTable(source: string, start: number, first: string): Structu
   if (!/[|\t,;]/.test(first)) return undefined;
   let end = start + first.length;
   const second = lineAt(source, end + 1) || lineAt(source, end + 2);
+  if (second === "") return undefined;
   const isMarkdown = first.includes("|") && isTableRule(second);
   const separator = isMarkdown
     ? "|"

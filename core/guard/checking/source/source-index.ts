@@ -6,6 +6,8 @@ import { readPassages } from "./read-passages.ts";
 
 const LANGUAGE_SAMPLES = 5;
 const PASSAGES_PER_SAMPLE = 12;
+/** Claims come near all of a source this short, so its words are kept from the first pass. */
+const SHORT_SOURCES = 2048;
 
 /**
  * The passages of an answer's sources, found by term. Building it is one pass over the text; a
@@ -19,11 +21,12 @@ export class SourceIndex {
   readonly #readings = new Map<number, Reading>();
 
   constructor(sources: readonly string[]) {
+    const isShort = sources.reduce((length, text) => length + text.length, 0) <= SHORT_SOURCES;
     for (const [source, text] of sources.entries()) {
       for (const passage of readPassages(text)) {
         const id = this.passages.push(passage) - 1;
         this.sourceOf.push(source);
-        for (const term of contentTerms(this.labelled(id))) {
+        for (const term of isShort ? this.reading(id).contentTerms() : contentTerms(this.labelled(id))) {
           const ids = this.#postings.get(term);
           if (!ids) this.#postings.set(term, [id]);
           else if (ids.at(-1) !== id) ids.push(id);
@@ -44,8 +47,11 @@ export class SourceIndex {
   }
 
   reading(id: number): Reading {
-    const reading = this.#readings.get(id) ?? new Reading(this.labelled(id));
-    this.#readings.set(id, reading);
+    let reading = this.#readings.get(id);
+    if (!reading) {
+      reading = new Reading(this.labelled(id));
+      this.#readings.set(id, reading);
+    }
     return reading;
   }
 
