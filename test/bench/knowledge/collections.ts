@@ -85,4 +85,11 @@ export function catalogue(part) {
   };
 }
 
+/** Those that the command line names, or else all. */
+export function chosenCollections(part) {
+  const all = Object.entries({ cranfield, catalogue, sources });
+  const named = all.filter(([name]) => process.argv.includes(name));
+  return (named.length > 0 ? named : all).map(([name, read]) => ({ name, ...read(part) }));
+}
+
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

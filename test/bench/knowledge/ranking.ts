@@ -1,9 +1,9 @@
 // nDCG@10 of each configuration, through the knowledge base's own ingest and search, beside the textbook searches.
-// Usage: TERCET_DATA=DIR bun test/bench/knowledge/ranking.ts [--fit] [--late]
+// Usage: TERCET_DATA=DIR bun test/bench/knowledge/ranking.ts [cranfield|catalogue|sources] [--fit] [--late]
 import { KnowledgeBase } from "../../../core/knowledge/knowledge-base.ts";
 import { baselinesOn } from "./baselines.ts";
 import { embedder, knowledgeOf, lateInteraction, reranker } from "./cached-models.ts";
-import { catalogue, cranfield, sources } from "./collections.ts";
+import { chosenCollections } from "./collections.ts";
 import { ndcgByPart, searchOf } from "./ndcg.ts";
 
 const part = process.argv.includes("--fit") ? "fit" : "check";
@@ -13,9 +13,8 @@ const CONFIGURATIONS = {
   default: { embedder, reranker },
   ...(process.argv.includes("--late") && { "late interaction, no reranker": { embedder, lateInteraction } }),
 };
-const COLLECTIONS = { Cranfield: cranfield(), catalogue: catalogue(part), sources: sources(part) };
 
-for (const [collection, { documents, queries: all }] of Object.entries(COLLECTIONS)) {
+for (const { name: collection, documents, queries: all } of chosenCollections(part)) {
   const queries = all.filter((query) => part === "check" || query.part === part);
   const { store } = await knowledgeOf(documents);
   const table = {};

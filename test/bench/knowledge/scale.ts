@@ -1,5 +1,5 @@
 // A search of 100,000 chunks in SQLite, before reranking: its time, the index's load, and its memory.
-// Embedding so many would take half an hour, so each chunk joins halves of two real ones, with the sum of their vectors.
+// Embedding so many would take an hour, so each chunk joins halves of two real ones, with the sum of their vectors.
 // Usage: TERCET_DATA=DIR bun test/bench/knowledge/scale.ts [CHUNKS]
 import { createRandom } from "../../../core/common/random.ts";
 import { resolveConfig } from "../../../core/guard/config/resolve-config.ts";
@@ -13,18 +13,16 @@ import { openStores } from "../../../worker/storage/stores.ts";
 import { removeScratchFolders, scratchFolder } from "../../support/cli.ts";
 import { cpuMs } from "../guard/data.ts";
 import { embedder as cached } from "./cached-models.ts";
-import { cranfield, mean, sources } from "./collections.ts";
+import { cranfield, mean } from "./collections.ts";
 
 const CHUNKS = Number(process.argv[2] ?? 100_000);
 const PER_DOCUMENT = 20;
 const tenant = "default";
 const random = createRandom(0);
-const collections = [cranfield(), sources("check")];
-const real = collections.flatMap(({ documents }) => documents.flatMap(({ text }) => chunkText(text)));
+const { documents, queries: asked } = cranfield();
+const real = documents.flatMap(({ text }) => chunkText(text));
 const realVectors = await cached.embed(real);
-const queries = collections.flatMap((collection) =>
-  collection.queries.slice(0, 50).map(({ query }) => query),
-);
+const queries = asked.slice(0, 100).map(({ query }) => query);
 const parents = Array.from({ length: CHUNKS }, () => [random.below(real.length), random.below(real.length)]);
 const textOf = ([a, b]) => `${real[a].slice(0, real[a].length / 2)} ${real[b].slice(real[b].length / 2)}`;
 const vectorOf = ([a, b]) => normalise(realVectors[a].map((value, at) => value + realVectors[b][at]));

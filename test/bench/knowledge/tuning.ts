@@ -1,19 +1,16 @@
 // What tuning gains on the sentences that it holds out, and what it does to real queries, which it never sees.
-// Usage: TERCET_DATA=DIR bun test/bench/knowledge/tuning.ts
+// Usage: TERCET_DATA=DIR bun test/bench/knowledge/tuning.ts [cranfield|catalogue|sources]
 import { sampleChunks } from "../../../core/knowledge/tuning/sample.ts";
 import { swapTuning } from "../../../core/knowledge/tuning/swap-tuning.ts";
 import { tuneEmbeddings } from "../../../core/knowledge/tuning/tune-embeddings.ts";
 import { baselinesOn } from "./baselines.ts";
 import { embedder, knowledgeOf } from "./cached-models.ts";
-import { cranfield, sources } from "./collections.ts";
+import { chosenCollections } from "./collections.ts";
 import { ndcgByPart, searchOf } from "./ndcg.ts";
 
 const tenant = "default";
 
-for (const [name, { documents, queries }] of Object.entries({
-  Cranfield: cranfield(),
-  sources: sources("check"),
-})) {
+for (const { name, documents, queries } of chosenCollections("check")) {
   const knowledge = await knowledgeOf(documents);
   const { store, searcher } = knowledge;
   const table = {};
