@@ -121,7 +121,7 @@ describe("what cannot be loaded is refused by name", () => {
     ],
     ["more layers than there are", withConfig({ num_hidden_layers: 3 }), /encoder.layer.2.* is missing/],
     ["a tagger", withConfig({ architectures: ["BertForTokenClassification"] }), /no head for classifying/],
-    ["a broken config", replaced("config.json", () => "{"), /config.json is not JSON/],
+    ["a broken config", replaced("config.json", () => "{"), /config.json is not JSON at line 1, column 2/],
     ["truncated weights", replaced("model.safetensors", (bytes) => bytes.subarray(0, -9)), /is cut short/],
     [
       "a git-lfs pointer",

@@ -1,3 +1,4 @@
+import { TercetError } from "../../core/common/errors.ts";
 import { parseJson } from "../../core/common/parse.ts";
 import { inputName, readText } from "./read-input.ts";
 
@@ -12,6 +13,8 @@ export async function readJsonFile(path: string, maxBytes: number): Promise<unkn
     return parseJson(text, name);
   } catch (error) {
     if (text.length > LONGEST_EXPLAINED) throw error;
-    throw (await import("../../core/common/json/explain-syntax.ts")).explainSyntax(text, name, error);
+    const { explainSyntax } = await import("../../core/common/json/explain-syntax.ts");
+    const { code, message, kind } = explainSyntax(text, name, error);
+    throw new TercetError(code, message, { kind, cause: error });
   }
 }
