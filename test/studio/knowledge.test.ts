@@ -3,6 +3,7 @@ import { apiAt, eventually } from "../jobs/deployment.ts";
 import { BY_WORDS, docxOf, handbook, lockedPdf, PICTURE, paragraph, pdfOf } from "../knowledge/files.ts";
 import { tercet } from "../support/cli.ts";
 import { CHROMIUM, dropFiles, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+import { expectKeyboardReach } from "./keyboard.ts";
 
 const MARKUP = `<img src=x onerror="alert(1)"> & <b>bold`;
 
@@ -16,8 +17,8 @@ describe.skipIf(!CHROMIUM)("the Knowledge page", () => {
   const command = (...words) => tercet([...words, "--data-dir", server.dataDir, "--json"]);
 
   /** The page as a tenant of its own sees it, once `prepare` has used the API. */
-  async function open(tenant, { prepare = async (_api) => {}, allow = /(?!)/, flags = [] } = {}) {
-    const { key } = JSON.parse((await command("keys", "create", "--tenant", tenant, ...flags)).stdout);
+  async function open(tenant, { prepare = async (_api) => {}, allow = /(?!)/ } = {}) {
+    const { key } = JSON.parse((await command("keys", "create", "--tenant", tenant)).stdout);
     const api = apiAt(server.url, { "x-api-key": key });
     await prepare(api);
     const tab = await openTab(browser, `${server.url}/#/knowledge`, { allow });
@@ -121,6 +122,7 @@ describe.skipIf(!CHROMIUM)("the Knowledge page", () => {
     expect(await claim.textContent()).toMatch(/Unsupported.*within 90 days.*in handbook.*within 14 days/);
     await tab.see(MARKUP);
     await expectAccessible(page, "knowledge-decision");
+    await expectKeyboardReach(page);
 
     await page.getByRole("radio", { name: "Approved", exact: true }).check();
     await claim.waitFor({ state: "detached" });

@@ -12,6 +12,7 @@ import {
   savedForms,
   startStudio,
 } from "./browser.ts";
+import { expectKeyboardReach } from "./keyboard.ts";
 
 const REAL = needsData("register/register.json");
 
@@ -81,6 +82,7 @@ describe.skipIf(!CHROMIUM)("the Register page", () => {
     await check(page, "register.json", exampleText());
     expect(await lanes(page)).toEqual(await expectedLanes(exampleText()));
     await expectAccessible(page, "register-lanes");
+    await expectKeyboardReach(page);
 
     await page.getByLabel("Request", { exact: true }).selectOption("Materialised");
     await page.getByText("2 of 34 rows").waitFor();

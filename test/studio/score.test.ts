@@ -10,6 +10,7 @@ import {
   savedForms,
   startStudio,
 } from "./browser.ts";
+import { expectKeyboardReach } from "./keyboard.ts";
 import { ANSWER, claims, editor, enter, resultOf, SOURCE, signals, verdicts } from "./score-page.ts";
 
 const isModelPart = (request) => request.url().endsWith(".bin");
@@ -87,6 +88,7 @@ describe.skipIf(!CHROMIUM)("the Score page", () => {
     }
     expect(requests.filter(isModelPart)).toEqual([]);
     await expectAccessible(page, "score");
+    await expectKeyboardReach(page);
 
     await page.getByRole("button", { name: "Replay as a stream" }).click();
     await page.getByText("Halted.", { exact: true }).waitFor();

@@ -1,11 +1,13 @@
-// Setting up a run: the event input's rules, the form's numbers, the contract maker and the input budget.
+// Setting up a run: the five rules of docs/studio.md, the form's numbers, the contract maker and the budget.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { bindContract } from "../../core/events/contract.ts";
 import { makeEncoder } from "../../core/events/encoder.ts";
 import { makeSplit } from "../../core/events/group-split.ts";
+import { defaultRecipe } from "../../core/spiking/recipes/defaults.ts";
 import { makeContract } from "../../worker/events/make-contract.ts";
 import { apiAt, tinyDataset } from "../jobs/deployment.ts";
 import { CHROMIUM, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+import { expectKeyboardReach } from "./keyboard.ts";
 import { monitorOn } from "./monitor.ts";
 
 const START = "Start training";
@@ -38,7 +40,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
   }
   const submissions = (tab) => tab.requests.filter((sent) => /\/(start|resume|attach)$/.test(sent.url()));
 
-  test("an import must match the selected dataset; applying it sets the window and shows the digests", async () => {
+  test("rule 1: an import must match the selected dataset; applying it sets the window and shows the digests", async () => {
     await using tab = await open();
     await tab.isDisabled(START);
     await tab.choose("Import or paste");
@@ -60,9 +62,10 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     await tab.fill({ "Batch size": "8" });
     await tab.isDisabled(START, false);
     await expectAccessible(tab.page, "training-form");
+    await expectKeyboardReach(tab.page);
   });
 
-  test("a draft disables training until applied, clearing needs a new input, and a static dataset takes none", async () => {
+  test("rule 2: a draft disables training until applied, clearing needs a new input, and a static dataset takes none", async () => {
     await using tab = await open();
     await tab.fill({ "Batch size": "8", Epochs: "1" });
     await tab.apply(contract);
@@ -105,7 +108,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     expect(await tab.applied.count()).toBe(0);
   });
 
-  test("a snapshot keeps the declaration and explicit zeros, and leaves absent settings absent", async () => {
+  test("rule 3: a snapshot keeps the declaration and explicit zeros, and leaves absent settings absent", async () => {
     await using tab = await open();
     await tab.apply(contract);
     await tab.applied.waitFor();
@@ -129,7 +132,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     expect(await tab.save("Save workspace")).toEqual(saved);
   });
 
-  test("a retained job is recovered with its declaration and zeros, and trains to the same weights", async () => {
+  test("rule 3: a retained job is recovered with its declaration and zeros, and trains to the same weights", async () => {
     await using tab = await open(`/${finished.job_id}`);
     await tab.press("Reuse settings");
     await tab.holds({ Seed: "0", "Max gradient norm": "0", Timesteps: "4", Model: "lif" });
@@ -139,7 +142,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     expect(again.result.weights_sha256).toBe(finished.result.weights_sha256);
   });
 
-  test("a saved declaration that does not fit is reported, and kept", async () => {
+  test("rule 3: a saved declaration that does not fit is reported, and kept", async () => {
     await using tab = await open();
     for (const [change, report] of [
       [{ dataset: "shd" }, "The contract is for N-MNIST, and the selected dataset is SHD"],
@@ -158,7 +161,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     await expectAccessible(tab.page, "training-misfit");
   });
 
-  test("the page checks the envelope, and the server the digests and the recordings", async () => {
+  test("rule 4: the page checks the envelope, and the server the digests and the recordings", async () => {
     await using tab = await open("", { allow: /status of 422/ });
     await tab.fill({ "Batch size": "8" });
     await tab.apply({ ...contract, encoder: { ...contract.encoder, width: 10 } });
@@ -181,7 +184,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     await tab.see("has changed: its SHA-256 is not the manifest's");
   });
 
-  test("Resume and Attach wait for a draft, and a refusal leaves the source run selected", async () => {
+  test("rule 5: Resume and Attach wait for a draft, and a refusal leaves the source run selected", async () => {
     await using tab = await open("", { allow: /status of 422/ });
     const source = tab.page
       .getByRole("listitem")
@@ -269,6 +272,25 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
     await tab.fill({ Epochs: "1" });
     const { details } = await api.ended(await tab.launch());
     expect(details.input_admission.required_bytes).toBe(947_920);
+    await tab.see(/The window drops [\d.]+% of the events/);
+  });
+
+  test("another dataset gets its own window, and the applied one comes back with its dataset", async () => {
+    await using tab = await open();
+    await tab.press(APPLY);
+    await tab.see("Input budget");
+    const [ours, theirs] = ["nmnist", "shd"].map((dataset) => {
+      const { timesteps, dt_ms } = defaultRecipe(dataset, undefined, {});
+      return { Steps: String(timesteps), "Step length, ms": String(dt_ms) };
+    });
+    expect(theirs).not.toEqual(ours);
+    await tab.choose("SHD");
+    await tab.holds(theirs);
+    await tab.see("Does not fit");
+    expect(await tab.page.getByText("Input budget").count()).toBe(0);
+    await tab.choose("N-MNIST");
+    await tab.holds(ours);
+    await tab.see("Input budget");
   });
 
   test("a contract of 16 MB is pasted, kept through a reload and saved whole, but never laid out", async () => {

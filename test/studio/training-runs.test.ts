@@ -4,6 +4,7 @@ import { connect, createServer } from "node:net";
 import { apiAt, ENDLESS, eventually, QUICK } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
 import { CHROMIUM, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+import { expectKeyboardReach } from "./keyboard.ts";
 import { monitorOn } from "./monitor.ts";
 
 /** A way to the server that can be cut, and mended. */
@@ -97,6 +98,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's runs", () => {
     const matrix = tab.page.locator(".matrix [data-hit]");
     await tab.settles(async () => (await matrix.allTextContents()).map(Number), confusion.flat());
     await expectAccessible(tab.page, "training-run");
+    await expectKeyboardReach(tab.page);
     await tab.page.getByText("The curves as a table").click();
     const column = (place) => tab.page.locator(`.epochs tbody td:nth-child(${place})`).allTextContents();
     const shown = epochs.slice(-500);

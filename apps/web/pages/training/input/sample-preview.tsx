@@ -13,6 +13,7 @@ import { percent, whole } from "../format.ts";
 import { pause } from "../pause.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readChoices } from "./choices.ts";
+import { NOTABLE_DROPPED_SHARE } from "./declaration.ts";
 
 /** Long enough for the next digit of a number. */
 const TYPING_MS = 150;
@@ -72,6 +73,7 @@ export function SamplePreview({
 function Caption({ sample }: { sample: SampleRaster }): VNode {
   const { name, class_name, events, dropped, spikes } = sample;
   const share = dropped / events;
+  const isNotable = share >= NOTABLE_DROPPED_SHARE;
   return (
     <figcaption class="small muted">
       <p>
@@ -82,8 +84,8 @@ function Caption({ sample }: { sample: SampleRaster }): VNode {
         {dropped === 0 ? (
           "The window drops none."
         ) : (
-          <span class={share >= 0.05 ? "caution" : undefined}>
-            {share >= 0.05 && <Icon name="alert" />} The window drops {whole(dropped)} ({percent(share)}).
+          <span class={isNotable ? "caution" : undefined}>
+            {isNotable && <Icon name="alert" />} The window drops {whole(dropped)} ({percent(share)}).
           </span>
         )}
       </p>

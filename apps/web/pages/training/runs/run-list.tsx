@@ -13,6 +13,12 @@ import { nameOf, type Run } from "./run.ts";
 import { StatusBadge } from "./status-badge.tsx";
 import type { Runs } from "./use-runs.ts";
 
+const TAGS: Partial<Record<Run["label"], string>> = {
+  exact_resume: "resumed",
+  warm_start: "attached",
+  imported: "imported",
+};
+
 interface RunListProps {
   runs: Runs;
   selected: string | undefined;
@@ -67,10 +73,13 @@ export function RunList({ runs, selected, compared }: RunListProps): VNode {
 }
 
 function RunLink({ run, isCurrent }: { run: Run; isCurrent: boolean }): VNode {
-  const { job_id, status, config, result, created_at } = run;
+  const { job_id, status, label, config, result, created_at } = run;
   return (
     <a href={runHref(job_id)} aria-current={isCurrent}>
-      <strong>{nameOf(job_id)}</strong>
+      <span class="run-name">
+        <strong>{nameOf(job_id)}</strong>{" "}
+        <span class="muted small">{TAGS[label] ?? config.recipe?.model}</span>
+      </span>
       <StatusBadge status={status} />
       <span class="muted small">
         {datasetTitle(config.dataset)} · <Time at={created_at} />

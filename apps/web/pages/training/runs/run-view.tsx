@@ -5,7 +5,8 @@ import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
 import { Notice } from "../../../ui/notice.tsx";
 import { Empty, Failure, Loading } from "../../../ui/states.tsx";
 import { Time } from "../../../ui/time.tsx";
-import { datasetTitle } from "../input/declaration.ts";
+import { percent } from "../format.ts";
+import { datasetTitle, NOTABLE_DROPPED_SHARE } from "../input/declaration.ts";
 import { PaneHead } from "../pane-head.tsx";
 import type { Workspace } from "../workspace/workspace.ts";
 import { NEW_RUN, runHref } from "./links.ts";
@@ -76,6 +77,11 @@ export function RunView({ jobId, workspace, onStarted, onChange }: RunViewProps)
         </Notice>
       )}
       <Standing run={run} />
+      {setup && setup.dropped_share >= NOTABLE_DROPPED_SHARE && (
+        <Notice tone="warn" title={`The window drops ${percent(setup.dropped_share)} of the events.`}>
+          To keep them, apply an event input with more steps or longer ones, and start a new run.
+        </Notice>
+      )}
       <RunFigures run={run} live={live} />
       <RunCharts run={run} live={live} />
       <RunDetails run={run} live={live} />

@@ -50,6 +50,7 @@ export function nameOf(jobId: string): string {
 
 /** `layers.2` as `Dense 1`: by its kind, and its place among those of that kind. */
 export function layerTitle(name: string, recipe: RunHistory["recipe"] | undefined): string {
+  if (name === "readout") return "Readout";
   const layers = recipe?.network.layers ?? [];
   const index = layers.findIndex((_, at) => name === `layers.${at}`);
   const kind = layers[index]?.kind;

@@ -12,7 +12,7 @@ import { budgetOf, InputBudget } from "./input-budget.tsx";
 import { readSettings } from "./settings.ts";
 import { SettingsFields } from "./settings-fields.tsx";
 import { SnapshotButtons, useOpenSnapshot } from "./snapshots.tsx";
-import { inputObstacle, settingErrors, type Workspace } from "./workspace.ts";
+import { inputObstacle, misfitOf, settingErrors, type Workspace } from "./workspace.ts";
 import { changeWorkspace, isUnkept } from "./workspace-store.ts";
 
 interface NewRunProps {
@@ -43,7 +43,8 @@ export function NewRun({ workspace, held, onStarted }: NewRunProps): VNode {
 function TrainingPanel({ workspace, held, onStarted }: NewRunProps & { workspace: Workspace }): VNode {
   const { fields } = readSettings(workspace.settings);
   const errors = settingErrors(workspace);
-  const budget = budgetOf(workspace.declaration?.outline, fields.batch_size, held.data?.input_limit_bytes);
+  const outline = misfitOf(workspace) ? undefined : workspace.declaration?.outline;
+  const budget = budgetOf(outline, fields.batch_size, held.data?.input_limit_bytes);
   const starting = useAction(async () => onStarted(await submitRun("start", fields, workspace.declaration)));
   const obstacle =
     inputObstacle(workspace) ??

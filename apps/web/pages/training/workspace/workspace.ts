@@ -60,8 +60,10 @@ export function switched(
   const after = { ...before, settings, ...(change.dataset && isStatic(change.dataset) && NO_INPUT) };
   const [was, now] = [suggestions(before, held), suggestions(after, held)];
   const typed = isStatic(before.settings.dataset) ? { ...after.choices, ...was.choices } : after.choices;
-  const choices = after.declaration ? after.choices : follow(typed, was.choices, now.choices);
-  return { ...after, settings: follow(settings, was.settings, now.settings), choices };
+  const followed = { ...after, settings: follow(settings, was.settings, now.settings) };
+  // One dataset's window may drop most of another's events, so it stays only beside its own declaration.
+  if (after.declaration && !misfitOf(after)) return after.isEdited ? followed : withoutDraft(followed);
+  return { ...followed, choices: follow(typed, was.choices, now.choices) };
 }
 
 export function applied(workspace: Workspace, declaration: Declaration): Workspace {
