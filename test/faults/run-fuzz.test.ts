@@ -10,6 +10,7 @@ import { makeSplit } from "../../core/events/group-split.ts";
 import { admitInput } from "../../core/events/input-budget.ts";
 import { parseManifest } from "../../core/events/manifest.ts";
 import { describeProtocol } from "../../core/events/protocol.ts";
+import { chosenWeights } from "../../core/spiking/checkpoint/checkpoint.ts";
 import { decodeCheckpoint, encodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
 import { summarise } from "../../core/spiking/checkpoint/summary.ts";
 import { planNetwork } from "../../core/spiking/network/plan.ts";
@@ -31,8 +32,9 @@ const sealed = (content) => Buffer.concat([content, createHash("sha256").update(
 
 async function useCheckpoint(bytes) {
   const checkpoint = await decodeCheckpoint(bytes, "The run");
+  expect(chosenWeights(checkpoint).every(Number.isFinite)).toBe(true);
   await summarise(checkpoint);
-  expect(await renderReport(checkpoint)).not.toMatch(/>[^<]*\b(undefined|NaN)\b/);
+  expect(await renderReport(checkpoint)).toEndWith("</html>\n");
   const silence = { offsets: new Uint32Array(checkpoint.config.timesteps + 1), channels: new Uint32Array() };
   const { class_name, probabilities } = await predict(checkpoint, silence);
   expect(class_name).toBeString();

@@ -13,7 +13,7 @@ import { messageOf, TercetError } from "../../common/errors.ts";
 import { parseAs } from "../../common/parse.ts";
 import { encodeSafetensors, type NamedTensor } from "../../models/checkpoint/write-safetensors.ts";
 import type { Plan } from "../network/plan.ts";
-import { type Checkpoint, type Optimisation, planOf } from "./checkpoint.ts";
+import { type Checkpoint, chosenWeights, type Optimisation, planOf } from "./checkpoint.ts";
 import { compressContract, expandContract } from "./declaration.ts";
 import { tensorsOf } from "./weights.ts";
 
@@ -160,5 +160,7 @@ async function unpack(file: Uint8Array, name: string): Promise<Checkpoint> {
   if (canonicalJson(contract?.digests ?? null) !== canonicalJson(config.digests)) {
     throw new Error("its declaration is not the one that its configuration names");
   }
-  return { config, contract, last, best, refit };
+  const checkpoint = { config, contract, last, best, refit };
+  if (!chosenWeights(checkpoint).every(Number.isFinite)) throw new Error("its weights are not all numbers");
+  return checkpoint;
 }
