@@ -11,7 +11,7 @@ import type { TrainingDataset } from "../../../../../schemas/spiking/recipe.ts";
 /** Past this, a text area is slow to lay out, and nobody edits by hand. */
 export const LONGEST_EDITABLE = 100_000;
 /** A window that drops this share of the events is pointed out. */
-export const NOTABLE_DROPPED_SHARE = 0.05;
+export const NOTABLE_DROPPED_SHARE = 0.1;
 /** What the server takes in one request. */
 const LARGEST_DOCUMENT = 2 * EVENT_CUSTODY_BYTES;
 

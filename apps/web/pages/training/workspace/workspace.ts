@@ -139,7 +139,11 @@ function suggestions(
       hidden: typedWidths(widths),
       timesteps: typedForm(workspace.declaration?.outline?.encoder.n_steps ?? timesteps),
     },
-    choices: { timesteps: typedForm(timesteps), dt_ms: typedForm(dt_ms) },
+    choices: {
+      timesteps: typedForm(timesteps),
+      dt_ms: typedForm(dt_ms),
+      polarity: workspace.settings.dataset === "shd" ? "merge" : FIRST_CHOICES.polarity,
+    },
   };
 }
 
