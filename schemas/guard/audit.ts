@@ -71,12 +71,15 @@ const FlagText = v.pipe(
   v.transform((text) => text === "true"),
 );
 
+/** `Date` alone would read the 31st of February as a day in March. */
+function isInstant(text: string): boolean {
+  const day = /^(\d{4}-\d\d-\d\d)(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/.exec(text)?.[1];
+  return day !== undefined && !Number.isNaN(Date.parse(text)) && new Date(day).toJSON()?.startsWith(day);
+}
+
 const InstantText = v.pipe(
   v.string(),
-  v.check(
-    (text) => /^\d{4}-\d\d-\d\d(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.test(text) && !Number.isNaN(Date.parse(text)),
-    "must be a date, or a time with its zone, such as 2026-03-20T14:00:00Z",
-  ),
+  v.check(isInstant, "must be a date, or a time with its zone, such as 2026-03-20T14:00:00Z"),
   v.transform((text) => new Date(text).toISOString()),
 );
 

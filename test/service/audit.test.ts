@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { afterAll, expect, test } from "bun:test";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { AuditPageSchema } from "../../schemas/guard/audit.ts";
@@ -43,7 +43,7 @@ test("each decision is recorded, found by its filters, and shown to its tenant a
   expect(await acme.decisions("until=2020-01-01")).toEqual([]);
   const { next_cursor } = (await acme.get("/audit?limit=3")).body;
   expect(await acme.decisions(`cursor=${next_cursor}`)).toEqual(decisions.slice(3));
-  expectProblem(await acme.get("/audit?since=yesterday"), 422, "invalid_request", /must be a date/);
+  expectProblem(await acme.get("/audit?since=2026-02-31"), 422, "invalid_request", /must be a date/);
 
   expect(await other.decisions()).toEqual([]);
   expectProblem(
@@ -110,6 +110,19 @@ test("a file that was deleted is made again", async () => {
   await late.decisions();
   const { decisions } = JSON.parse((await server.command("audit", "list", "--json")).stdout);
   expect(decisions).toMatchObject([{ tenant: "late", texts: { response: FIRST } }]);
+});
+
+test("a file that was moved away keeps all of its records", async () => {
+  const [archive, early] = [scratchFolder(), await server.tenant("early")];
+  await early.review(TRUE_ANSWER, { "x-request-id": "before" });
+  await early.decisions();
+  renameSync(join(server.dataDir, "audit.db"), join(archive, "audit.db"));
+  await early.review(TRUE_ANSWER, { "x-request-id": "after" });
+  expect(await early.decisions()).toMatchObject([{ request_id: "after" }]);
+  using moved = new Database(join(archive, "audit.db"));
+  expect(moved.query("SELECT request_id FROM audit_records WHERE tenant = 'early'").values()).toEqual([
+    ["before"],
+  ]);
 });
 
 test("a restart keeps the newest records of each tenant, and the audit can be turned off", async () => {

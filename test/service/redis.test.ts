@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { connectRedis, createMemoryLimiter, GroundTruthStore } from "../../apps/sdk/enterprise.node.ts";
 import { eventually, expectProblem } from "../jobs/deployment.ts";
+import { startValkey, VALKEY } from "../support/valkey.ts";
 import { startService, TRUE_ANSWER } from "./service.ts";
-import { startValkey, VALKEY } from "./valkey.ts";
 
 const FACT = { value: "The refund window is 14 days." };
 const FROM_FACTS = { response: FACT.value };

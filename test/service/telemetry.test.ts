@@ -14,13 +14,14 @@ const [TRACE, PARENT] = ["4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"]
 /** Takes traces as an OTLP collector does. A server with its `env` sends them there, and logs JSON. */
 function startCollector(protocol = "") {
   const exports = [];
+  const collector = { status: 200 };
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
     routes: {
       async "/v1/traces"(request) {
         exports.push({ type: request.headers.get("content-type"), body: Buffer.from(await request.bytes()) });
-        return new Response();
+        return new Response(null, { status: collector.status });
       },
     },
   });
@@ -30,7 +31,7 @@ function startCollector(protocol = "") {
     OTEL_EXPORTER_OTLP_ENDPOINT: server.url.origin,
     OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
   };
-  return { env, exports, [Symbol.asyncDispose]: () => server.stop(true) };
+  return Object.assign(collector, { env, exports, [Symbol.asyncDispose]: () => server.stop(true) });
 }
 
 test("one request id and one trace join the response, the log, the spans and the audit", async () => {
@@ -69,6 +70,17 @@ test("one request id and one trace join the response, the log, the spans and the
   expect(request).toMatchObject({ traceId: TRACE, parentSpanId: PARENT });
   expect(decision).toMatchObject({ traceId: TRACE, parentSpanId: request.spanId });
   expect(decision.attributes).toContainEqual({ key: "tercet.audit_id", value: { stringValue: record.id } });
+});
+
+test("a collector that refuses spans costs no request, and the log says when it goes and comes back", async () => {
+  await using collector = startCollector();
+  collector.status = 401;
+  await using server = await startService({ env: { ...collector.env, OTEL_BSP_SCHEDULE_DELAY: "10" } });
+  expect((await server.review()).status).toBe(200);
+  await eventually(() => /collector is away.*Unauthorized/.test(server.log), "the warning");
+  collector.status = 200;
+  await server.review();
+  await eventually(() => server.log.includes("The trace collector is back"), "the recovery");
 });
 
 test("none of a private tenant's text reaches the disk, the log, the traces or the metrics", async () => {

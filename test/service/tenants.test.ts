@@ -1,4 +1,6 @@
+import { Database } from "bun:sqlite";
 import { afterAll, expect, test } from "bun:test";
+import { join } from "node:path";
 import { eventually, expectProblem } from "../jobs/deployment.ts";
 import { connect, releasedIn } from "../streams/socket.ts";
 import { BAD, FIRST, GOOD, SOURCE } from "../streams/texts.ts";
@@ -94,6 +96,16 @@ test("facts are found in any letter case, by their tenant alone, until they expi
   await shop.send("PUT", "/facts/refund window", { value: "The refund window is 14 days.", ttl_seconds: 1 });
   await eventually(async () => (await shop.get("/facts")).body.facts.length === 0, "the fact to expire");
   expect((await shop.review(answer)).body.outcome).toBe("abstained");
+});
+
+test("a fact that waits for another writer holds up no review", async () => {
+  await plain.send("DELETE", "/facts/opening hours");
+  using writer = new Database(join(server.dataDir, "tercet.db"));
+  writer.run("PRAGMA busy_timeout = 60000; BEGIN IMMEDIATE");
+  const writing = plain.send("DELETE", "/facts/opening hours");
+  for (let turn = 0; turn < 3; turn++) expect((await plain.review()).status).toBe(200);
+  writer.run("ROLLBACK");
+  expectProblem(await writing, 404, "no_such_fact");
 });
 
 test("a tenant that floods the queue gets 503 at once, and leaves room for another", async () => {

@@ -20,9 +20,13 @@ function close(): void {
   opened = undefined;
 }
 
-/** SQLite would go on writing to a file that has been deleted or replaced, where nobody will read it. */
+/** SQLite would go on writing to a file that has been deleted, moved or replaced, where nobody will read it. */
 function store(): AuditStore {
-  if (opened && opened.inode !== inode()) close();
+  if (opened && opened.inode !== inode()) {
+    // The log keeps its name. Its records belong in the old file, and would damage the new one.
+    opened.database.$client.run("PRAGMA wal_checkpoint(TRUNCATE)");
+    close();
+  }
   if (!opened) {
     const database = openDatabase(dataDir, AUDIT_FILE, AUDIT_MIGRATIONS);
     // What retention removes must not linger in free pages.

@@ -9,19 +9,14 @@ export interface AuditTasks extends AuditStore {
 /** A data directory's audit, on a thread of its own: a slow disk or a locked file then delays no request. */
 export function openAuditThread(dataDir: string): AuditStore & { close(): Promise<void> } {
   const thread = new TaskThread<AuditTasks>(moduleBeside(import.meta.url, "audit-thread"), dataDir);
-  let isUsed = false;
-  const run: typeof thread.run = (task, ...args) => {
-    isUsed = true;
-    return thread.run(task, ...args);
-  };
   return {
-    append: (records) => run("append", records),
-    query: (query) => run("query", query),
-    get: (tenant, id) => run("get", tenant, id),
-    label: (tenant, id, label) => run("label", tenant, id, label),
-    prune: (retention) => run("prune", retention),
+    append: (records) => thread.run("append", records),
+    query: (query) => thread.run("query", query),
+    get: (tenant, id) => thread.run("get", tenant, id),
+    label: (tenant, id, label) => thread.run("label", tenant, id, label),
+    prune: (retention) => thread.run("prune", retention),
     async close() {
-      if (isUsed) await thread.run("close").finally(() => thread.close());
+      if (thread.isRunning) await thread.run("close").finally(() => thread.close());
     },
   };
 }

@@ -104,7 +104,10 @@ export async function openService(
 }
 
 async function openRedis(url: string, { log, metrics }: Telemetry): Promise<RedisStores> {
-  const onOutage = log.outageOf("Redis", "each replica counts rates alone, and what needs facts is refused");
+  const onOutage = log.outageOf(
+    "Redis",
+    "each replica counts rates alone, and facts that it holds cannot be used",
+  );
   const redis = await connectRedis(url, { onOutage });
   metrics.watch("tercet_redis_up", "Whether Redis can be used.", () => Number(redis.isUp()));
   return redis;

@@ -1,5 +1,5 @@
 import { openAuditThread } from "../audit/open-audit-thread.ts";
-import { openFactStore } from "../facts/sqlite-facts.ts";
+import { openThreadedFacts } from "../facts/threaded-facts.ts";
 import { sqliteLedger } from "../jobs/storage/sqlite-ledger.ts";
 import { openKeyStore } from "../keys/sqlite-keys.ts";
 import { openThreadedStore } from "../knowledge/threaded-store.ts";
@@ -14,16 +14,19 @@ export async function openSqliteStores(dataDir: string): Promise<Stores> {
   const db = openDatabase(dataDir);
   const audit = openAuditThread(dataDir);
   const knowledge = openThreadedStore(db, dataDir);
+  const facts = openThreadedFacts(db, dataDir);
   return {
     keys: openKeyStore(db),
     ledger: sqliteLedger(db),
     knowledge,
     policies: openPolicyStore(db),
-    facts: openFactStore(db),
+    facts,
     audit,
     ping: () => withDatabase(() => void db.$client.run("SELECT 1 FROM migrations LIMIT 1")),
     async close() {
-      await Promise.all([audit.close(), knowledge.close()]).finally(() => db.$client.close(true));
+      await Promise.all([audit.close(), knowledge.close(), facts.close()]).finally(() =>
+        db.$client.close(true),
+      );
     },
   };
 }

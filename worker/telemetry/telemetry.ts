@@ -14,7 +14,8 @@ export interface Telemetry {
 export async function openTelemetry(config: GuardConfig): Promise<Telemetry> {
   const log = new ServerLog(config);
   const metrics = new Metrics();
-  const traces = config.otel_enabled ? await (await import("./traces.ts")).openTraces() : undefined;
+  const onOutage = log.outageOf("The trace collector", "spans are dropped");
+  const traces = config.otel_enabled ? await (await import("./traces.ts")).openTraces(onOutage) : undefined;
   return {
     log,
     metrics,
@@ -23,7 +24,7 @@ export async function openTelemetry(config: GuardConfig): Promise<Telemetry> {
       log.call(call, traces?.add(call));
     },
     async close() {
-      await traces?.close().catch((error) => log.warn("The last traces were not sent.", error));
+      await traces?.close().catch(() => log.warn("The last traces were not sent."));
     },
   };
 }

@@ -1,7 +1,7 @@
 // A call's spans are made when it ends, from the times that it kept. Nothing in the request's path
 // knows of tracing, and no attribute can hold its text.
 import { type Attributes, ROOT_CONTEXT, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
-import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { ExportResultCode, W3CTraceContextPropagator } from "@opentelemetry/core";
 import {
   defaultResource,
   detectResources,
@@ -9,7 +9,7 @@ import {
   resourceFromAttributes,
 } from "@opentelemetry/resources";
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
-import { TercetError } from "../../core/common/errors.ts";
+import { messageOf, TercetError } from "../../core/common/errors.ts";
 import type { EndedCall } from "../../edge/service/service.ts";
 
 /** Of a batch's decisions, this many get a span. */
@@ -23,13 +23,17 @@ export interface Traces {
   close(): Promise<void>;
 }
 
-/** Exports over OTLP, as the standard `OTEL_*` variables say. */
-export async function openTraces(): Promise<Traces> {
+/**
+ * Exports over OTLP, as the standard `OTEL_*` variables say.
+ *
+ * @param onOutage Called with the cause when exports start to fail, and without one when they work again.
+ */
+export async function openTraces(onOutage: (error?: unknown) => void): Promise<Traces> {
   const provider = new BasicTracerProvider({
     resource: defaultResource()
       .merge(resourceFromAttributes({ "service.name": "tercet" }))
       .merge(detectResources({ detectors: [envDetector] })),
-    spanProcessors: [new BatchSpanProcessor(await createExporter())],
+    spanProcessors: [new BatchSpanProcessor(watched(await createExporter(), onOutage))],
   });
   const tracer = provider.getTracer("tercet");
   const propagator = new W3CTraceContextPropagator();
@@ -68,6 +72,22 @@ export async function openTraces(): Promise<Traces> {
       return span.spanContext().traceId;
     },
     close: () => provider.shutdown(),
+  };
+}
+
+/** The SDK drops what it cannot send, and says nothing. */
+function watched(exporter: SpanExporter, onOutage: (error?: unknown) => void): SpanExporter {
+  let isFailing = false;
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        const hasFailed = result.code !== ExportResultCode.SUCCESS;
+        if (hasFailed !== isFailing)
+          onOutage(hasFailed ? new TercetError("collector_unavailable", messageOf(result.error)) : undefined);
+        isFailing = hasFailed;
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
   };
 }
 

@@ -26,6 +26,10 @@ export class TaskThread<Tasks extends TaskTable<Tasks>> {
     this.#workerData = workerData;
   }
 
+  get isRunning(): boolean {
+    return this.#thread !== undefined;
+  }
+
   async run<Task extends keyof Tasks>(
     task: Task,
     ...args: Parameters<Tasks[Task]>

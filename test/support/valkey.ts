@@ -1,7 +1,7 @@
 import { startProcess } from "../jobs/deployment.ts";
-import { run, scratchFolder } from "../support/cli.ts";
-import { needsProgram } from "../support/needs.ts";
-import { freePort } from "../support/postgres.ts";
+import { run, scratchFolder } from "./cli.ts";
+import { needsProgram } from "./needs.ts";
+import { freePort } from "./postgres.ts";
 
 export const VALKEY = needsProgram("valkey-server");
 
@@ -12,6 +12,9 @@ export async function startValkey() {
   let server = null;
   const valkey = {
     url: `redis://127.0.0.1:${port}`,
+    get pid() {
+      return server.pid;
+    },
     async start() {
       server = await startProcess(["sh", "-c", 'exec "$@" >&2', "sh", VALKEY, ...flags], /Ready to accept/);
     },

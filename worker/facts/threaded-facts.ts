@@ -1,0 +1,20 @@
+import type { KeyValueStore } from "../../core/knowledge/key-value-store.ts";
+import { moduleBeside } from "../jobs/processes/guarded-group.ts";
+import type { Database } from "../storage/open-database.ts";
+import { TaskThread } from "../threads/task-thread.ts";
+import { openFactStore } from "./sqlite-facts.ts";
+
+export type FactTasks = Pick<KeyValueStore, "set" | "delete"> & { close(): void };
+
+/** A data directory's facts. A write waits for the disk and for other writers, so it goes to a thread. */
+export function openThreadedFacts(db: Database, dataDir: string): KeyValueStore & { close(): Promise<void> } {
+  const thread = new TaskThread<FactTasks>(moduleBeside(import.meta.url, "facts-thread"), dataDir);
+  return {
+    ...openFactStore(db),
+    set: (...args) => thread.run("set", ...args),
+    delete: (key) => thread.run("delete", key),
+    async close() {
+      if (thread.isRunning) await thread.run("close").finally(() => thread.close());
+    },
+  };
+}
