@@ -3,11 +3,20 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT, tercet } from "../../support/cli.ts";
+import { startListening } from "../../support/server.ts";
 
 const TICKS_A_SECOND = 100;
+const BARE = `const { url } = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: async (request) => Response.json(request.method === "POST" ? await request.json() : {}) });
+console.error(url.href);`;
+
+const pinnedTo = (core) => (core === undefined ? [] : ["taskset", "-c", String(core)]);
+
+/** The peer: a Bun server that only parses a body and sends it back. */
+export const startBare = (core = undefined) =>
+  startListening([...pinnedTo(core), process.execPath, "-e", BARE]);
 
 /** With `core`, the server and all its threads are held to that one. */
-export async function startServer({ tier = "lite", core = undefined, env = {}, bunFlags = [] } = {}) {
+export async function startServer({ tier = "lite", core = undefined, bunFlags = [] } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "tercet-bench-"));
   const where = ["--data-dir", join(folder, "data")];
   const keyOf = async (tenant) =>
@@ -15,10 +24,9 @@ export async function startServer({ tier = "lite", core = undefined, env = {}, b
   const [key, otherKey] = [await keyOf("busy"), await keyOf("quiet")];
   await tercet(["tenants", "set", "busy", "--rate", "100000000", ...where]);
   const log = join(folder, "log");
-  const pinned = core === undefined ? [] : ["taskset", "-c", String(core)];
   const serve = [join(ROOT, "apps/cli/main.ts"), "serve", "--tier", tier, "--port", "0", ...where];
-  const child = Bun.spawn([...pinned, process.execPath, ...bunFlags, ...serve], {
-    env: { ...process.env, SVC_GUARD_LOG_JSON: "true", ...env },
+  const child = Bun.spawn([...pinnedTo(core), process.execPath, ...bunFlags, ...serve], {
+    env: { ...process.env, SVC_GUARD_LOG_JSON: "true" },
     stderr: Bun.file(log),
   });
   while (!readFileSync(log, "utf8").includes("Ready")) {
@@ -51,7 +59,7 @@ export async function startServer({ tier = "lite", core = undefined, env = {}, b
   };
 }
 
-export function newsRows() {
+function newsRows() {
   const folder = process.env.TERCET_DATA;
   if (!folder) throw new Error("Set TERCET_DATA to the folder of the public data.");
   const lines = readFileSync(join(folder, "faithfulness/check/qags.jsonl"), "utf8").trim().split("\n");

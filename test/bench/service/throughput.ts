@@ -1,18 +1,15 @@
 // Lite reviews a second on one core, beside a bare Bun server that only parses the same bodies, and memory on the way.
+// The first step includes the compiler's warming up.
 //   TERCET_DATA=... bun test/bench/service/throughput.ts [requests]
-import { startListening } from "../../support/server.ts";
-import { distinctReviews, drive, spread, startServer } from "./harness.ts";
+import { distinctReviews, drive, spread, startBare, startServer } from "./harness.ts";
 
 const TOTAL = Number(process.argv[2] ?? 100_000);
 const STEPS = 10;
 const CONNECTIONS = 32;
-const BARE = `const { url } = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: async (request) => Response.json(await request.json()) });
-console.error(url.href);`;
 
 const nextBody = distinctReviews();
-await using server = await startServer({ core: 0, bunFlags: process.argv.slice(3) });
+await using server = await startServer({ core: 0 });
 const send = () => server.review(nextBody());
-await drive(3000, CONNECTIONS, send);
 
 const steps = [];
 const [startedAt, cpuAtStart] = [performance.now(), server.cpuSeconds()];
@@ -34,7 +31,7 @@ console.log(
   `${Math.round(rate)} a second, ${Math.round(TOTAL / (server.cpuSeconds() - cpuAtStart))} a CPU second`,
 );
 
-await using bare = await startListening(["taskset", "-c", "0", process.execPath, "-e", BARE]);
+await using bare = await startBare(0);
 const from = performance.now();
 await drive(TOTAL / STEPS, CONNECTIONS, () => fetch(bare.url, { method: "POST", body: nextBody() }));
 const bareRate = (1000 * TOTAL) / STEPS / (performance.now() - from);
