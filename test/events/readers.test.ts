@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeRecording } from "../../core/events/readers/decode-recording.ts";
 import { decompressLz4 } from "../../core/events/readers/lz4.ts";
+import { decompressZstd } from "../../core/events/readers/zstd.ts";
 import { readEvents } from "../../worker/events/read-recording.ts";
 import {
   aedat2Bytes,
@@ -144,6 +145,25 @@ test("an LZ4 packet that unpacks past its limit is refused", () => {
   const frame = Uint8Array.from([...opening, block.length, 0, 0, 0, ...block, 0, 0, 0, 0]);
   expect(decompressLz4(frame, 30_000)).toEqual(new Uint8Array(25_520).fill(7));
   expect(() => decompressLz4(frame, 20_000)).toThrow("more than a packet may hold");
+});
+
+describe("a Zstd packet", () => {
+  const frame = (windowBits) => [0x28, 0xb5, 0x2f, 0xfd, 0, (windowBits - 10) << 3, 0x0b, 1, 0, 7];
+
+  test("is read with or without its size, in any number of blocks", async () => {
+    for (const length of [40, 300, 70_000, 600_000]) {
+      const content = Uint8Array.from({ length }, (_, at) => (at * at) % 251);
+      const stream = new Blob([content]).stream().pipeThrough(new CompressionStream("zstd"));
+      for (const packed of [Bun.zstdCompressSync(content), await new Response(stream).bytes()])
+        expect(decompressZstd(packed, 2 ** 20)).toEqual(content);
+    }
+  });
+
+  test("gets no more memory than its blocks can fill, whatever its header asks for", () => {
+    expect(decompressZstd(Uint8Array.from(frame(40)), 100)).toEqual(new Uint8Array(33).fill(7));
+    expect(() => decompressZstd(Uint8Array.from(frame(10)), 32)).toThrow("more than a packet may hold");
+    expect(() => decompressZstd(Uint8Array.from([...frame(10), ...frame(30)]), 100)).toThrow("not one");
+  });
 });
 
 describe("CSV", () => {

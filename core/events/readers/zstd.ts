@@ -1,29 +1,46 @@
+// fzstd sets a frame's whole window aside on its header's word, and moves it for every block. So the frame
+// is measured first, and is given no larger a window than its blocks could fill.
 import { Decompress } from "fzstd";
 import { joinChunks, viewOf } from "../../common/bytes.ts";
 
-const SINGLE_SEGMENT = 0x20;
+const [DESCRIPTOR_AT, WINDOW_AT] = [4, 5];
+const [SINGLE_SEGMENT, CHECKSUM] = [0x20, 0x04];
+const [RUN_BLOCK, PACKED_BLOCK] = [1, 2];
+const LARGEST_BLOCK = 2 ** 17;
+const SMALLEST_WINDOW_BITS = 10;
 
-/** @throws Error when the frame is cut short, corrupt, or unpacks to more than `limit` bytes. */
+/** @throws Error unless this is one whole frame, which unpacks to no more than `limit` bytes. */
 export function decompressZstd(frame: Uint8Array, limit: number): Uint8Array {
-  const tooLarge = (): Error => new RangeError("it unpacks to more than a packet may hold");
-  if (windowBytes(frame) > limit) throw tooLarge();
+  const { contentBytes, mostBytes } = measure(frame);
+  if (mostBytes > limit) throw new RangeError("it unpacks to more than a packet may hold");
+  const fitted = new Uint8Array(frame);
+  if (contentBytes === undefined) {
+    const bits = Math.ceil(Math.log2(Math.max(mostBytes, LARGEST_BLOCK)));
+    fitted[WINDOW_AT] = Math.min(frame[WINDOW_AT]!, (bits - SMALLEST_WINDOW_BITS) << 3);
+  } else if (contentBytes > mostBytes) throw new RangeError("a Zstd frame is shorter than it says");
   const chunks: Uint8Array[] = [];
-  let size = 0;
-  new Decompress((chunk) => {
-    size += chunk.length;
-    if (size > limit) throw tooLarge();
-    chunks.push(chunk);
-  }).push(frame, true);
+  new Decompress((chunk) => chunks.push(chunk)).push(fitted, true);
   return joinChunks(chunks);
 }
 
-/** What fzstd allocates on the header's word alone, before it has read a block. */
-function windowBytes(frame: Uint8Array): number {
+/** @returns The size that a frame states in place of a window, and the most that its blocks can give. */
+function measure(frame: Uint8Array): { contentBytes: number | undefined; mostBytes: number } {
   const view = viewOf(frame);
-  const descriptor = view.getUint8(4);
-  if (!(descriptor & SINGLE_SEGMENT)) return 2 ** (10 + (view.getUint8(5) >> 3));
-  const sizeField = descriptor >> 6;
-  const at = 5 + [0, 1, 2, 4][descriptor & 3]!;
-  if (sizeField < 2) return 2 ** 17;
-  return sizeField === 2 ? view.getUint32(at, true) : Number(view.getBigUint64(at, true));
+  const descriptor = view.getUint8(DESCRIPTOR_AT);
+  const isSingle = (descriptor & SINGLE_SEGMENT) !== 0;
+  const sizeAt = WINDOW_AT + (isSingle ? 0 : 1) + [0, 1, 2, 4][descriptor & 3]!;
+  const sizeBytes = [isSingle ? 1 : 0, 2, 4, 8][descriptor >> 6]!;
+  const size = frame.subarray(sizeAt, sizeAt + sizeBytes).reduceRight((high, byte) => 256 * high + byte, 0);
+
+  let at = sizeAt + sizeBytes;
+  let mostBytes = 0;
+  for (let isLast = false; !isLast; ) {
+    const header = view.getUint16(at, true) | (view.getUint8(at + 2) << 16);
+    const [type, length] = [(header >> 1) & 3, header >> 3];
+    mostBytes += type === PACKED_BLOCK ? LARGEST_BLOCK : length;
+    at += 3 + (type === RUN_BLOCK ? 1 : length);
+    isLast = (header & 1) === 1;
+  }
+  if (at + (descriptor & CHECKSUM ? 4 : 0) !== frame.length) throw new RangeError("it is not one Zstd frame");
+  return { contentBytes: isSingle ? size + (sizeBytes === 2 ? 256 : 0) : undefined, mostBytes };
 }
