@@ -134,6 +134,8 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's form", () => {
 
   test("rule 3: a retained job is recovered with its declaration and zeros, and trains to the same weights", async () => {
     await using tab = await open(`/${finished.job_id}`);
+    // The recordings have three of the dataset's ten classes.
+    await tab.settles(() => tab.page.locator(".matrix tbody th").allTextContents(), ["0", "1", "2"]);
     await tab.press("Reuse settings");
     await tab.holds({ Seed: "0", "Max gradient norm": "0", Timesteps: "4", Model: "lif" });
     await tab.applied.getByText(contract.digests.split).waitFor();

@@ -93,7 +93,10 @@ function factsOf(decision: AuditRecord): Fact[] {
     ["Halted for", halt_reason?.replaceAll("_", " ")],
     ["Checked against", BASES[basis]],
     ["Tier", model ? `${tier}, ${model}` : tier],
-    ["Call", `${operation} over ${transport}, in ${Math.max(1, Math.round(duration_ms))} ms`],
+    [
+      "Call",
+      `${operation} over ${transport}, in ${Math.max(1, Math.round(duration_ms)).toLocaleString("en")} ms`,
+    ],
     ["Request", <code key="id">{decision.request_id}</code>],
   ];
 }

@@ -6,7 +6,7 @@ import { api } from "../../api/client.ts";
 import { useResource } from "../../api/resource.ts";
 import { hrefOf, navigate, useRoute } from "../../shell/router.ts";
 import { Button } from "../../ui/button.tsx";
-import { Panel, Scroller } from "../../ui/panel.tsx";
+import { Panel } from "../../ui/panel.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { DocumentLink } from "./document-link.tsx";
 import { markWords } from "./mark-words.ts";
@@ -62,26 +62,24 @@ function Results({ query, result: { results, confidence } }: { query: string; re
     );
   }
   return (
-    <div class="knowledge-results">
+    <section class="knowledge-results" aria-label="Results">
       <p class="muted small" role="status">
         {countOf(results.length, "passage")}, best first. The search is {Math.round(100 * confidence)}% sure
         that they bear on the question.
       </p>
-      <Scroller label="Results">
-        <ol class="plain-list">
-          {results.map(({ doc_id, source, page, text, score }, rank) => (
-            <li key={rank}>
-              <div class="knowledge-row small">
-                <DocumentLink docId={doc_id} name={source} page={page} />
-                <span class="muted number">Score {score.toFixed(2)}</span>
-              </div>
-              <p class="prose">
-                {markWords(text, query).map((piece, at) => (at % 2 ? <mark key={at}>{piece}</mark> : piece))}
-              </p>
-            </li>
-          ))}
-        </ol>
-      </Scroller>
-    </div>
+      <ol class="plain-list">
+        {results.map(({ doc_id, source, page, text, score }, rank) => (
+          <li key={rank}>
+            <div class="knowledge-row small">
+              <DocumentLink docId={doc_id} name={source} page={page} />
+              <span class="muted number">Score {score.toFixed(2)}</span>
+            </div>
+            <p class="prose">
+              {markWords(text, query).map((piece, at) => (at % 2 ? <mark key={at}>{piece}</mark> : piece))}
+            </p>
+          </li>
+        ))}
+      </ol>
+    </section>
   );
 }

@@ -18,7 +18,7 @@ export function Confusion({ history }: { history: RunHistory }): VNode {
       ) : (
         <Scroller label="Counts by class">
           {names.length <= MOST_CLASSES_DRAWN ? (
-            <Matrix counts={confusion} names={names} />
+            <Matrix {...occurring(confusion, names)} />
           ) : (
             <Mistakes counts={confusion} names={names} />
           )}
@@ -26,6 +26,13 @@ export function Confusion({ history }: { history: RunHistory }): VNode {
       )}
     </Panel>
   );
+}
+
+/** Without the classes that no sample has and none was taken for. */
+function occurring(counts: Counts, names: readonly string[]): { counts: Counts; names: string[] } {
+  const occurs = (_: unknown, at: number): boolean =>
+    counts[at]!.some(Boolean) || counts.some((row) => row[at]);
+  return { counts: counts.filter(occurs).map((row) => row.filter(occurs)), names: names.filter(occurs) };
 }
 
 function Matrix({ counts, names }: { counts: Counts; names: readonly string[] }): VNode {
