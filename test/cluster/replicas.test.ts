@@ -1,14 +1,13 @@
 import { expect, test } from "bun:test";
 import { apiAt, eventually } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
-import { needsProgram } from "../support/needs.ts";
 import { freshDatabase, needsPostgres, query } from "../support/postgres.ts";
+import { startValkey, VALKEY } from "../support/valkey.ts";
 import { planCluster } from "./cluster.ts";
-import { startValkey } from "./valkey.ts";
 
 const REVIEW = { source: "The ferry leaves at nine.", response: "The ferry leaves at nine." };
 
-test.skipIf(!needsPostgres() || !needsProgram("valkey-server"))(
+test.skipIf(!needsPostgres() || !VALKEY)(
   "replicas share a tenant's keys, rate, audit and facts",
   async () => {
     const databaseUrl = await freshDatabase();

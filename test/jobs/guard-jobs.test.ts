@@ -60,9 +60,14 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
   });
 
   test("a bulk review gives the same results, and its text is in no record and gone once it is purged", async () => {
+    // Its own text, as the audit holds that of the reviews above.
+    const answer = {
+      source: "The ferry to Pemba leaves at nine.",
+      response: "The ferry to Pemba leaves at ten.",
+    };
     const items = [
-      { id: "a", ...ANSWER },
-      { ...ANSWER, response: " " },
+      { id: "a", ...answer },
+      { ...answer, response: " " },
     ];
     const { body: accepted } = await submit("bulk-review", { items }, "bulk");
     const job = await api.ended(accepted.job_id);
@@ -76,7 +81,7 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
       .trim()
       .split("\n");
     expect(lines.map((line) => JSON.parse(line))).toMatchObject([
-      { id: "a", index: 0, ...(await local.review(ANSWER)) },
+      { id: "a", index: 0, ...(await local.review(answer)) },
       { index: 1, error: {} },
     ]);
     expectProblem(await api.get(`checkpoint/${job.job_id}`), 409, "wrong_job_kind");
@@ -86,7 +91,7 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
       "artifact_not_found",
     );
     expectProblem(
-      await submit("bulk-review", { items: [{ ...ANSWER, from: "Zanzibar" }] }, "bad"),
+      await submit("bulk-review", { items: [{ ...answer, from: "Pemba" }] }, "bad"),
       422,
       "invalid_request",
     );
@@ -98,7 +103,7 @@ describe.each(Object.keys(DEPLOYMENTS))("%s", (name) => {
       entry.isFile(),
     );
     expect(
-      files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes("Zanzibar")),
+      files.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes("Pemba")),
     ).toEqual([]);
   });
 

@@ -7,11 +7,11 @@ import { JobsClient } from "../../../core/jobs/jobs-client.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
 import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
-import { startValkey } from "../../cluster/valkey.ts";
 import { apiAt, childrenOf, QUICK } from "../../jobs/deployment.ts";
 import { admission, PRINCIPAL, SELF } from "../../jobs/frames.ts";
 import { removeScratchFolders, tercet } from "../../support/cli.ts";
 import { startPostgres } from "../../support/postgres.ts";
+import { startValkey } from "../../support/valkey.ts";
 
 const DISPATCHES = 30;
 const SECONDS = 5;
