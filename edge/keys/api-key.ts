@@ -7,6 +7,8 @@ import { bytesToHex, hexToBytes, randomBytes, utf8ToBytes } from "@noble/hashes/
 
 const KEY = /^tercet_([\da-f]{12})_[\da-f]{64}$/;
 
+let blind: ReturnType<typeof hmac.create> | undefined;
+
 export function mintKey(): { key: string; id: string; hash: string } {
   const id = bytesToHex(randomBytes(6));
   const key = `tercet_${id}_${bytesToHex(randomBytes(32))}`;
@@ -18,11 +20,12 @@ export function idOf(key: string): string | undefined {
   return KEY.exec(key)?.[1];
 }
 
-/** Compares HMACs under a fresh key, so the time taken says nothing of the hash, whatever the engine optimises. */
+/** Compares HMACs under a secret key, so the time taken says nothing of the hash, whatever the engine optimises. */
 export function matchesHash(key: string, hash: string): boolean {
-  const blind = randomBytes(32);
-  const given = hmac(sha256, blind, hashOf(key));
-  const stored = hmac(sha256, blind, hexToBytes(hash));
+  // A Worker may draw no random bytes while it starts.
+  blind ??= hmac.create(sha256, randomBytes(32));
+  const given = blind.clone().update(hashOf(key)).digest();
+  const stored = blind.clone().update(hexToBytes(hash)).digest();
   return given.reduce((difference, byte, at) => difference | (byte ^ stored[at]!), 0) === 0;
 }
 

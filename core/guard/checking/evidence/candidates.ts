@@ -46,6 +46,7 @@ function withoutOtherEntries(
   index: SourceIndex,
   claim: Reading,
 ): readonly number[] {
+  if (!scope.some((id) => index.passages[id]!.entry)) return scope;
   const entryOf = (id: number): string => index.passages[id]!.entry ?? "";
   const isNamed = (entry: string): boolean => {
     const terms = contentTerms(entry);

@@ -17,27 +17,32 @@ export function closestPassage(
   let closest: Candidate | undefined;
   let most = -1;
   for (const passage of window) {
-    const held = new Set([...passage.held, ...heldByAntecedent(passage, scope, needs)]);
-    for (const [at, need] of needs.entries()) {
-      const next = needs[at + 1];
-      const isFirstName =
-        need.kind === "name" && next?.kind === "name" && next.position === need.position + 1;
-      if (
-        isFirstName &&
-        held.has(at + 1) &&
-        scope.some((other) => other.held.includes(at) && other.held.includes(at + 1))
-      )
-        held.add(at);
+    const held = [...passage.held];
+    for (const at of heldByAntecedent(passage, scope, needs)) if (!held.includes(at)) held.push(at);
+    let rivals = 0;
+    for (let at = 0; at < needs.length; at++) {
+      if (held.includes(at)) continue;
+      const { quantity } = needs[at]!;
+      if (isFirstName(at, needs, scope) && held.includes(at + 1)) held.push(at);
+      // A missing quantity most likely belongs where another of its kind stands.
+      else if (quantity && passage.reading.quantities.some(({ kind }) => kind === quantity.kind)) rivals++;
     }
-    // A missing quantity most likely belongs where another of its kind stands.
-    const rivals = needs.filter(
-      ({ quantity }, at) =>
-        quantity && !held.has(at) && passage.reading.quantities.some(({ kind }) => kind === quantity.kind),
-    );
-    const weight = [...held].reduce((sum, at) => sum + needs[at]!.weight, 0) + rivals.length / 2;
-    if (weight > most) [closest, most] = [{ ...passage, held: [...held] }, weight];
+    const weight = held.reduce((sum, at) => sum + needs[at]!.weight, 0) + rivals / 2;
+    if (weight > most) [closest, most] = [{ ...passage, held }, weight];
   }
   return closest;
+}
+
+/** Whether a name and the next are one person's, as some passage has them. */
+function isFirstName(at: number, needs: readonly Need[], scope: readonly Candidate[]): boolean {
+  const need = needs[at]!;
+  const next = needs[at + 1];
+  return (
+    need.kind === "name" &&
+    next?.kind === "name" &&
+    next.position === need.position + 1 &&
+    scope.some(({ held }) => held.includes(at) && held.includes(at + 1))
+  );
 }
 
 function heldByAntecedent(passage: Candidate, scope: readonly Candidate[], needs: readonly Need[]): number[] {

@@ -10,6 +10,7 @@ const MOST_CANDIDATES = 48;
 const NEIGHBOURS = 2;
 /** The characters on each side of the best passage that are always in scope. */
 const REACH = 2400;
+const PASSAGE_GAP = 8;
 const MOST_FAR_PLACES = 10;
 /** A far place is in scope when it holds two of the claim's terms and this share of their weight. */
 const FAR_SHARE = 0.25;
@@ -18,6 +19,7 @@ const FAR_SHARE = 0.25;
 export function findScope(index: SourceIndex, needs: readonly Need[]): number[] {
   const count = index.passages.length;
   if (count === 0) return [];
+  if (isAllInReach(index)) return index.passages.map((_, id) => id);
   const terms = needs
     .map((need) => ({ weight: need.weight, ids: index.holding(need.word.term) }))
     .filter(({ ids }) => ids.length > 0)
@@ -47,7 +49,7 @@ export function findScope(index: SourceIndex, needs: readonly Need[]): number[] 
   for (const step of [-1, 1]) {
     for (let id = best + step, reach = REACH; id >= 0 && id < count && reach > 0; id += step) {
       scope.add(id);
-      reach -= index.passages[id]!.text.length + 8;
+      reach -= index.passages[id]!.text.length + PASSAGE_GAP;
     }
   }
   const enough = FAR_SHARE * needs.reduce((sum, need) => sum + need.weight, 0);
@@ -59,6 +61,15 @@ export function findScope(index: SourceIndex, needs: readonly Need[]): number[] 
       scope.add(near);
   }
   return [...scope].sort((a, b) => a - b);
+}
+
+/** Whether the scope would be the same, wherever the best passage lay. */
+function isAllInReach({ passages }: SourceIndex): boolean {
+  let reach = REACH;
+  return passages.every(({ text }) => {
+    reach -= text.length + PASSAGE_GAP;
+    return reach > 0;
+  });
 }
 
 function sumOf(values: readonly number[], mask: number): number {

@@ -51,7 +51,7 @@ function chooseWindow(
   for (const { held } of scope) for (const need of held) mentions[need]!++;
   const worth = needs.map(({ weight }, need) => weight / Math.sqrt(mentions[need] || 1));
   const total = worth.reduce((sum, value) => sum + value, 0) || 1;
-  const covered = new Set<number>();
+  const covered = needs.map(() => false);
   const chosen = new Set<number>();
   const cover: Candidate[] = [];
   const window: Candidate[] = [];
@@ -60,7 +60,7 @@ function chooseWindow(
     let gain = 0;
     for (const need of held) {
       if (window.length === 0) gain += worth[need]! + needs[need]!.weight;
-      else gain += worth[need]! * (covered.has(need) ? REPEAT_WORTH : 1);
+      else gain += worth[need]! * (covered[need] ? REPEAT_WORTH : 1);
     }
     // What comes just before the first passage says who "he" is.
     if (id + 1 === window[0]?.id) gain += total * 0.06;
@@ -71,7 +71,7 @@ function chooseWindow(
   let [length, coverLength] = [0, 0];
   for (;;) {
     // A claim whose words are all found needs little context; a paraphrase may need a lot.
-    const isCovered = needs.every(({ kind }, need) => covered.has(need) || kind === "paraphrase");
+    const isCovered = needs.every(({ kind }, need) => covered[need] || kind === "paraphrase");
     const room = (isCovered ? COVERED_WINDOW_LENGTH : WINDOW_LENGTH) - length;
     let best = window.length === 0 ? scope[0] : undefined;
     let bestGain = 0;
@@ -83,14 +83,14 @@ function chooseWindow(
       if (gain > bestGain) [best, bestGain] = [candidate, gain];
     }
     if (!best) return { cover, window };
-    const added = best.held.reduce((sum, need) => sum + (covered.has(need) ? 0 : worth[need]!), 0);
+    const added = best.held.reduce((sum, need) => sum + (covered[need] ? 0 : worth[need]!), 0);
     if (cover.length === 0 || (added >= COVER_SHARE * total && coverLength < COVER_LENGTH)) {
       cover.push(best);
       coverLength += best.reading.text.length;
     }
     window.push(best);
     chosen.add(best.id);
-    for (const need of best.held) covered.add(need);
+    for (const need of best.held) covered[need] = true;
     length += best.reading.text.length;
   }
 }

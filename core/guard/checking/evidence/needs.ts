@@ -20,15 +20,17 @@ const LABEL = /^\p{L}+(?: \p{L}+){0,3}(?=: )/u;
 export function needsOf({ text, words, quantities }: Reading): Need[] {
   const needs: Need[] = [];
   const seen = new Set<string>();
-  const content = words.filter((word) => word.isContent);
-  const isTitleCase = content.length > 5 && !content.some((word) => /^\p{Ll}/u.test(word.text));
+  const isTitleCase =
+    !words.some((word) => word.isContent && /^\p{Ll}/u.test(word.text)) &&
+    words.filter((word) => word.isContent).length > 5;
   // In "Location: Paris" the label is the answer's own wording, whatever its capitals.
   const labelLength = LABEL.exec(text)?.[0].length ?? 0;
-  for (const [position, word] of words.entries()) {
-    const within = quantities.filter(
-      ({ start, end }) => word.start + word.text.length > start && word.start < end,
-    );
-    for (const quantity of within) {
+  for (let position = 0; position < words.length; position++) {
+    const word = words[position]!;
+    let isInQuantity = false;
+    for (const quantity of quantities) {
+      if (word.start + word.text.length <= quantity.start || word.start >= quantity.end) continue;
+      isInQuantity = true;
       if (needs.some((need) => need.quantity === quantity) || isReference(text, quantity)) continue;
       needs.push({
         kind: "quantity",
@@ -38,7 +40,7 @@ export function needsOf({ text, words, quantities }: Reading): Need[] {
         quantity,
       });
     }
-    if (within.length > 0 || !word.isContent || word.isNegation || seen.has(word.term)) continue;
+    if (isInQuantity || !word.isContent || word.isNegation || seen.has(word.term)) continue;
     seen.add(word.term);
     const isLabel = word.start < labelLength;
     const isFree = PARAPHRASE_TERMS.has(word.term) || (isLabel && word.text.length === labelLength);

@@ -66,7 +66,10 @@ export function traceFeatures(evidence: Evidence, promptTerms: ReadonlySet<strin
 function hasVariant({ kind, word }: Need, passages: readonly Candidate[]): boolean {
   if (kind === "quantity" || word.term.length < VARIANT_PREFIX) return false;
   const prefix = word.plain.slice(0, Math.max(VARIANT_PREFIX, Math.min(6, word.plain.length - 4)));
-  return passages.some(({ reading }) => reading.words.some((other) => other.plain.startsWith(prefix)));
+  const initial = prefix[0];
+  return passages.some(({ reading }) =>
+    reading.words.some(({ plain }) => plain[0] === initial && plain.startsWith(prefix)),
+  );
 }
 
 function longestRun(needs: readonly Need[], missing: readonly Need[]): number {
@@ -99,7 +102,8 @@ function reworded({ claim: { words }, window }: Evidence): number {
 }
 
 function hasPair(terms: readonly string[], first: string, second: string): boolean {
-  for (let at = 1; at < terms.length; at++) if (terms[at] === second && terms[at - 1] === first) return true;
+  for (let at = terms.indexOf(second, 1); at >= 0; at = terms.indexOf(second, at + 1))
+    if (terms[at - 1] === first) return true;
   return false;
 }
 
@@ -112,8 +116,11 @@ function splices({ claim, window }: Evidence): number {
     let best = { id: -1, start: 0, length: 0 };
     for (const { id, reading } of window) {
       const given = reading.termList;
-      for (let start = 0; start < given.length; start++) {
-        if (given[start] !== terms[from]) continue;
+      for (
+        let start = given.indexOf(terms[from]!);
+        start >= 0;
+        start = given.indexOf(terms[from]!, start + 1)
+      ) {
         const most = Math.min(terms.length - from, given.length - start);
         let length = 0;
         while (length < most && given[start + length] === terms[from + length]) length++;
@@ -134,10 +141,11 @@ function hasSwappedWord({ claim, needs, closest }: Evidence): boolean {
   return needs.some(({ kind, position }, need) => {
     if (kind === "paraphrase" || closest.held.includes(need)) return false;
     return given.some((word, at) => {
+      if (given[at - 1]?.term !== claim.words[position - 1]?.term) return false;
       if (!word.isContent || claim.terms.has(word.term)) return false;
       const agrees = (offset: number): boolean =>
         given[at + offset]?.term === claim.words[position + offset]?.term;
-      return (agrees(-1) && agrees(1)) || (position >= 3 && [-1, -2, -3].every(agrees));
+      return agrees(1) || (position >= 3 && agrees(-2) && agrees(-3));
     });
   });
 }
