@@ -10,9 +10,9 @@ import { cpuMs } from "../guard/data.ts";
 import { pythonWith } from "../peers.ts";
 import { cranfield } from "./collections.ts";
 
-const documents = cranfield().documents.slice(0, 200);
+const documents = cranfield().documents.slice(0, 120);
 const queries = cranfield()
-  .queries.slice(0, 15)
+  .queries.slice(0, 10)
   .map(({ query }) => query);
 const chunks = documents.flatMap(({ text }) => chunkText(text));
 const models = localSearchModels(resolveConfig({ threads: 1 }));
