@@ -20,6 +20,8 @@ const SMALL_BYTES = 2 ** 15;
 const MEDIUM_BYTES = 2 ** 20;
 /** A small review may wait on a search or a judge, and must not hold its lane meanwhile. */
 const SMALL_BATCHES_AT_ONCE = 32;
+/** A GPU fills its batches in this time, and a CPU gains little from larger ones. */
+const MODEL_BATCH_MS = 500;
 
 type Size = "small" | "medium" | "large";
 type LiteThread = TaskThread<LiteTasks>;
@@ -40,7 +42,13 @@ export class ServerScorers {
     const options = laneOptionsOf(config);
     const pause = (): Promise<void> => new Promise(setImmediate);
     const lite = { ...options, flushMs: 0, maxBatchBytes: SMALL_BYTES, pause };
-    const withModel = { ...options, maxBatchBytes: MEDIUM_BYTES, pause, concurrency: parts.infer.width };
+    const withModel = {
+      ...options,
+      maxBatchBytes: MEDIUM_BYTES,
+      maxBatchMs: MODEL_BATCH_MS,
+      pause,
+      concurrency: parts.infer.width,
+    };
     this.#parts = parts;
     this.#lanes = {
       small: new ReviewLane({ ...lite, concurrency: SMALL_BATCHES_AT_ONCE }),

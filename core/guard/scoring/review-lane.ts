@@ -20,6 +20,8 @@ export interface LaneOptions {
   readonly maxWaitMs: number;
   /** A batch takes no further review past this size. */
   readonly maxBatchBytes?: number;
+  /** Nor one that would take it past this time, at the recent pace: whoever comes next waits for all of it. */
+  readonly maxBatchMs?: number;
   /** How many batches may be under way. Defaults to 1. A function is asked before each. */
   readonly concurrency?: number | (() => number) | undefined;
   /** Awaited before each batch, so that scoring on this thread can let its event loop turn. */
@@ -149,7 +151,9 @@ export class ReviewLane {
   }
 
   #nextBatch(): Waiting[] {
-    const { maxBatch, maxBatchBytes = Number.POSITIVE_INFINITY } = this.#options;
+    const { maxBatchBytes = Number.POSITIVE_INFINITY, maxBatchMs = Number.POSITIVE_INFINITY } = this.#options;
+    const inTime = Math.floor(maxBatchMs / (this.#msPerReview * (this.#running + 1)));
+    const maxBatch = Math.max(1, Math.min(this.#options.maxBatch, inTime));
     const batch: Waiting[] = [];
     let bytes = 0;
     // A line that is set again goes to the back, and this same loop comes to it again.
@@ -177,7 +181,9 @@ export class ReviewLane {
     });
     await Promise.allSettled(findings);
     const pace = (Date.now() - startedAt) / batch.length / this.#running--;
-    if (isTimed) this.#msPerReview += PACE_WEIGHT * (pace - this.#msPerReview);
+    // The first batch is all that is known, and a clock that was set back says nothing.
+    if (isTimed && pace >= 0)
+      this.#msPerReview += (this.#msPerReview === 0 ? 1 : PACE_WEIGHT) * (pace - this.#msPerReview);
     void this.#drain();
   }
 }
