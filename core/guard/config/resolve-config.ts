@@ -65,6 +65,9 @@ function faultIn(config: GuardConfig): string | undefined {
   if (config.hybrid_retrieval && config.embedding_model.trim() === "") {
     return `"embedding_model" is empty. Name a model, or turn "hybrid_retrieval" off.`;
   }
+  if (config.late_interaction && (config.late_interaction_model ?? config.embedding_model).trim() === "") {
+    return `"late_interaction_model" is empty. Name a model, or turn "late_interaction" off.`;
+  }
   if (config.llm_judge_url !== undefined && config.llm_judge_model === undefined) {
     return `"llm_judge_url" is set without "llm_judge_model". Name the model that should judge.`;
   }

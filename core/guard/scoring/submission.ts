@@ -1,4 +1,4 @@
-import { ReviewRequestSchema } from "../../../schemas/guard/review.ts";
+import { type ReviewRequest, ReviewRequestSchema } from "../../../schemas/guard/review.ts";
 import { TercetError } from "../../common/errors.ts";
 import { countOf } from "../../common/format.ts";
 import { parseAs } from "../../common/parse.ts";
