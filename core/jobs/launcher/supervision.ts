@@ -10,6 +10,9 @@ import type { Halt, JobWorker, Output, StartWorker, WorkerSink } from "./worker-
 
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 1000;
+/** A cluster's job pauses its reports for this many times as long as the last one took. */
+const REPORT_PAUSE_FACTOR = 50;
+const LONGEST_REPORT_PAUSE_MS = 30_000;
 const TOO_LONG_TO_TELL: Halt = {
   status: "failed",
   error: {
@@ -105,16 +108,20 @@ export class Supervision {
   }
 
   #sink(): WorkerSink {
-    const { authority } = this.#parts;
+    const { authority, environment, lease } = this.#parts;
     let seals = 0;
-    let isReporting = false;
+    let quietUntil = Number.NEGATIVE_INFINITY;
     return {
       report: async (progress) => {
-        if (isReporting) return;
-        isReporting = true;
+        const sentAt = environment.elapsed();
+        if (sentAt < quietUntil) return;
+        quietUntil = Number.POSITIVE_INFINITY;
         // Progress is only a hint, and the next report replaces it.
         await authority.ask("report", { ...this.#attempt, progress }).catch(() => {});
-        isReporting = false;
+        // Hundreds of jobs' hints would otherwise crowd out the renewals that keep them alive.
+        const now = environment.elapsed();
+        quietUntil =
+          now + (lease ? Math.min(REPORT_PAUSE_FACTOR * (now - sentAt), LONGEST_REPORT_PAUSE_MS) : 0);
       },
       seal: async ({ result, contents }, events) => {
         const body = { ...this.#attempt, sequence: ++seals, result, events };

@@ -1,34 +1,22 @@
 // The capacity of a cluster's parts, on loopback with a durable PostgreSQL.
 //   bun test/bench/jobs/cluster.ts [dispatch] [authority] [replica] [inference]
 // Beside each rate is the processor time that one unit costs each process, which a busy machine changes less.
-import { readFileSync } from "node:fs";
 import { contentOf } from "../../../core/jobs/content.ts";
 import { JobsClient } from "../../../core/jobs/jobs-client.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
 import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
-import { apiAt, childrenOf, QUICK } from "../../jobs/deployment.ts";
+import { apiAt, QUICK } from "../../jobs/deployment.ts";
 import { admission, PRINCIPAL, SELF } from "../../jobs/frames.ts";
 import { removeScratchFolders, tercet } from "../../support/cli.ts";
 import { startPostgres } from "../../support/postgres.ts";
 import { startValkey } from "../../support/valkey.ts";
+import { processorMs } from "./processor.ts";
 
 const DISPATCHES = 30;
 const SECONDS = 5;
 const MIB = 2 ** 20;
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
-
-/** Of a process, its live children and those that it has waited for. */
-function processorMs({ pid }, withChildren) {
-  const times = readFileSync(`/proc/${pid}/stat`, "utf8")
-    .split(") ")[1]
-    .split(" ")
-    .slice(11, withChildren ? 15 : 13);
-  const children = withChildren
-    ? childrenOf({ pid }, "").map((child) => processorMs({ pid: child }, true))
-    : [];
-  return [...times.map((ticks) => 10 * Number(ticks)), ...children].reduce((sum, ms) => sum + ms);
-}
 
 /** Repeats `work` from several callers at once, and prints its rate and cost. */
 async function measure(label, processes, callers, work, seconds = SECONDS) {
