@@ -139,6 +139,9 @@ describe(`fuzzing from seed ${SEED}`, () => {
       return holds(
         fc.record({ schema, body: fc.jsonValue(), contents: fc.oneof(fc.constant([]), fc.jsonValue()) }),
         async (header) => {
+          // Two messages have no fields, so that chance can write them correctly.
+          const takesNothing = [OPERATIONS.terms.schema, OPERATIONS.launchers.schema].includes(header.schema);
+          fc.pre(!takesNothing || !["{}", "[]"].includes(JSON.stringify(header.body)));
           expect((await serve(frameOf(header))).reply.refusal.code).toMatch(/^(invalid|broken)_message$/);
         },
       );
