@@ -35,7 +35,7 @@ export interface Settings extends Readonly<Record<TypedField, string>> {
   readonly recipe: RecipeChanges;
 }
 
-export const NO_HIDDEN_LAYERS = "none";
+const NO_HIDDEN_LAYERS = "none";
 
 export function settingsOf(snapshot: Snapshot): Settings {
   const { model = "", optimiser: { learning_rate, ...optimiser } = {}, ...recipe } = snapshot.recipe ?? {};
