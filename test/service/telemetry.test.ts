@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { eventually } from "../jobs/deployment.ts";
 import { connect } from "../streams/socket.ts";
 import { startProvider } from "../streams/stand-in-provider.ts";
-import { run } from "../support/cli.ts";
+import { ROOT, run } from "../support/cli.ts";
 import { needsProgram } from "../support/needs.ts";
 import { FALSE_ANSWER, startService, TRUE_ANSWER } from "./service.ts";
 
@@ -144,4 +144,20 @@ test.skipIf(!PROMTOOL)("promtool accepts the metrics, of which a tenant sees its
     const stdin = (await get("/metrics/prometheus")).body;
     expect(await run([PROMTOOL, "check", "metrics"], { stdin })).toEqual({ code: 0, stdout: "", stderr: "" });
   }
+});
+
+test("a bug's message is logged redacted, and withheld once anyone has asked for privacy", async () => {
+  const script = `
+    const { ServerLog } = await import(${JSON.stringify(join(ROOT, "worker/telemetry/log.ts"))});
+    const log = new ServerLog({ log_json: true, log_requests: false });
+    const bug = new TypeError(["Marchbanks", "m@example.com\\n    at home"].join(" is "));
+    log.captureConsole();
+    console.error(bug);
+    log.keepPrivate();
+    console.error(bug);`;
+  const { stderr } = await run([process.execPath, "-e", script]);
+  const [open, closed] = stderr.split("\n", 2).map((line) => JSON.parse(line).msg);
+  expect(open).toStartWith("TypeError: Marchbanks is [EMAIL");
+  expect(closed).toMatch(/^TypeError: \(withheld for privacy\)\n +at /);
+  expect(closed).not.toMatch(/Marchbanks|home/);
 });
