@@ -100,7 +100,7 @@ export const GUARD: Subject = {
       replies: {
         200: { description: "As much of the answer as the policy released.", schema: ProcessResultSchema },
       },
-      problems: { 503: "No provider is set up, or it or the model cannot be reached." },
+      problems: { 409: "No provider is set up.", 503: "The provider or the model cannot be reached." },
     },
     "POST /v1/claims": {
       id: "judgeClaims",

@@ -61,7 +61,7 @@ describe("CoherenceAgent", () => {
 
     await using bare = serve(createEdgeApp());
     const refusal = await postJson(`${bare.url}/process`, ASK);
-    expect([refusal.status, (await refusal.json()).code]).toEqual([503, "no_provider"]);
+    expect([refusal.status, (await refusal.json()).code]).toEqual([409, "no_provider"]);
   });
 });
 

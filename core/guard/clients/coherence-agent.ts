@@ -73,9 +73,7 @@ export class CoherenceAgent {
       throw new TercetError(
         "no_provider",
         `No model is set up to answer. Set "llm_url" and "llm_model" (SVC_GUARD_LLM_URL, SVC_GUARD_LLM_MODEL).`,
-        {
-          kind: "unavailable",
-        },
+        { kind: "conflict" },
       );
     }
     const sources = source ? [source].flat() : await this.#retrieve(prompt, context);
