@@ -17,10 +17,10 @@ export type ConfidenceFit = { readonly bias: number } & Signs;
 
 /** The first whose signs are all at hand is used. */
 const FITS: readonly ConfidenceFit[] = [
-  { bias: -3, overlap: 3, size: -0.3, cosine: 12, logit: 0.2 },
-  { bias: -4, overlap: 3, size: -0.3, cosine: 14 },
-  { bias: 0, overlap: 1, size: 0, logit: 1 },
-  { bias: -2, overlap: 8, size: -0.3 },
+  { bias: -1.05, overlap: 0.64, size: -0.41, cosine: 13.02, logit: 0.24 },
+  { bias: -4.06, overlap: 2.98, size: -0.54, cosine: 17.15 },
+  { bias: 3.15, overlap: 2.76, size: -0.2, logit: 0.54 },
+  { bias: -2.63, overlap: 12.45, size: -0.45 },
 ];
 
 export function confidenceOf(signs: Signs, fits = FITS): number {
