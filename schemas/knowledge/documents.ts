@@ -5,7 +5,7 @@ import { Count, PassageSchema, Probability } from "../guard/review.ts";
 import { whole } from "../jobs/fields.ts";
 import { wholeInQuery } from "../jobs/queries.ts";
 
-export const MOST_LISTED_DOCUMENTS = 1000;
+const MOST_LISTED_DOCUMENTS = 1000;
 export const MOST_SEARCH_RESULTS = 100;
 const USUAL_SEARCH_RESULTS = 5;
 const LONGEST_QUERY = 10_000;

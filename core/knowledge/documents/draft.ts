@@ -4,7 +4,7 @@ import { countOf } from "../../common/format.ts";
 import { chunkText } from "./chunk-text.ts";
 import { tooLarge } from "./refusals.ts";
 
-export const LONGEST_DOCUMENT = 16_000_000;
+const LONGEST_DOCUMENT = 16_000_000;
 export const LARGEST_FILE_BYTES = 64 * 2 ** 20;
 
 /** A file, or a text that is to be taken as it is. */
