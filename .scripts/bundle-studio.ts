@@ -1,7 +1,7 @@
 // Studio's page, with its scripts, styles and fonts. Every name but the page's holds a digest of the content.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, parse } from "node:path";
-import { SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "../edge/studio/studio-files.ts";
+import { BUILT_NAME, SECURITY_HEADERS, STUDIO_FOLDER, STUDIO_PAGE } from "../edge/studio/studio-files.ts";
 
 const WEB = join(import.meta.dir, "../apps/web");
 
@@ -16,6 +16,18 @@ const TAKEN_IN = {
   "@fontsource/source-serif-4": "LICENSE",
   "@fontsource/ibm-plex-mono": "LICENSE",
 };
+
+/** Only a scorer that has a model reads these, and that one runs in scorer-worker.js, which is bundled apart. */
+const WITHOUT_MODEL_CALIBRATIONS: Bun.BunPlugin = {
+  name: "without-model-calibrations",
+  setup: (build) =>
+    void build.onLoad({ filter: /calibration[/\\]shipped[/\\](any-model|edge|full)\.json$/ }, () => ({
+      contents: "null",
+      loader: "json",
+    })),
+};
+
+const LICENCES = "studio-licences.txt";
 
 export async function bundleStudio(outdir: string): Promise<void> {
   const copies = new Map<string, Uint8Array>();
@@ -45,6 +57,7 @@ export async function bundleStudio(outdir: string): Promise<void> {
               external: true,
             })),
         },
+        WITHOUT_MODEL_CALIBRATIONS,
       ],
     });
     // The entry's style sheet holds those of its chunks too.
@@ -64,7 +77,9 @@ export async function bundleStudio(outdir: string): Promise<void> {
     built.find((name) => name.startsWith("studio-main-") && name.endsWith(extension))!;
   const files = { script: main(".js"), styles: main(".css"), icon: copy(join(WEB, "icon.svg")) };
   mkdirSync(outdir, { recursive: true });
-  for (const [name, content] of copies) writeFileSync(join(outdir, name), content);
+  // A server may be reading a file that is there already.
+  for (const [name, content] of copies)
+    if (!existsSync(join(outdir, name))) writeFileSync(join(outdir, name), content);
 
   // A static host may send no header, so the page repeats the policy, less what only a header can say.
   const policy = SECURITY_HEADERS["content-security-policy"].replace(/; frame-ancestors[^;]*/, "");
@@ -75,7 +90,10 @@ export async function bundleStudio(outdir: string): Promise<void> {
   const licences = Object.entries(TAKEN_IN).map(
     ([name, file]) => `${name}\n\n${readFileSync(join(WEB, "../../node_modules", name, file), "utf8")}`,
   );
-  writeFileSync(join(outdir, "studio-licences.txt"), licences.join("\n\n"));
+  writeFileSync(join(outdir, LICENCES), licences.join("\n\n"));
+  for (const name of readdirSync(outdir))
+    if (BUILT_NAME.test(name) && !copies.has(name) && name !== LICENCES)
+      rmSync(join(outdir, name), { force: true });
 }
 
 if (import.meta.main) await bundleStudio("dist/studio");

@@ -35,7 +35,7 @@ describe.skipIf(!CHROMIUM)("the Score page", () => {
     await resultOf(tab.page, "lite");
     await tab.page.evaluate(() => document.fonts.ready);
     const urls = [...new Set(tab.requests.map((request) => request.url()))];
-    expect(urls.join()).toMatch(/scorer-worker\.js/);
+    expect(urls.join()).toMatch(/lite-thread/);
     expect(urls.join()).toMatch(/\.woff2/);
     expect(tab.requests.filter(isModelPart)).toEqual([]);
     let bytes = 0;

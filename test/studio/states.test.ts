@@ -58,7 +58,7 @@ describe.skipIf(!CHROMIUM)("Studio's loading and error states", () => {
   });
 
   test("Score", async () => {
-    await using tab = await openStalled("score", /scorer-worker\.js/);
+    await using tab = await openStalled("score", /lite-thread/);
     await tab.page.getByRole("radio", { name: "Lite" }).check();
     await tab.press("Try an example");
     await tab.waitsFor("Checking");

@@ -38,8 +38,12 @@ export class BrowserScorer implements Reviewer {
   #lastId = 0;
   #ended: TercetError | undefined;
 
-  constructor({ assets = "/tercet-assets/", onProgress, ...settings }: BrowserScorerOptions = {}) {
-    const script = `${String(assets).replace(/\/?$/, "/")}scorer-worker.js`;
+  constructor(
+    { assets = "/tercet-assets/", onProgress, ...settings }: BrowserScorerOptions = {},
+    /** @internal Another worker in that folder. */
+    worker = "scorer-worker.js",
+  ) {
+    const script = `${String(assets).replace(/\/?$/, "/")}${worker}`;
     this.#worker = new Worker(script, { type: "module" });
     this.#worker.onmessage = ({ data }: MessageEvent<Reply>) =>
       "progress" in data ? onProgress?.(data.progress) : this.#settle(data);

@@ -1,43 +1,10 @@
 // The web worker behind `BrowserScorer`. It is bundled with the core, and served beside the model.
-import { messageOf, TercetError } from "../../../core/common/errors.ts";
-import { type ConfigOptions, resolveConfig } from "../../../core/guard/config/resolve-config.ts";
+import { TercetError } from "../../../core/common/errors.ts";
 import { CoherenceScorer } from "../../../core/guard/scoring/coherence-scorer.ts";
-import type { ReviewRequest } from "../../../schemas/guard/review.ts";
+import { answerCalls, reply } from "./answer-calls.ts";
 import { loadBrowserModel } from "./browser-model.ts";
-import type { Call, Method, Reply } from "./messages.ts";
 
-const running = new Map<number, AbortController>();
-let settings: ConfigOptions = {};
-let scorer: CoherenceScorer | undefined;
-
-const reply = (message: Reply): void => postMessage(message);
-
-addEventListener("message", ({ data: call }: MessageEvent<Call>) => {
-  if ("settings" in call) settings = call.settings;
-  else if ("abort" in call) running.get(call.abort)?.abort();
-  else void answer(call.id, call.method, call.input);
-});
-
-async function answer(id: number, method: Method, input: unknown): Promise<void> {
-  const controller = new AbortController();
-  running.set(id, controller);
-  try {
-    scorer ??= createScorer();
-    const result =
-      method === "load"
-        ? await scorer.load().then(() => scorer?.status)
-        : await scorer[method](input as ReviewRequest & ReviewRequest[], { signal: controller.signal });
-    reply({ id, result });
-  } catch (error) {
-    const known = error instanceof TercetError && { code: error.code, kind: error.kind };
-    reply({ id, error: { message: messageOf(error), ...known } });
-  } finally {
-    running.delete(id);
-  }
-}
-
-function createScorer(): CoherenceScorer {
-  const config = resolveConfig(settings);
+answerCalls((config) => {
   if (config.tier === "lite") return new CoherenceScorer(config);
   if (config.tier === "full" || config.model !== undefined) {
     throw new TercetError(
@@ -50,4 +17,4 @@ function createScorer(): CoherenceScorer {
     ...config,
     nli: () => loadBrowserModel(folder, config.runtime ?? "auto", (progress) => reply({ progress })),
   });
-}
+});

@@ -3,11 +3,11 @@ import { TercetError } from "../../../../core/common/errors.ts";
 import type { Reviewer } from "../../../../core/guard/reviewer.ts";
 import { STUDIO_FILES } from "../../api/host.ts";
 import { BrowserScorer } from "../../scorer/browser-scorer.ts";
-import { partMissing } from "../../shell/threads.ts";
+import { builtName, partMissing } from "../../shell/threads.ts";
 
 export type Scorer = Pick<Reviewer, "review" | "verify">;
 
-const start = (): Scorer => new BrowserScorer({ assets: STUDIO_FILES, tier: "lite", cache_size: 0 });
+const start = (): Scorer => new BrowserScorer({ assets: STUDIO_FILES }, builtName("lite-thread"));
 
 let running: Scorer | undefined = start();
 
