@@ -35,7 +35,14 @@ export function reportProblem(error: unknown): Problem {
   return problem;
 }
 
-export function problemResponse(error: unknown, problem: Problem = reportProblem(error)): Response {
+/** Fits Hono's `onError`. */
+export function problemResponse(error: unknown): Response {
+  reportProblem(error);
+  return unloggedProblemResponse(error);
+}
+
+export function unloggedProblemResponse(error: unknown): Response {
+  const problem = toProblem(error);
   const retryAfter = error instanceof TercetError ? error.retryAfterSeconds : undefined;
   return new Response(JSON.stringify(problem), {
     status: problem.status,

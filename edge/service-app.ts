@@ -10,7 +10,7 @@ import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/o
 import { noRoute } from "./no-route.ts";
 import { type LoadApi, openApiRoutes } from "./openapi-routes.ts";
 import { probeRoutes } from "./probe-routes.ts";
-import { problemResponse, toProblem } from "./problem.ts";
+import { unloggedProblemResponse } from "./problem.ts";
 import { registerRoutes } from "./register-routes.ts";
 import { safetyRoutes } from "./safety-routes.ts";
 import type { GuardService } from "./service/service.ts";
@@ -39,9 +39,7 @@ export function createServiceApp(service: GuardService, options: ServiceAppOptio
   const app = new Hono<AppEnv>();
   // The call's end reports the error.
   app.onError((error, c) =>
-    c.req.raw.signal.aborted
-      ? new Response(null, { status: CALLER_GONE })
-      : problemResponse(error, toProblem(error)),
+    c.req.raw.signal.aborted ? new Response(null, { status: CALLER_GONE }) : unloggedProblemResponse(error),
   );
   app.notFound(noRoute(app));
   app.use(beginCall(service));
