@@ -7,7 +7,7 @@ import type { Call, Method, Reply } from "./messages.ts";
 
 export const reply = (message: Reply): void => postMessage(message);
 
-/** Makes this web worker answer a `BrowserScorer`, with a scorer that is made at the first call. */
+/** Makes this web worker answer a `WorkerLink`, with a scorer that is made at the first call. */
 export function answerCalls(createScorer: (config: GuardConfig) => CoherenceScorer): void {
   const running = new Map<number, AbortController>();
   let settings: ConfigOptions = {};

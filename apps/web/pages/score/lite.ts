@@ -2,25 +2,25 @@
 import { TercetError } from "../../../../core/common/errors.ts";
 import type { Reviewer } from "../../../../core/guard/reviewer.ts";
 import { STUDIO_FILES } from "../../api/host.ts";
-import { BrowserScorer } from "../../scorer/browser-scorer.ts";
+import { WorkerLink } from "../../scorer/worker-link.ts";
 import { builtName, partMissing } from "../../shell/threads.ts";
 
 export type Scorer = Pick<Reviewer, "review" | "verify">;
 
-const start = (): Scorer => new BrowserScorer({ assets: STUDIO_FILES }, builtName("lite-thread"));
+const start = (): WorkerLink => new WorkerLink(new URL(builtName("lite-thread"), STUDIO_FILES).href);
 
-let running: Scorer | undefined = start();
+let running: WorkerLink | undefined = start();
 
 export const LITE: Scorer = {
-  review: (request, context) => ask((scorer) => scorer.review(request, context)),
-  verify: (request, context) => ask((scorer) => scorer.verify(request, context)),
+  review: (request, context) => ask("review", request, context?.signal),
+  verify: (request, context) => ask("verify", request, context?.signal),
 };
 
 /** A worker that did not load is started again by the next call. */
-async function ask<Result>(call: (scorer: Scorer) => Promise<Result>): Promise<Result> {
+async function ask<Result>(method: keyof Scorer, request: unknown, signal?: AbortSignal): Promise<Result> {
   running ??= start();
   try {
-    return await call(running);
+    return await running.call<Result>(method, request, signal);
   } catch (error) {
     if (!(error instanceof TercetError && error.code === "worker_failed")) throw error;
     running = undefined;
