@@ -102,6 +102,35 @@ describe.skipIf(!CHROMIUM)("the Knowledge page", () => {
     await tab.press(`Delete ${MARKUP}`);
     await tab.press("Delete");
     await tab.see("Nothing was found");
+    await page.getByRole("link", { name: "Knowledge" }).click();
+    await tab.see("See what a check would find");
+    expect(await page.getByRole("searchbox").inputValue()).toBe("");
+  });
+
+  test("uploads go on through a visit to another page, and never under another key unasked", async () => {
+    await using tab = await open("first");
+    const { page } = tab;
+    const [reached, held] = [Promise.withResolvers(), Promise.withResolvers()];
+    const hold = (route) => {
+      reached.resolve();
+      return held.promise.then(() => route.continue());
+    };
+    await page.route("**/upload", hold);
+    const files = ["a", "b", "c"].map((name) => ({ name: `${name}.txt`, content: `Locker ${name} is red.` }));
+    await dropFiles(page.getByText("No documents yet"), files);
+    await reached.promise;
+    await page.getByRole("link", { name: "Register" }).click();
+    await tab.press("Change key");
+    const { key } = JSON.parse((await command("keys", "create", "--tenant", "second")).stdout);
+    await page.getByLabel("API key").fill(key);
+    await page.keyboard.press("Enter");
+    await page.goBack();
+    held.resolve();
+    await tab.see("1 of 3 files stored");
+    await tab.see("No documents yet");
+    await tab.press("Try all 2 again");
+    await tab.see("2 documents, 2 passages");
+    expect((await tab.api.send("GET", "/v1/knowledge/documents")).body.total).toBe(1);
   });
 
   test("a decision shows each claim beside its evidence, and the list is filtered", async () => {

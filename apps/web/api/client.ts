@@ -62,7 +62,7 @@ export async function request(path: string, options: ApiOptions = {}): Promise<R
 
 /** Whether the fault lies with the connection or the server, so that the same request may yet succeed. */
 export function isPassing(error: unknown): boolean {
-  return !(error instanceof TercetError) || error.kind === "unavailable" || error.kind === "rate_limited";
+  return !(error instanceof TercetError) || error.kind === "unavailable";
 }
 
 async function errorOf(response: Response): Promise<TercetError> {

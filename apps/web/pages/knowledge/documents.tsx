@@ -11,9 +11,10 @@ import { Panel } from "../../ui/panel.tsx";
 import { Empty, Failure, Loading } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import { DocumentLink } from "./document-link.tsx";
+import { noteChange, useRevision } from "./revision.ts";
 import { documentRoute, KNOWLEDGE } from "./routes.ts";
 import { UploadReport } from "./upload-report.tsx";
-import { useUploads } from "./use-uploads.ts";
+import { addUploads } from "./uploads.ts";
 
 const PAGE = { limit: 100 };
 const FORMATS: Record<DocumentSummary["format"], string> = {
@@ -25,27 +26,20 @@ const FORMATS: Record<DocumentSummary["format"], string> = {
   csv: "CSV",
 };
 
-interface DocumentsProps {
-  /** Rises at each change to the knowledge base. */
-  revision: number;
-  onChange(): void;
-}
-
-export function Documents({ revision, onChange }: DocumentsProps): VNode {
-  const listing = usePages<DocumentList>(`${KNOWLEDGE}/documents`, PAGE, [revision]);
-  const uploads = useUploads(onChange);
+export function Documents(): VNode {
+  const listing = usePages<DocumentList>(`${KNOWLEDGE}/documents`, PAGE, [useRevision()]);
   const [doomed, setDoomed] = useState<DocumentSummary>();
   const list = useRef<HTMLUListElement>(null);
   const [first] = listing.data ?? [];
 
   async function remove({ doc_id }: DocumentSummary): Promise<void> {
-    await api(documentRoute(doc_id), { method: "DELETE" }).finally(onChange);
+    await api(documentRoute(doc_id), { method: "DELETE" }).finally(noteChange);
     // The button that had the focus goes with its row.
     setTimeout(() => list.current?.focus());
   }
 
   return (
-    <DropTarget onFiles={uploads.add}>
+    <DropTarget onFiles={addUploads}>
       <Panel
         title="Documents"
         note={
@@ -54,13 +48,13 @@ export function Documents({ revision, onChange }: DocumentsProps): VNode {
             : undefined
         }
         actions={
-          <FileButton small multiple variant="primary" onFiles={uploads.add}>
+          <FileButton small multiple variant="primary" onFiles={addUploads}>
             Upload files
           </FileButton>
         }
         flush
       >
-        <UploadReport uploads={uploads} />
+        <UploadReport />
         {listing.error !== undefined && <Failure error={listing.error} onRetry={listing.reload} />}
         {!first && listing.isLoading && <Loading>Loading documents</Loading>}
         {first?.total === 0 && (

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { countOf } from "../../../../core/common/format.ts";
 import type { SearchResult } from "../../../../schemas/knowledge/documents.ts";
 import { api } from "../../api/client.ts";
@@ -10,12 +10,15 @@ import { Panel } from "../../ui/panel.tsx";
 import { Await, Empty } from "../../ui/states.tsx";
 import { DocumentLink } from "./document-link.tsx";
 import { markWords } from "./mark-words.ts";
+import { useRevision } from "./revision.ts";
 import { KNOWLEDGE } from "./routes.ts";
 
-/** The search is in the address, so that it survives a reload. It runs again when `revision` rises. */
-export function Search({ revision }: { revision: number }): VNode {
+/** The search is in the address, so that it survives a reload. It runs again when the documents change. */
+export function Search(): VNode {
+  const revision = useRevision();
   const query = useRoute().query.get("search") ?? "";
   const [typed, setTyped] = useState(query);
+  useLayoutEffect(() => setTyped(query), [query]);
   const found = useResource(
     async (signal) => (query ? api<SearchResult>(`${KNOWLEDGE}/search`, { query: { query }, signal }) : null),
     [query, revision],

@@ -5,7 +5,7 @@ import { Button } from "../../ui/button.tsx";
 import { Notice, WithCode } from "../../ui/notice.tsx";
 import { Scroller } from "../../ui/panel.tsx";
 import type { Tone } from "../../ui/tone.ts";
-import { isUnderWay, MOST_FILES, type Upload, type Uploads } from "./use-uploads.ts";
+import { isUnderWay, MOST_FILES, repeatUpload, type Upload, uploads } from "./uploads.ts";
 
 const STATES: Record<Upload["state"], { word: string; tone: Tone; remedy?: string }> = {
   waiting: { word: "Waiting", tone: "neutral" },
@@ -19,10 +19,11 @@ const STATES: Record<Upload["state"], { word: string; tone: Tone; remedy?: strin
 };
 
 /** What became of each file. Those that need a look come first. */
-export function UploadReport({ uploads }: { uploads: Uploads }): VNode {
-  const { all, surplus } = uploads;
+export function UploadReport(): VNode {
+  const { all, surplus } = uploads.use();
   const left = all.filter(isUnderWay).length;
   const stored = all.filter(({ state }) => STATES[state].tone === "good").length;
+  const unsent = all.filter(({ state }) => state === "failed");
   return (
     <>
       {surplus && (
@@ -41,16 +42,23 @@ export function UploadReport({ uploads }: { uploads: Uploads }): VNode {
                   : `${stored} of ${countOf(all.length, "file")} stored`}
               </strong>
             </p>
-            <Button small variant="quiet" disabled={left > 0} onClick={uploads.dismiss}>
-              Dismiss
-            </Button>
+            <div class="row">
+              {unsent.length > 1 && (
+                <Button small onClick={() => unsent.forEach(repeatUpload)}>
+                  Try all {unsent.length} again
+                </Button>
+              )}
+              <Button small variant="quiet" disabled={left > 0} onClick={() => uploads.set({ all: [] })}>
+                Dismiss
+              </Button>
+            </div>
           </div>
           <Scroller label="Uploads">
             <ul class="plain-list">
               {all
                 .toSorted((a, b) => Math.sign(b.notes.length) - Math.sign(a.notes.length))
                 .map((upload) => (
-                  <UploadRow key={upload.id} upload={upload} onRepeat={() => uploads.repeat(upload)} />
+                  <UploadRow key={upload.id} upload={upload} />
                 ))}
             </ul>
           </Scroller>
@@ -60,13 +68,8 @@ export function UploadReport({ uploads }: { uploads: Uploads }): VNode {
   );
 }
 
-function UploadRow({
-  upload: { file, state, notes },
-  onRepeat,
-}: {
-  upload: Upload;
-  onRepeat(): void;
-}): VNode {
+function UploadRow({ upload }: { upload: Upload }): VNode {
+  const { file, state, notes } = upload;
   const { word, tone, remedy } = STATES[state];
   return (
     <li class="small">
@@ -79,7 +82,7 @@ function UploadRow({
           </p>
         ))}
         {remedy && (
-          <Button small onClick={onRepeat}>
+          <Button small onClick={() => repeatUpload(upload)}>
             {remedy}
           </Button>
         )}
