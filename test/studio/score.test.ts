@@ -139,6 +139,11 @@ describe.skipIf(!CHROMIUM)("the Score page", () => {
     await page.getByText("Every sentence passed.").waitFor();
     await page.getByRole("button", { name: "Your text" }).click();
     expect(await editor(page, "Answer").inputValue()).toBe(ANSWER);
+
+    await page.getByRole("link", { name: "Register" }).click();
+    await page.getByText("Drop a register here").waitFor();
+    await page.goBack();
+    expect(await page.getByRole("radio", { name: "Lite" }).isChecked()).toBe(true);
   });
 
   test("markup stays text, and what cannot be judged says so", async () => {

@@ -1,4 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { bundleStudio } from "../../.scripts/bundle-studio.ts";
 import { scratchFolder, tercet } from "../support/cli.ts";
 import { startStudio } from "./browser.ts";
 
@@ -53,6 +56,15 @@ describe("Studio's files on a server with keys", () => {
     for (const path of ["/studio/../v1/knowledge/documents", "/api/training/jobs"])
       expect((await get(path)).status).toBe(401);
     expect((await get("/studio/preparation.json", { method: "POST" })).status).toBe(401);
+  });
+
+  test("a build takes away the files of the one before", async () => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, "studio-main-earlier.js"), "");
+    await bundleStudio(folder);
+    expect(readdirSync(folder).filter((name) => /main.*js$/.test(name))).toEqual([
+      /studio-main-\w+\.js/.exec(readFileSync(join(folder, "studio.page"), "utf8"))[0],
+    ]);
   });
 
   test("--no-studio serves none of it", async () => {

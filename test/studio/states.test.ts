@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { apiAt, QUICK } from "../jobs/deployment.ts";
 import { BY_WORDS } from "../knowledge/files.ts";
 import { CHROMIUM, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+import { monitorOn } from "./monitor.ts";
 
 const NO_SERVER = "The server does not answer. Check that it runs";
 
@@ -89,6 +90,24 @@ describe.skipIf(!CHROMIUM)("Studio's loading and error states", () => {
     await tab.mend();
     await tab.page.getByRole("img", { name: /^Accuracy/ }).waitFor();
     await tab.page.getByRole("link", { name: job_id.slice(-6) }).waitFor();
+  });
+
+  test("the training form of two tabs is kept as one of them left it, never as a mixture", async () => {
+    await using tab = await openTab(browser, `${server.url}/#/training`, { allow: /status of 409/ });
+    const second = await tab.page.context().newPage();
+    await second.goto(tab.page.url());
+    const [one, other] = [monitorOn(tab.page), monitorOn(second)];
+    await other.field("Epochs").waitFor();
+    await one.fill({ Epochs: "3" });
+    await other.choose("SHD");
+    await other.choose("Import or paste");
+    await other.fill({ "Contract JSON": "{}" });
+    await one.fill({ Epochs: "4" });
+    await one.settles(async () => {
+      await second.reload();
+      return other.field("Epochs").inputValue();
+    }, "4");
+    expect(await other.button("Start training").isDisabled()).toBe(false);
   });
 
   test("Knowledge", async () => {

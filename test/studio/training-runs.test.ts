@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
 import { apiAt, ENDLESS, eventually, QUICK } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
-import { CHROMIUM, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
+import { CHROMIUM, expectAccessible, launchBrowser, openTab, savedForms, startStudio } from "./browser.ts";
 import { expectKeyboardReach } from "./keyboard.ts";
 import { monitorOn } from "./monitor.ts";
 
@@ -91,7 +91,12 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's runs", () => {
     await passes(atBreak + 1);
     expect(tab.requests.some((sent) => /stream.*after=\d+/.test(sent.url()))).toBe(true);
 
+    // As when a server shuts down: the stream tells of the end, and the record cannot be had at first.
+    await tab.page.route("**/status/*", (route) => route.abort());
     await tab.press("Stop");
+    await tab.page.locator(".run-list").getByText("Stopped").waitFor();
+    await tab.see("The server does not answer");
+    await tab.page.unroute("**/status/*");
     await tab.reaches("Stopped");
     const { epochs, confusion } = (await api.get(`history/${id}`)).body;
     await tab.settles(tab.drawnEpochs, epochs.length);
@@ -124,9 +129,11 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's runs", () => {
     await tab.page.goto(`${server.url}/#/training/${job_id}`);
     await tab.see("There is no such run");
 
+    await tab.upload("Import checkpoint", Buffer.from("%PDF-1.7"));
+    await tab.see("given.json is not a checkpoint");
     await tab.upload("Import checkpoint", { ...exported, config: { ...exported.config, seed: 5 } });
     await tab.see("The checkpoint was edited");
-    await tab.upload("Import checkpoint", exported);
+    await tab.upload("Import checkpoint", savedForms(JSON.stringify(exported))["utf-16be"]);
     await tab.see("Imported");
     await tab.settles(tab.drawnEpochs, 3);
     await tab.see(exported.summary.weights_sha256);
@@ -146,6 +153,9 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's runs", () => {
     await tab.settles(() => row("Hidden layers"), ["4", "9"]);
     expect(await row("Seed")).toEqual([]);
     await expectAccessible(tab.page, "training-comparison");
+    await tab.page.goto(`${tab.page.url()}+gone`);
+    await tab.see("Left out: 1 run");
+    expect(await row("Hidden layers")).toEqual(["4", "9"]);
 
     await using stranger = await open(`/${ids[0]}`, { as: await keyFor("other"), allow: /status of 40[49]/ });
     await stranger.see("There is no such run");

@@ -16,11 +16,14 @@ const TYPING_PAUSE_MS = 300;
 
 /** The user's own texts stay beneath an example, and through a visit to another page. Nothing stores them. */
 const desk = createStore<{ own: Texts; example?: Texts }>({ own: NO_TEXTS });
+/** The last choice of the tiers that run here. Coming back must neither fetch a declined model nor send a text. */
+let localTier: Tier = "edge";
 
 export function ScorePage(): VNode {
   const host = useHost();
   const { own, example } = desk.use();
-  const [tier, setTier] = useState<Tier>("edge");
+  const [tier, setTier] = useState(localTier);
+  if (tier !== "full") localTier = tier;
   const texts = example ?? own;
   const settled = useSettled(texts, example || own === NO_TEXTS ? 0 : TYPING_PAUSE_MS);
   const request = useMemo(() => requestOf(settled), [settled]);

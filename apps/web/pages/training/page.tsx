@@ -1,5 +1,6 @@
 import "./training.css";
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { useAction } from "../../api/resource.ts";
 import { navigate, useRoute } from "../../shell/router.ts";
 import { FileButton } from "../../ui/file-drop.tsx";
@@ -27,9 +28,11 @@ export function TrainingPage(): VNode {
 
   function show(jobId: string): void {
     runs.reload();
-    navigate(runHref(jobId));
+    // Admission can take a while, and whoever has left for another page stays there.
+    if (location.hash.startsWith(NEW_RUN)) navigate(runHref(jobId));
   }
   const importing = useAction(async (file: File) => show(await importCheckpoint(file)));
+  useEffect(importing.forget, [path]);
   const isNewRun = !selected && compared.length === 0;
 
   const actions = (

@@ -1,4 +1,6 @@
 import type { VNode } from "preact";
+import { TercetError } from "../../../../../core/common/errors.ts";
+import { countOf } from "../../../../../core/common/format.ts";
 import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
 import { bestOf } from "../../../../../core/spiking/training/best-epoch.ts";
 import type { RunHistory } from "../../../../../schemas/jobs/monitor.ts";
@@ -32,7 +34,7 @@ interface Row {
 
 export function Comparison({ jobIds }: { jobIds: readonly string[] }): VNode {
   const resource = useResource(
-    (signal) => Promise.all(jobIds.map((id) => load(id, signal))),
+    async (signal) => (await Promise.all(jobIds.map((id) => load(id, signal).catch(unlessGone)))).flat(),
     [jobIds.join()],
   );
   const runs = useLastKnown(resource.data);
@@ -41,7 +43,13 @@ export function Comparison({ jobIds }: { jobIds: readonly string[] }): VNode {
     <div class="stack">
       <PaneHead title="Comparison" />
       {resource.error !== undefined && <Failure error={resource.error} onRetry={resource.reload} />}
-      {runs ? <Compare runs={runs} /> : resource.isLoading && <Loading>Loading the runs</Loading>}
+      {!runs && resource.isLoading && <Loading>Loading the runs</Loading>}
+      {runs && runs.length < jobIds.length && (
+        <Notice tone="warn" title={`Left out: ${countOf(jobIds.length - runs.length, "run")}.`}>
+          What was purged, or belongs to another key, cannot be compared. Tick others in the list.
+        </Notice>
+      )}
+      {runs && runs.length > 0 && <Compare runs={runs} />}
     </div>
   );
 }
@@ -49,6 +57,11 @@ export function Comparison({ jobIds }: { jobIds: readonly string[] }): VNode {
 async function load(jobId: string, signal: AbortSignal): Promise<Compared> {
   const run = await loadRun(jobId, signal);
   return { run, history: run.artifacts.length > 0 ? await loadHistory(jobId, signal) : undefined };
+}
+
+function unlessGone(error: unknown): [] {
+  if (error instanceof TercetError && error.kind === "not_found") return [];
+  throw error;
 }
 
 function Compare({ runs }: { runs: readonly Compared[] }): VNode {

@@ -1,6 +1,6 @@
 import "./runs.css";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { navigate } from "../../../shell/router.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Panel } from "../../../ui/panel.tsx";
@@ -27,6 +27,9 @@ interface RunListProps {
 
 export function RunList({ runs, selected, compared }: RunListProps): VNode {
   const [marked, setMarked] = useState(compared);
+  useEffect(() => {
+    if (compared.length > 0) setMarked(compared);
+  }, [compared.join()]);
   const jobs = runs.data?.flatMap((page) => page.jobs) ?? [];
   const ticked = marked.filter((id) => jobs.some(({ job_id }) => job_id === id));
   const toggle = (id: string): void =>

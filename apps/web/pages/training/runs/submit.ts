@@ -1,11 +1,18 @@
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { TercetError } from "../../../../../core/common/errors.ts";
+import { formatBytes } from "../../../../../core/common/format.ts";
+import { EVENT_CUSTODY_BYTES } from "../../../../../schemas/jobs/authority-config.ts";
 import type { Accepted } from "../../../../../schemas/jobs/job.ts";
 import { api } from "../../../api/client.ts";
 import { type Declaration, withEventData } from "../input/declaration.ts";
 
-/** The codes of a reply that never came, or did not come from the server. */
-const LOST = ["unreachable", "bad_reply", "http_error"];
+/** Past this a server may refuse a file half sent, and its reason is then lost with the connection. */
+const SURELY_TAKEN_BYTES = 2 * EVENT_CUSTODY_BYTES;
+
+/** Whether the reply never came, or did not come from the server. */
+function isLost(error: unknown): boolean {
+  return error instanceof TercetError && ["unreachable", "bad_reply", "http_error"].includes(error.code);
+}
 
 let unanswered: { request: string; content: Blob | undefined; key: string } | undefined;
 
@@ -18,8 +25,23 @@ export function submitRun(
   return submit(action, withEventData(fields, declaration), JSON.stringify(fields), declaration?.json);
 }
 
-export function importCheckpoint(file: File): Promise<string> {
-  return submit("checkpoint/import", file, `${file.name} ${file.size} ${file.lastModified}`);
+export async function importCheckpoint(file: File): Promise<string> {
+  const start = await file
+    .slice(0, 64)
+    .text()
+    .catch(() => "");
+  // What precedes the brace allows for the marks and zeros of UTF-16.
+  if (!/^[\s\0\ufffd]*\{/.test(start)) {
+    const detail = `${file.name} is not a checkpoint. Choose a file that Export checkpoint saved.`;
+    throw new TercetError("not_a_checkpoint", detail);
+  }
+  return submit("checkpoint/import", file, `${file.name} ${file.size} ${file.lastModified}`).catch(
+    (cause) => {
+      if (!isLost(cause) || file.size <= SURELY_TAKEN_BYTES) throw cause;
+      const detail = `The connection closed while ${formatBytes(file.size)} were sent. Check that the server runs, and that its \`max_job_artifact_bytes\` admits a checkpoint of that size.`;
+      throw new TercetError("upload_cut_off", detail, { kind: "unavailable", cause });
+    },
+  );
 }
 
 /** A request whose reply was lost is repeated under the same identity, so that it cannot make a second job. */
@@ -32,7 +54,7 @@ async function submit(action: string, body: Blob, gist: string, content?: Blob):
     const headers = { "idempotency-key": key };
     return (await api<Accepted>(`/api/training/${action}`, { body, headers })).job_id;
   } catch (error) {
-    if (error instanceof TercetError && LOST.includes(error.code)) unanswered = { request, content, key };
+    if (isLost(error)) unanswered = { request, content, key };
     throw error;
   }
 }

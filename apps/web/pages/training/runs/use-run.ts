@@ -1,16 +1,17 @@
 // One run as it goes. The record says how it stands, and the stream brings each epoch as it is sealed. The
 // history adds what the stream lacks: the confusion matrix, and the epochs of the run that this one resumed.
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
 import type { JobProgress } from "../../../../../schemas/jobs/job.ts";
 import type { RunHistory } from "../../../../../schemas/jobs/monitor.ts";
 import type { Epoch, TrainingEpoch } from "../../../../../schemas/spiking/checkpoint.ts";
+import { isPassing } from "../../../api/client.ts";
 import { useLastKnown, useRefresh } from "../../../api/refresh.ts";
-import { useResource } from "../../../api/resource.ts";
+import { type Resource, useResource } from "../../../api/resource.ts";
 import { followEvents, type RunEvent, type Setup } from "./follow-events.ts";
 import { loadHistory, loadRun, type Run } from "./run.ts";
 
-const HISTORY_REFRESH_MS = 3000;
+const REFRESH_MS = 3000;
 
 interface Streamed {
   readonly epochs: readonly Epoch[];
@@ -53,10 +54,10 @@ export function useRun(jobId: string): LiveRun {
   );
   const history = useLastKnown(sealed.data);
   const epochs = joined(history?.epochs, streamed.epochs);
-  useRefresh(sealed, epochs.length > (history?.epochs.length ?? 0) ? HISTORY_REFRESH_MS : undefined);
-  useEffect(() => {
-    if (!streamed.isBroken && record.error) record.reload();
-  }, [streamed.isBroken]);
+  const isBehind = epochs.length > (history?.epochs.length ?? 0);
+  useRefresh(sealed, isBehind || mayRecover(sealed) ? REFRESH_MS : undefined);
+  // A server that shuts down ends the stream first, so nothing else would ask for the record again.
+  useRefresh(record, mayRecover(record) ? REFRESH_MS : undefined);
 
   return {
     ...streamed,
@@ -69,6 +70,10 @@ export function useRun(jobId: string): LiveRun {
       for (const resource of [stream, record, sealed]) if (resource.error) resource.reload();
     },
   };
+}
+
+function mayRecover({ error }: Resource<unknown>): boolean {
+  return error !== undefined && isPassing(error);
 }
 
 function withEvents(before: Streamed, events: readonly RunEvent[]): Streamed {

@@ -12,6 +12,12 @@ const keyOf = (part: keyof Workspace): string => `tercet.training-form.v1/${part
 const current = createStore<Workspace | undefined>(undefined);
 let written: Workspace | undefined;
 
+// Once another tab has written, this one writes every part again. A mixture would pair a draft with the wrong contract.
+const tabs = new BroadcastChannel("tercet.training-form");
+tabs.onmessage = () => {
+  written = undefined;
+};
+
 /** True while the browser refuses to keep the form, for want of room or permission. */
 export const isUnkept = createStore(false);
 
@@ -31,6 +37,7 @@ export function setWorkspace(next: Workspace): void {
   const changed = PARTS.filter((part) => !written || written[part] !== next[part]);
   current.set(next);
   written = next;
+  tabs.postMessage("written");
   keep(changed.map((part) => [keyOf(part), next[part]]));
 }
 
