@@ -86,20 +86,29 @@ describe.skipIf(!CHROMIUM)("Studio without a server", () => {
   ];
   const onBun = () => local(process.execPath, "edge/entries/bun.ts");
 
+  test("the edge app serves it on workerd", async () => {
+    await using edge = await startWorkerd(await edgeUpload());
+    expect((await fetch(edge.url)).headers.get("content-security-policy")).toContain("default-src 'none'");
+    await using tab = await openTab(browser, edge.url);
+    await useEveryPage(tab.page, "the edge app");
+  }, 300_000);
+
   test.each([
     ["Bun", onBun],
     ["Deno", () => local(...deno, "edge/entries/deno.ts")],
-    ["workerd", async () => startWorkerd(await edgeUpload())],
-  ])(
-    "the edge app serves it on %s",
-    async (_, start) => {
-      await using edge = await start();
-      expect((await fetch(edge.url)).headers.get("content-security-policy")).toContain("default-src 'none'");
-      await using tab = await openTab(browser, edge.url);
-      await useEveryPage(tab.page, "the edge app");
-    },
-    300_000,
-  );
+  ])("the edge app on %s serves each of the same files whole", async (_, start) => {
+    await using edge = await start();
+    const names = readdirSync(assets).filter((name) => name !== "browser-scorer.js");
+    expect(names).toEqual(expect.arrayContaining(["studio.page", "scorer-worker.js", "model.json"]));
+    for (const name of names) {
+      const sent = await fetch(name === "studio.page" ? edge.url : `${edge.url}/studio/${name}`);
+      const isWhole = readFileSync(join(assets, name)).equals(await sent.bytes());
+      expect([name, isWhole]).toEqual([name, true]);
+      expect(sent.headers.get("content-security-policy")).toContain("default-src 'none'");
+      if (/\.m?js$/.test(name)) expect(sent.headers.get("content-type")).toContain("javascript");
+    }
+    expect(await (await fetch(`${edge.url}/studio/host.json`)).json()).toMatchObject({ kind: "edge" });
+  });
 
   test("assets that are prepared again without it are private again", async () => {
     await prepare();

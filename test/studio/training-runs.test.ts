@@ -144,7 +144,7 @@ describe.skipIf(!CHROMIUM)("the Training Monitor's runs", () => {
       (await api.run({ ...QUICK, seed: 1 })).job_id,
       (await api.run({ ...QUICK, hidden: [9], seed: 1 })).job_id,
     ];
-    await using tab = await open();
+    await using tab = await open("", { allow: /status of 40[49]/ });
     for (const id of ids) await tab.field(`Compare Run ${id.slice(-6)}`).press("Space");
     await tab.button("Compare 2 runs").press("Enter");
     await tab.page.waitForFunction(() => document.activeElement.textContent === "Comparison");

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { formatBytes } from "../../../../../core/common/format.ts";
 import { useAction } from "../../../api/resource.ts";
 import { Button } from "../../../ui/button.tsx";
@@ -20,6 +21,7 @@ export function ContractText({ pasted, onChange }: ContractTextProps): VNode {
     requireReadableSize(file, file.name);
     onChange(file.size > LONGEST_EDITABLE ? file : await readTextFile(file, LONGEST_EDITABLE));
   });
+  useEffect(importing.forget, [pasted]);
   const take = ([file]: [File, ...File[]]): Promise<void> => importing.run(file);
 
   function holdIfLong(event: ClipboardEvent): void {
