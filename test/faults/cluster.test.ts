@@ -130,6 +130,8 @@ test.skipIf(!needsPostgres())(
           `${fault.name} after ${ended} jobs and ${Math.round((performance.now() - startedAt) / 1000)} s`,
         );
         aftermath.push(...(await fault()));
+        // A failure that nothing had yet awaited would end the test without stopping its processes.
+        void Promise.allSettled(aftermath);
         faultsStruck++;
       }
       await Promise.all(aftermath);
