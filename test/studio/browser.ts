@@ -12,7 +12,7 @@ import { startListening } from "../support/server.ts";
 
 export const CHROMIUM = needsProgram("chromium");
 
-const AXE = readFileSync(Bun.resolveSync("axe-core/axe.min.js", ROOT), "utf8");
+const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 const DESK = { width: 1280, height: 860 };
 const PHONE = { width: 375, height: 720 };
 
