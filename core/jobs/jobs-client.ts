@@ -12,6 +12,7 @@ import {
 import { ProblemSchema } from "../../schemas/problem.ts";
 import { TercetError } from "../common/errors.ts";
 import { parseAs } from "../common/parse.ts";
+import { pause } from "../common/pause.ts";
 
 const REPLY_WITHIN_MS = 60_000;
 const RECONNECT_MS = 1000;
@@ -90,7 +91,7 @@ export class JobsClient {
       } catch (error) {
         const isPassing = !(error instanceof TercetError) || error.kind === "unavailable";
         if (!isPassing || after === "0" || ++failures > MOST_FAILED_RECONNECTS) throw error;
-        await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+        await pause(RECONNECT_MS);
       }
     }
   }

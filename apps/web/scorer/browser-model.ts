@@ -1,4 +1,5 @@
 import { TercetError } from "../../../core/common/errors.ts";
+import { nextTurn } from "../../../core/common/next-turn.ts";
 import { type CalibratedNli, openBundledNli } from "../../../core/guard/backends/bundled-nli.ts";
 import type { OnProgress } from "../../../core/guard/scoring/engine.ts";
 import { type Assets, readParts } from "../../../core/models/bundle/parts.ts";
@@ -53,7 +54,7 @@ function interruptible(nli: CalibratedNli): CalibratedNli {
     async infer(pairs, signal) {
       const scores = [];
       for (const pair of pairs) {
-        await new Promise((resolve) => setTimeout(resolve));
+        await nextTurn();
         scores.push(...(await nli.infer([pair], signal)));
       }
       return scores;

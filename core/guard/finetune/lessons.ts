@@ -1,5 +1,6 @@
 // From rows to what the model is taught. An answer becomes the very pairs that scoring would ask about.
 import type { NliRow } from "../../../schemas/finetune.ts";
+import { nextTurn } from "../../common/next-turn.ts";
 import type { Lesson } from "../../models/training/loss.ts";
 import { namedLabels } from "../backends/labels.ts";
 import { type Example, type ObserveOptions, observeExamples } from "../calibration/examples.ts";
@@ -30,7 +31,7 @@ export async function readAnswers(
     ...nli,
     async infer(pairs) {
       // Nothing else here waits, so an abort would otherwise go unheard.
-      if (++calls % CALLS_IN_A_TURN === 0) await new Promise((resolve) => setTimeout(resolve));
+      if (++calls % CALLS_IN_A_TURN === 0) await nextTurn();
       return pairs.map((pair) => {
         const scores = { entailment: 0, neutral: 1, contradiction: 0, tokens: 0 };
         asked.set(scores, pair);

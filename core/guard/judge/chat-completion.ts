@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { CompletionSchema } from "../../../schemas/guard/judge.ts";
 import { TercetError } from "../../common/errors.ts";
+import { pause } from "../../common/pause.ts";
 
 const ATTEMPTS = 3;
 const FIRST_PAUSE_MS = 250;
@@ -35,8 +36,8 @@ export async function completeChat(
     }
     if (!attempt.retry || tried === ATTEMPTS)
       throw new TercetError("provider_failed", attempt.failure, { kind: "unavailable" });
-    const pause = Math.max(FIRST_PAUSE_MS * 2 ** (tried - 1), attempt.retryAfterMs ?? 0);
-    await new Promise((resume) => setTimeout(resume, Math.min(pause, LONGEST_PAUSE_MS)));
+    const pauseMs = Math.max(FIRST_PAUSE_MS * 2 ** (tried - 1), attempt.retryAfterMs ?? 0);
+    await pause(Math.min(pauseMs, LONGEST_PAUSE_MS));
   }
 }
 

@@ -1,4 +1,5 @@
 import { TercetError } from "../../common/errors.ts";
+import { nextTurn } from "../../common/next-turn.ts";
 import type { SpikeSample, SpikeSet } from "../../events/spike-sample.ts";
 import { createPacker } from "../backend/batch.ts";
 import { type Batch, MOST_QUEUED_BATCHES, type Model, type Tally } from "../backend/model.ts";
@@ -43,7 +44,7 @@ export async function sweep({ plan, model, batchSize, signal }: Session, work: S
     if (end === work.size || performance.now() - breathedAt > BREATH_MS) {
       work.onProgress?.(end, work.size);
       // Signals, timers and a page's drawing get their turn only between tasks.
-      await new Promise((resume) => setTimeout(resume));
+      await nextTurn();
       breathedAt = performance.now();
     }
   }

@@ -1,5 +1,6 @@
 // The model in the page: a full server first prepares its files, and then a web worker fetches and starts it.
 import { TercetError } from "../../../../core/common/errors.ts";
+import { pause } from "../../../../core/common/pause.ts";
 import type { ModelProgress, Preparation, StudioHost } from "../../../../schemas/studio.ts";
 import { api } from "../../api/client.ts";
 import { STUDIO_FILES } from "../../api/host.ts";
@@ -39,7 +40,7 @@ async function untilPrepared(): Promise<void> {
     if (preparation.state === "ready") return model.set({ stage: "loading" });
     if (preparation.state === "failed") throw new TercetError("model_unprepared", preparation.detail);
     model.set({ stage: "preparing", progress: preparation.progress });
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
   }
 }
 

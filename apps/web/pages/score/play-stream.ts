@@ -1,4 +1,5 @@
 // Feeds an answer, a word at a time, to the kernel that guards real streams.
+import { pause } from "../../../../core/common/pause.ts";
 import { resolveConfig } from "../../../../core/guard/config/resolve-config.ts";
 import { StreamKernel } from "../../../../core/guard/streaming/stream-kernel.ts";
 import type { HaltEvidence } from "../../../../schemas/guard/stream.ts";
@@ -29,7 +30,7 @@ export async function* playStream(
   const kernel = new StreamKernel({ scorer, config }, grounds, { signal });
   const words = response.match(/\s*\S+/g) ?? [];
   const stride = Math.ceil(words.length / MOST_STEPS);
-  const pause = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : WORD_MS;
+  const pauseMs = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : WORD_MS;
   let [written, released] = ["", ""];
   const state = (isOver: boolean): StreamState => ({
     written,
@@ -44,7 +45,7 @@ export async function* playStream(
     written += token;
     yield state(false);
     released += await kernel.push(token);
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await pause(pauseMs);
     signal.throwIfAborted();
   }
   released += await kernel.flush();

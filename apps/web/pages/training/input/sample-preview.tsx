@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { countOf } from "../../../../../core/common/format.ts";
+import { pause } from "../../../../../core/common/pause.ts";
 import type { DatasetDescription, RasterQuery, SampleRaster } from "../../../../../schemas/jobs/monitor.ts";
 import { api } from "../../../api/client.ts";
 import { useLastKnown } from "../../../api/refresh.ts";
@@ -10,7 +11,6 @@ import { Icon } from "../../../ui/icon.tsx";
 import { Failure, Loading } from "../../../ui/states.tsx";
 import { Raster } from "../charts/raster.tsx";
 import { percent, whole } from "../format.ts";
-import { pause } from "../pause.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readChoices } from "./choices.ts";
 import { NOTABLE_DROPPED_SHARE } from "./declaration.ts";

@@ -1,11 +1,11 @@
 // A job's server-sent events, read through fetch, since an EventSource cannot send a key.
 import { createParser } from "eventsource-parser";
+import { pause } from "../../../../../core/common/pause.ts";
 import { hasEnded } from "../../../../../core/jobs/state-machine.ts";
 import type { JobProgress, JobStatus } from "../../../../../schemas/jobs/job.ts";
 import type { Epoch, TrainingEpoch } from "../../../../../schemas/spiking/checkpoint.ts";
 import type { Recipe } from "../../../../../schemas/spiking/recipe.ts";
 import { isPassing, request } from "../../../api/client.ts";
-import { pause } from "../pause.ts";
 import { routeOf } from "./links.ts";
 
 export interface Setup {
