@@ -1,9 +1,10 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { cloneRawRequest } from "hono/request";
+import { isObject } from "../core/common/json/is-object.ts";
 import { readConversation, type Turn } from "../core/guard/clients/conversation.ts";
 import { Exchange, type Sources } from "../core/guard/clients/exchange.ts";
 import { guardAppReply } from "../core/guard/clients/guard-app-reply.ts";
-import { isObject, tryJson } from "../core/guard/clients/json.ts";
+import { tryJson } from "../core/guard/clients/json.ts";
 import { isStructured } from "../core/guard/clients/protocols/find-protocol.ts";
 import { screenInputs } from "../core/guard/clients/screen-inputs.ts";
 import type { GuardRuntime } from "../core/guard/scoring/engine.ts";

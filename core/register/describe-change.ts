@@ -1,4 +1,4 @@
-import { isObject } from "./json/path.ts";
+import { isObject } from "../common/json/is-object.ts";
 import { listChange, show } from "./words.ts";
 
 /** What a reviewer calls a field. Any other goes by its own name. */

@@ -2,8 +2,9 @@ import type { Change, LaneMove, RegisterDiff, RowDiff } from "../../schemas/regi
 import type { Payload, Register } from "../../schemas/register/register.ts";
 import type { Row } from "../../schemas/register/row.ts";
 import { contentDigest } from "../common/digest.ts";
+import { isObject } from "../common/json/is-object.ts";
 import { describeChange } from "./describe-change.ts";
-import { isObject, type Path, sameLeaf } from "./json/path.ts";
+import { type Path, sameLeaf } from "./json/path.ts";
 import type { JsonInput } from "./json/read-json.ts";
 import { factsOf, laneFor, laneReason, planWords } from "./lanes.ts";
 import { entryFor } from "./sources/join.ts";

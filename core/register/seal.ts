@@ -1,13 +1,14 @@
 import type { Register } from "../../schemas/register/register.ts";
 import type { Finding } from "../../schemas/register/validation.ts";
 import { LANES } from "../../schemas/register/vocabulary.ts";
+import { isObject } from "../common/json/is-object.ts";
 import { digestOf, SEAL_PATH } from "./check/envelope.ts";
 import { ROWS_PATH } from "./check/fault.ts";
 import { toValidation } from "./check/findings.ts";
 import { inspect } from "./check/inspect.ts";
 import { countPath } from "./check/lane-counts.ts";
 import { InvalidDocumentError } from "./invalid-document.ts";
-import { isObject, type Path, pointerOf, setAt, valueAt } from "./json/path.ts";
+import { type Path, pointerOf, setAt, valueAt } from "./json/path.ts";
 import { type JsonInput, writeJson } from "./json/read-json.ts";
 import { mapSource } from "./json/source-map.ts";
 import { tallyLanes } from "./lanes.ts";

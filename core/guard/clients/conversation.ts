@@ -1,6 +1,7 @@
 // Reads who said what from a request to any of the providers. Their formats differ in names, not in shape.
 import type { JsonObject } from "../../../schemas/guard/providers.ts";
-import { isObject, valueAt } from "./json.ts";
+import { isObject } from "../../common/json/is-object.ts";
+import { valueAt } from "./json.ts";
 
 /** One text of a conversation. Documents and search results count as `tool`, whichever turn carries them. */
 export interface Turn {

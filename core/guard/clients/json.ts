@@ -1,10 +1,6 @@
 import * as v from "valibot";
-import type { JsonObject } from "../../../schemas/guard/providers.ts";
 import { TercetError } from "../../common/errors.ts";
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+import { isObject } from "../../common/json/is-object.ts";
 
 /** The value at a path, or undefined wherever the path breaks off. */
 export function valueAt(value: unknown, ...path: string[]): unknown {

@@ -1,8 +1,9 @@
 import { REGISTER_SCHEMA, REGISTER_VERSION } from "../../../schemas/register/vocabulary.ts";
 import { sha256Hex } from "../../common/digest.ts";
+import { isObject } from "../../common/json/is-object.ts";
 import { nearMiss } from "../../common/near-miss.ts";
 import { canonicalParsed } from "../json/canonical.ts";
-import { isObject, type Path } from "../json/path.ts";
+import type { Path } from "../json/path.ts";
 import { fieldName, show } from "../words.ts";
 import type { Fault } from "./fault.ts";
 

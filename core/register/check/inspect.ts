@@ -1,5 +1,6 @@
 import { RegisterSchema } from "../../../schemas/register/register.ts";
-import { isObject, valueAt } from "../json/path.ts";
+import { isObject } from "../../common/json/is-object.ts";
+import { valueAt } from "../json/path.ts";
 import type { JsonDocument } from "../json/read-json.ts";
 import type { RuleId } from "../rules.ts";
 import type { ReadSource } from "../sources/load-source.ts";

@@ -3,8 +3,9 @@
 // lists are left to the checks that can name the row or project that is missing.
 import * as v from "valibot";
 import { countOf } from "../../common/format.ts";
+import { isObject } from "../../common/json/is-object.ts";
 import { nearMiss } from "../../common/near-miss.ts";
-import { isObject, type JsonObject, type Path } from "../json/path.ts";
+import type { JsonObject, Path } from "../json/path.ts";
 import { LONGEST_FIXED_LIST, MOST_GUESSES } from "../limits.ts";
 import { fieldName, listOf, show } from "../words.ts";
 import type { Draft, Fault } from "./fault.ts";

@@ -1,11 +1,9 @@
+import { isObject } from "../../common/json/is-object.ts";
+
 /** The keys and indices that lead from a document's root to a value. */
 export type Path = readonly (string | number)[];
 
 export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** The RFC 6901 pointer of a path. */
 export function pointerOf(path: Path): string {

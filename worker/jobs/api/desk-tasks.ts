@@ -1,7 +1,9 @@
 // The slow parts of taking a request: parsing tens of megabytes, hashing them, and reading recordings.
 // They run on the desk's thread, so that the server goes on answering.
+
 import { decodeText } from "../../../core/common/decode-text.ts";
 import { TercetError } from "../../../core/common/errors.ts";
+import { isObject } from "../../../core/common/json/is-object.ts";
 import { parseAs, parseJson } from "../../../core/common/parse.ts";
 import type { Content } from "../../../core/jobs/content.ts";
 import { toJsonBytes } from "../../../core/jobs/json-bytes.ts";
@@ -50,7 +52,7 @@ export const DESK_TASKS = {
 
 function readObject(body: Uint8Array): Fields {
   const value = parseJson(decodeText(body, "The request body"), "The request body");
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Fields;
+  if (isObject(value)) return value;
   throw new TercetError(
     "invalid_request",
     "The request body is not a JSON object. Send its fields between braces.",

@@ -1,5 +1,6 @@
+import { isObject } from "../../../common/json/is-object.ts";
 import type { Exchange } from "../exchange.ts";
-import { isObject, tryJson, unreadableReply } from "../json.ts";
+import { tryJson, unreadableReply } from "../json.ts";
 import type { ServerEvent } from "../server-events.ts";
 import type { EventGuard } from "./protocol.ts";
 
