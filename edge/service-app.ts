@@ -1,21 +1,21 @@
 import { Hono } from "hono";
 import type { UpgradeWebSocket } from "hono/ws";
 import type { AppEnv } from "./env.ts";
-import { guardRoutes } from "./guard-routes.ts";
 import { authenticate, withoutKeys } from "./middleware/authenticate.ts";
 import { beginCall } from "./middleware/begin-call.ts";
 import { limitBodies } from "./middleware/body-limit.ts";
 import { refuseForeignHost } from "./middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "./middleware/origins.ts";
 import { noRoute } from "./no-route.ts";
-import { type LoadApi, openApiRoutes } from "./openapi-routes.ts";
-import { probeRoutes } from "./probe-routes.ts";
 import { unloggedProblemResponse } from "./problem.ts";
-import { registerRoutes } from "./register-routes.ts";
-import { safetyRoutes } from "./safety-routes.ts";
+import { guardRoutes } from "./routes/guard-routes.ts";
+import { type LoadApi, openApiRoutes } from "./routes/openapi-routes.ts";
+import { probeRoutes } from "./routes/probe-routes.ts";
+import { registerRoutes } from "./routes/register-routes.ts";
+import { safetyRoutes } from "./routes/safety-routes.ts";
+import { streamRoutes } from "./routes/stream-routes.ts";
 import type { GuardService } from "./service/service.ts";
 import { CALLER_GONE } from "./service/service-call.ts";
-import { streamRoutes } from "./stream-routes.ts";
 import { type StudioSource, serveStudio } from "./studio/serve-studio.ts";
 
 /** What a 128 MB isolate can index when it holds no model. */

@@ -1,6 +1,6 @@
 // Bun: `bun edge/entries/bun.ts`. PORT, TERCET_ASSETS and `SVC_GUARD_<FIELD>` variables set it up.
 import { upgradeWebSocket, websocket } from "hono/bun";
-import { BUN_SOCKET_LIMITS } from "../stream-routes.ts";
+import { BUN_SOCKET_LIMITS } from "../routes/stream-routes.ts";
 import { localServer } from "./local.ts";
 
 const server = Bun.serve({

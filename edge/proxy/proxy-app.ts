@@ -12,9 +12,9 @@ import type { GuardRuntime } from "../../core/guard/scoring/engine.ts";
 import { type StreamScorer, setUpGuard } from "../../core/guard/streaming/guard-setup.ts";
 import { refuseForeignHost } from "../middleware/hosts.ts";
 import { allowOrigins, originMatcher, refuseForeignOrigin } from "../middleware/origins.ts";
-import { type Loadable, probeRoutes } from "../probe-routes.ts";
 import { reportProblem } from "../problem.ts";
 import { readBodyBytes } from "../read-body.ts";
+import { type Loadable, probeRoutes } from "../routes/probe-routes.ts";
 import { proxyError } from "./proxy-error.ts";
 import { forwardTo } from "./upstream.ts";
 

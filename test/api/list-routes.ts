@@ -1,5 +1,5 @@
 // Prints the routes of the full server's router. A server takes over the console, so this is a process of its own.
-import { routesOf } from "../../edge/openapi-routes.ts";
+import { routesOf } from "../../edge/routes/openapi-routes.ts";
 import { openService } from "../../worker/server/open-service.ts";
 import { createServerApp } from "../../worker/server/server-app.ts";
 

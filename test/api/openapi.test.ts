@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { createEdgeApp } from "../../apps/sdk/edge.ts";
-import { routesOf } from "../../edge/openapi-routes.ts";
+import { routesOf } from "../../edge/routes/openapi-routes.ts";
 import { SERVER_API } from "../../worker/openapi/server-api.ts";
 import { startEmbedded } from "../jobs/deployment.ts";
 import { run, scratchFolder } from "../support/cli.ts";

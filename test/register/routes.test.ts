@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { Hono } from "hono";
 import { registerJsonSchema } from "../../apps/sdk/register.ts";
 import { problemResponse } from "../../edge/problem.ts";
-import { registerRoutes } from "../../edge/register-routes.ts";
+import { registerRoutes } from "../../edge/routes/register-routes.ts";
 import { edited, exampleText, row } from "./example.ts";
 
 const app = new Hono().route("/v1/register", registerRoutes()).onError(problemResponse);

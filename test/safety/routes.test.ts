@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as v from "valibot";
 import { problemResponse } from "../../edge/problem.ts";
-import { safetyRoutes } from "../../edge/safety-routes.ts";
+import { safetyRoutes } from "../../edge/routes/safety-routes.ts";
 import { MAX_SAFETY_CHARS, RedactResultSchema, SanitizeResultSchema } from "../../schemas/safety.ts";
 
 const app = safetyRoutes().onError(problemResponse);

@@ -3,7 +3,7 @@ import { hostname as machineName } from "node:os";
 import { websocket } from "hono/bun";
 import { messageOf, TercetError } from "../../core/common/errors.ts";
 import { isLoopback } from "../../edge/middleware/hosts.ts";
-import { BUN_SOCKET_LIMITS } from "../../edge/stream-routes.ts";
+import { BUN_SOCKET_LIMITS } from "../../edge/routes/stream-routes.ts";
 
 export const SHUTDOWN_GRACE_MS = 10_000;
 

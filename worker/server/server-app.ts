@@ -1,7 +1,7 @@
 import type { Hono } from "hono";
 import { upgradeWebSocket } from "hono/bun";
-import { claimRoutes } from "../../edge/claim-routes.ts";
 import type { AppEnv } from "../../edge/env.ts";
+import { claimRoutes } from "../../edge/routes/claim-routes.ts";
 import { createServiceApp } from "../../edge/service-app.ts";
 import { auditRoutes } from "../audit/audit-routes.ts";
 import { factRoutes } from "../facts/fact-routes.ts";

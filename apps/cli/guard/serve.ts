@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import type { StorageLocation } from "../../../worker/storage/stores.ts";
 import { integerFlag } from "../flag-parsers.ts";
 import { handOverToBun } from "../hand-over.ts";
-import { stopOnSignal } from "../jobs/stop-on-signal.ts";
 import { withModelProgress } from "../models/model-progress.ts";
+import { stopOnSignal } from "../stop-on-signal.ts";
 import { addStorageFlags } from "../storage-flags.ts";
 import { addScorerFlags, type ScorerFlags, settingsOf } from "./scorer-flags.ts";
 

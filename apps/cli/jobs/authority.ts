@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { handOverToBun } from "../hand-over.ts";
+import { stopOnSignal } from "../stop-on-signal.ts";
 import { databaseUrlOption } from "../storage-flags.ts";
 import { printNote } from "../terminal.ts";
-import { stopOnSignal } from "./stop-on-signal.ts";
 
 export function define(command: Command): void {
   command

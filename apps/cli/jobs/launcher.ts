@@ -3,9 +3,9 @@ import { SHOWN_DIGEST_LENGTH } from "../../../core/jobs/authority/placement.ts";
 import type { Offer } from "../../../schemas/jobs/cluster.ts";
 import { handOverToBun } from "../hand-over.ts";
 import { createProgress } from "../progress.ts";
+import { stopOnSignal } from "../stop-on-signal.ts";
 import { databaseUrlOption } from "../storage-flags.ts";
 import { printNote } from "../terminal.ts";
-import { stopOnSignal } from "./stop-on-signal.ts";
 
 export function define(command: Command): void {
   command

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
-import type { AppEnv } from "./env.ts";
-import type { KeyRing } from "./keys/key-ring.ts";
-import type { Api } from "./openapi/operation.ts";
+import type { AppEnv } from "../env.ts";
+import type { KeyRing } from "../keys/key-ring.ts";
+import type { Api } from "../openapi/operation.ts";
 
 export type LoadApi = () => Promise<Api>;
 
-const loadEdgeApi: LoadApi = async () => (await import("./openapi/edge-api.ts")).EDGE_API;
+const loadEdgeApi: LoadApi = async () => (await import("../openapi/edge-api.ts")).EDGE_API;
 
 /** An app's routes, without its middleware or its parameters' patterns: `GET /api/jobs/:id`. */
 export function routesOf(app: Hono<AppEnv>): Set<string> {
@@ -24,7 +24,7 @@ export function openApiRoutes(
     // An open route is served even while the store of keys is down.
     const needsKey = await keys.isRequired().catch(() => true);
     if (rendered?.needsKey !== needsKey) {
-      const { buildDocument } = await import("./openapi/document.ts");
+      const { buildDocument } = await import("../openapi/document.ts");
       rendered = {
         needsKey,
         json: JSON.stringify(buildDocument(await loadApi(), { routes: routesOf(app), needsKey })),

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import type { UpgradeWebSocket, WSContext } from "hono/ws";
-import { TercetError } from "../core/common/errors.ts";
-import { SOCKET_LIMITS, StreamSessions } from "../core/guard/streaming/stream-sessions.ts";
-import type { AppEnv } from "./env.ts";
-import { toProblem } from "./problem.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import { SOCKET_LIMITS, StreamSessions } from "../../core/guard/streaming/stream-sessions.ts";
+import type { AppEnv } from "../env.ts";
+import { toProblem } from "../problem.ts";
 
 /** A character takes at most three bytes. A client that stops reading is cut off, not buffered for without end. */
 export const BUN_SOCKET_LIMITS = {

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import { TercetError } from "../core/common/errors.ts";
-import { judgeClaims } from "../core/guard/escalation/judge-claims.ts";
-import { Shares } from "../core/guard/tenants/shares.ts";
-import { ClaimsRequestSchema } from "../schemas/guard/escalation.ts";
-import type { AppEnv } from "./env.ts";
-import { readJsonBody } from "./read-body.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import { judgeClaims } from "../../core/guard/escalation/judge-claims.ts";
+import { Shares } from "../../core/guard/tenants/shares.ts";
+import { ClaimsRequestSchema } from "../../schemas/guard/escalation.ts";
+import type { AppEnv } from "../env.ts";
+import { readJsonBody } from "../read-body.ts";
 
 /** An edge that is refused answers alone at once, which beats waiting for its time limit. */
 const MOST_AT_ONCE = 128;

@@ -1,17 +1,17 @@
 import { Hono } from "hono";
-import { TercetError } from "../core/common/errors.ts";
-import { parseAs } from "../core/common/parse.ts";
-import { diffRegisters } from "../core/register/diff.ts";
-import { InvalidDocumentError } from "../core/register/invalid-document.ts";
-import { readJson } from "../core/register/json/read-json.ts";
-import { registerJsonSchema } from "../core/register/json-schema.ts";
-import { REGISTER_LIMITS } from "../core/register/limits.ts";
-import { sealRegister } from "../core/register/seal.ts";
-import { validateRegister } from "../core/register/validate.ts";
-import { DiffRequestSchema } from "../schemas/register/diff.ts";
-import type { AppEnv } from "./env.ts";
-import { toProblem } from "./problem.ts";
-import { readBodyBytes } from "./read-body.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import { parseAs } from "../../core/common/parse.ts";
+import { diffRegisters } from "../../core/register/diff.ts";
+import { InvalidDocumentError } from "../../core/register/invalid-document.ts";
+import { readJson } from "../../core/register/json/read-json.ts";
+import { registerJsonSchema } from "../../core/register/json-schema.ts";
+import { REGISTER_LIMITS } from "../../core/register/limits.ts";
+import { sealRegister } from "../../core/register/seal.ts";
+import { validateRegister } from "../../core/register/validate.ts";
+import { DiffRequestSchema } from "../../schemas/register/diff.ts";
+import type { AppEnv } from "../env.ts";
+import { toProblem } from "../problem.ts";
+import { readBodyBytes } from "../read-body.ts";
 
 const BODY = "The request body";
 const DIFF_LIMITS = {

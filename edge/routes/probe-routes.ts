@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import { TercetError } from "../core/common/errors.ts";
-import type { ScorerStatus } from "../core/guard/scoring/coherence-scorer.ts";
-import type { AppEnv } from "./env.ts";
+import { TercetError } from "../../core/common/errors.ts";
+import type { ScorerStatus } from "../../core/guard/scoring/coherence-scorer.ts";
+import type { AppEnv } from "../env.ts";
 
 export interface Loadable {
   readonly status: ScorerStatus;

@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
 import type * as v from "valibot";
-import { BatchRequestSchema, type ReviewRequest, ReviewRequestSchema } from "../schemas/guard/review.ts";
-import { ProcessRequestSchema } from "../schemas/guard/stream.ts";
-import type { AppEnv } from "./env.ts";
-import { readJsonBody } from "./read-body.ts";
+import { BatchRequestSchema, type ReviewRequest, ReviewRequestSchema } from "../../schemas/guard/review.ts";
+import { ProcessRequestSchema } from "../../schemas/guard/stream.ts";
+import type { AppEnv } from "../env.ts";
+import { readJsonBody } from "../read-body.ts";
 
 /** POST `/review`, `/verify`, `/batch` and `/process`. A rejected or halted answer is still a 200. */
 export function guardRoutes(maxBodyBytes: number): Hono<AppEnv> {
