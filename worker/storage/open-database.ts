@@ -8,7 +8,7 @@ import { type Migration, migrate } from "./migrate.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export const DATABASE_FILE = "tercet.db";
-const BUSY_TIMEOUT_MS = 5000;
+export const BUSY_TIMEOUT_MS = 5000;
 
 /** Drizzle over `bun:sqlite`. Its transactions are synchronous: never await inside one. */
 export type Database = BunSQLiteDatabase & { readonly $client: Sqlite };

@@ -6,12 +6,12 @@ import { type Binding, type Ledger, type Retained, verdictOf } from "../../../co
 import type { Job } from "../../../schemas/jobs/job.ts";
 import { withDatabase } from "../../storage/database-error.ts";
 import type { Database } from "../../storage/open-database.ts";
+import { writeWhenFree } from "../../storage/write-when-free.ts";
 import { jobDeclarations, jobEvents, jobReplays, jobs } from "./tables.ts";
 
 /** The ledger on SQLite. With one connection and synchronous work, `db` is the transaction while one is open. */
 export function sqliteLedger(db: Database): Ledger {
-  const atomically = <Result>(work: () => Result): Promise<Result> =>
-    withDatabase(() => db.transaction(work, { behavior: "immediate" }));
+  const atomically = <Result>(work: () => Result): Promise<Result> => writeWhenFree(db, work);
   const exists = (table: SQLiteTable, where: SQL | undefined): boolean =>
     db.select({ found: sql`1` }).from(table).where(where).limit(1).get() !== undefined;
   const isDeclaration = (tenant: string, sha256: string): SQL | undefined =>
