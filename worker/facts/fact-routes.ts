@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { TercetError } from "../../core/common/errors.ts";
 import { countOf } from "../../core/common/format.ts";
 import { parseAs } from "../../core/common/parse.ts";
+import { Turns } from "../../core/common/turns.ts";
 import type { GroundTruthStore } from "../../core/knowledge/ground-truth-store.ts";
 import type { AppEnv } from "../../edge/env.ts";
 import { readJsonBody } from "../../edge/read-body.ts";
@@ -13,6 +14,7 @@ const MAX_BODY_BYTES = 2 ** 16;
 
 /** GET `/facts`; GET, PUT and DELETE `/facts/:key`. */
 export function factRoutes(facts: GroundTruthStore): Hono<AppEnv> {
+  const turns = new Turns();
   const keyOf = (c: Context<AppEnv>): string =>
     parseAs(FactKeySchema, c.req.param("key"), "The key", "invalid_request");
   return new Hono<AppEnv>()
@@ -27,16 +29,13 @@ export function factRoutes(facts: GroundTruthStore): Hono<AppEnv> {
       const key = keyOf(c);
       const { tenant } = c.var.principal;
       const { value, ttl_seconds } = await readJsonBody(c.req.raw, FactRequestSchema, MAX_BODY_BYTES);
-      if ((await facts.get(key, { tenant })) === undefined && (await facts.count({ tenant })) >= MOST_FACTS) {
-        throw new TercetError(
-          "too_many_facts",
-          `A tenant may keep ${countOf(MOST_FACTS, "fact")}. Delete some, or ingest them as documents.`,
-          { kind: "too_large" },
-        );
-      }
-      await facts.add(key, value, {
-        tenant,
-        ttlSeconds: ttl_seconds === null ? Number.POSITIVE_INFINITY : ttl_seconds,
+      const ttlSeconds = ttl_seconds === null ? Number.POSITIVE_INFINITY : ttl_seconds;
+      c.var.call.hold(MAX_BODY_BYTES);
+      // Writes that came together would all find room.
+      await turns.take(tenant, async () => {
+        const isNew = (await facts.get(key, { tenant })) === undefined;
+        if (isNew && (await facts.count({ tenant })) >= MOST_FACTS) throw tooManyFacts();
+        await facts.add(key, value, { tenant, ttlSeconds });
       });
       return c.json({ key, value });
     })
@@ -53,5 +52,13 @@ function noSuchFact(): TercetError {
     {
       kind: "not_found",
     },
+  );
+}
+
+function tooManyFacts(): TercetError {
+  return new TercetError(
+    "too_many_facts",
+    `A tenant may keep ${countOf(MOST_FACTS, "fact")}. Delete some, or ingest them as documents.`,
+    { kind: "too_large" },
   );
 }

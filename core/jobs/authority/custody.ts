@@ -2,6 +2,7 @@ import type { Limits } from "../../../schemas/jobs/authority-config.ts";
 import type { Needs } from "../../../schemas/jobs/cluster.ts";
 import type { Job } from "../../../schemas/jobs/job.ts";
 import { TercetError } from "../../common/errors.ts";
+import { Turns } from "../../common/turns.ts";
 import type { Content } from "../content.ts";
 import type { Environment } from "../environment.ts";
 import { keyOf, type Probe } from "../liveness.ts";
@@ -48,7 +49,7 @@ export class Custody {
   readonly cluster: ClusterParts | undefined;
   /** By job, when its folder may be tidied. */
   readonly #untidy = new Map<string, number>();
-  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #turns = new Turns();
 
   constructor({ ledger, disk, probe, limits, environment, cluster }: AuthorityParts) {
     this.ledger = ledger;
@@ -70,11 +71,7 @@ export class Custody {
 
   /** Runs work that reads or writes a job's files, while nothing else does. */
   inTurn<Result>(jobId: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#turns.get(jobId) ?? Promise.resolve()).then(work);
-    const forget = (): void => void (this.#turns.get(jobId) === turn && this.#turns.delete(jobId));
-    const turn = result.then(forget, forget);
-    this.#turns.set(jobId, turn);
-    return result;
+    return this.#turns.take(jobId, work);
   }
 
   /** Commits a trigger, after the files that it refers to. */

@@ -1,0 +1,12 @@
+/** Runs the work under each key one piece at a time, in the order given. A failure holds up nothing. */
+export class Turns {
+  readonly #last = new Map<string, Promise<void>>();
+
+  take<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
+    const result = (this.#last.get(key) ?? Promise.resolve()).then(work);
+    const forget = (): void => void (this.#last.get(key) === turn && this.#last.delete(key));
+    const turn = result.then(forget, forget);
+    this.#last.set(key, turn);
+    return result;
+  }
+}
