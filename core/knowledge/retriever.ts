@@ -3,6 +3,8 @@ import type { Passage } from "../../schemas/guard/review.ts";
 export interface RetrievalOptions {
   readonly tenant: string;
   readonly topK: number;
+  /** The retriever may leave out a costly step, such as reranking, and then says so in `isRough`. */
+  readonly rough?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -11,6 +13,8 @@ export interface Retrieval {
   readonly passages: readonly Passage[];
   /** From 0 to 1: how sure the retriever is that the passages bear on the query. */
   readonly confidence: number;
+  /** The same search without `rough` would be better. */
+  readonly isRough?: boolean | undefined;
 }
 
 /** A knowledge base, as the scorer sees it. No tenant's content may affect another's results. */

@@ -16,6 +16,7 @@ export function withFacts(documents: Retriever, facts: GroundTruthStore): Retrie
         found.flatMap((some) => some?.passages[rank] ?? []),
       );
       return {
+        ...found[1],
         passages: inTurn.flat().slice(0, options.topK),
         confidence: Math.max(found[0].confidence, found[1]?.confidence ?? 0),
       };

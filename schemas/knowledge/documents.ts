@@ -8,7 +8,7 @@ import { wholeInQuery } from "../jobs/queries.ts";
 const MOST_LISTED_DOCUMENTS = 1000;
 export const MOST_SEARCH_RESULTS = 100;
 const USUAL_SEARCH_RESULTS = 5;
-const LONGEST_QUERY = 10_000;
+export const LONGEST_QUERY = 10_000;
 export const LONGEST_NAME = 512;
 
 const Name = v.pipe(

@@ -1,9 +1,11 @@
 // The search with its real models.
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
 import { resolveConfig } from "../../core/guard/config/resolve-config.ts";
 import { CoherenceScorer } from "../../core/guard/scoring/coherence-scorer.ts";
+import { GroundTruthStore } from "../../core/knowledge/ground-truth-store.ts";
 import { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
 import { dot } from "../../core/knowledge/search/vectors.ts";
+import { withFacts } from "../../core/knowledge/with-facts.ts";
 import { localSearchModels } from "../../worker/knowledge/search/local-models.ts";
 
 const FACTS = {
@@ -79,6 +81,32 @@ test("an off-topic answer abstains, and a wrong one is judged", async () => {
   expect(await outcome("The Nile is the longest river in Africa.")).toBe("abstained");
   expect(await outcome("Refunds are paid within 90 days of a return.")).toBe("unsupported");
   expect(await outcome(FACTS.refunds)).toBe("supported");
+});
+
+test("a long answer has evidence for every part, and only two of its searches are reranked", async () => {
+  const { embedder, reranker } = modelsOf();
+  using rerank = spyOn(reranker, "rerank");
+  const retriever = withFacts(
+    await knowledgeOf(FACTS, {}, { models: { embedder, reranker } }),
+    new GroundTruthStore(),
+  );
+  const scorer = new CoherenceScorer({ tier: "lite", retriever, nli_fact_retrieval_top_k: 1 });
+  const { outcome, evidence } = await scorer.review({ response: Object.values(FACTS).join(" ") });
+  expect(outcome).toBe("supported");
+  expect(evidence.retrieval.passages.map(({ doc_id }) => doc_id).sort()).toEqual(Object.keys(FACTS).sort());
+  expect(rerank).toHaveBeenCalledTimes(2);
+
+  const offTopic = "The Nile is long. Jupiter has dozens of moons. Leonardo painted the Mona Lisa.";
+  expect((await scorer.review({ response: offTopic })).outcome).toBe("abstained");
+  expect((await scorer.review({ response: `${offTopic} ${FACTS.pets}` })).outcome).toBe("unsupported");
+});
+
+test("a query as long as a book is searched by its two ends", async () => {
+  const knowledge = await knowledgeOf(FACTS, { hybrid_retrieval: false, reranker_enabled: false });
+  const filler = "blah ".repeat(2000);
+  const query = `refunds ${filler} garage ${filler} dogs`;
+  const { passages } = await knowledge.retrieve(query, { tenant: "default", topK: 5 });
+  expect(passages.map(({ doc_id }) => doc_id).sort()).toEqual(["pets", "refunds"]);
 });
 
 test("both rerankers prefer the text that answers, and read a long one to its end", async () => {

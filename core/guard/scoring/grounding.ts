@@ -2,11 +2,12 @@
 import type { GuardConfig } from "../../../schemas/guard/config.ts";
 import type { Passage, ScoringEvidence } from "../../../schemas/guard/review.ts";
 import { TercetError } from "../../common/errors.ts";
-import type { RetrievalOptions, Retriever } from "../../knowledge/retriever.ts";
+import type { Retrieval, RetrievalOptions, Retriever } from "../../knowledge/retriever.ts";
 import { splitSentences } from "../text/sentences.ts";
 import type { Submission } from "./submission.ts";
 
 const MOST_RESPONSE_QUERIES = 8;
+const MOST_FULL_SEARCHES = 2;
 /** A plain yes-or-no question. A request ("Can you…") or a longer one may carry facts of its own. */
 const ASKS_WHETHER =
   /^(?:is|are|was|were|has|have|do|does|did|will|can)(?:n['’]t)? (?!you\b)[^,:;"“]{1,200}\?$/i;
@@ -92,15 +93,33 @@ async function search(
   options: RetrievalOptions,
 ): Promise<{ confidence: number; passages: Passage[] }> {
   const queries = [...(prompt ? [prompt] : []), ...splitEvenly(response.slice(from), MOST_RESPONSE_QUERIES)];
-  const found = await Promise.all(queries.map((query) => retriever.retrieve(query, options)));
+  const found = await searchAll(queries, retriever, options);
   const best = new Map<string, Passage>();
   for (const passage of found.flatMap(({ passages }) => passages).sort((a, b) => b.score - a.score)) {
     if (!best.has(passage.text)) best.set(passage.text, passage);
   }
   return {
-    confidence: Math.max(0, ...found.map(({ confidence }) => confidence)),
+    confidence: Math.max(0, ...found.flatMap(({ confidence, isRough }) => (isRough ? [] : confidence))),
     passages: [...best.values()],
   };
+}
+
+/** Reranking is most of a review's cost, so of many searches it is kept for the surest, which decide abstention. */
+async function searchAll(
+  queries: readonly string[],
+  retriever: Retriever,
+  options: RetrievalOptions,
+): Promise<Retrieval[]> {
+  const first = queries.length > MOST_FULL_SEARCHES ? { ...options, rough: true } : options;
+  const found = await Promise.all(queries.map((query) => retriever.retrieve(query, first)));
+  const surest = [...found.keys()]
+    .sort((a, b) => found[b]!.confidence - found[a]!.confidence)
+    .slice(0, MOST_FULL_SEARCHES);
+  return Promise.all(
+    found.map((some, at) =>
+      some.isRough && surest.includes(at) ? retriever.retrieve(queries[at]!, options) : some,
+    ),
+  );
 }
 
 /** The whole text, in at most `most` runs of sentences. */

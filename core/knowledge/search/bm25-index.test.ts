@@ -28,3 +28,14 @@ test("after any writes and deletes, it scores as an index of what is left does",
     }),
   );
 });
+
+test("a term's frequency follows each deletion and write, before any sweep", () => {
+  const index = new Bm25Index();
+  for (let id = 0; id < 20; id++) index.set(id, new Array(300).fill("otter"));
+  index.delete(0);
+  expect(index.frequency("otter")).toBe(19);
+  index.delete(1);
+  expect(index.frequency("otter")).toBe(18);
+  index.set(20, ["otter"]);
+  expect(index.frequency("otter")).toBe(19);
+});

@@ -35,6 +35,8 @@ export class Bm25Index<Id> {
   readonly #slots = new Map<Id, number>();
   readonly #ids: Id[] = [];
   readonly #lengths: number[] = [];
+  /** How many postings of a list are of deleted texts, where that has been counted since the last deletion. */
+  readonly #dead = new Map<string, number>();
   #totalLength = 0;
   #unswept: number[] = [];
   #free: number[] = [];
@@ -55,8 +57,7 @@ export class Bm25Index<Id> {
     this.#ids[slot] = id;
     this.#lengths[slot] = terms.length;
     this.#totalLength += terms.length;
-    for (const [term, count] of countTerms(terms))
-      this.#post(term, (slot << COUNT_BITS) | Math.min(count, MOST_COUNTED));
+    for (const term of terms) this.#count(term, slot);
   }
 
   delete(id: Id): void {
@@ -65,6 +66,7 @@ export class Bm25Index<Id> {
     this.#slots.delete(id);
     this.#totalLength -= this.#lengths[slot]!;
     this.#lengths[slot] = DELETED;
+    this.#dead.clear();
     if (this.#unswept.push(slot) > this.size / 4) this.#sweep();
   }
 
@@ -72,9 +74,13 @@ export class Bm25Index<Id> {
   frequency(term: string): number {
     const list = this.#postings.get(term);
     if (!list || this.#unswept.length === 0) return list?.[0] ?? 0;
-    let live = 0;
-    for (let at = 1; at <= list[0]!; at++) if (this.#lengths[list[at]! >>> COUNT_BITS] !== DELETED) live++;
-    return live;
+    let dead = this.#dead.get(term);
+    if (dead === undefined) {
+      dead = 0;
+      for (let at = 1; at <= list[0]!; at++) if (this.#lengths[list[at]! >>> COUNT_BITS] === DELETED) dead++;
+      this.#dead.set(term, dead);
+    }
+    return list[0]! - dead;
   }
 
   /** The inverse document frequency, which is always above 0. */
@@ -102,15 +108,20 @@ export class Bm25Index<Id> {
     return topScores(scores, topK, 0).map((slot) => ({ id: this.#ids[slot]!, score: scores[slot]! }));
   }
 
-  #post(term: string, posting: number): void {
+  /** A text's terms are counted in one go, so if it has a posting in a list, that is the last. */
+  #count(term: string, slot: number): void {
     let list = this.#postings.get(term);
+    if (list && list[list[0]!]! >>> COUNT_BITS === slot) {
+      if ((list[list[0]!]! & MOST_COUNTED) < MOST_COUNTED) list[list[0]!]!++;
+      return;
+    }
     if (!list || list[0] === list.length - 1) {
       const grown = new Uint32Array(Math.ceil(1.5 * (list?.length ?? 1)));
       if (list) grown.set(list);
       list = grown;
       this.#postings.set(term, list);
     }
-    list[++list[0]!] = posting;
+    list[++list[0]!] = (slot << COUNT_BITS) | 1;
   }
 
   #sweep(): void {

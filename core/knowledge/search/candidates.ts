@@ -1,4 +1,4 @@
-import type { KnowledgeStore, StoredChunk } from "../knowledge-store.ts";
+import type { StoredChunk } from "../knowledge-store.ts";
 import { countTerms } from "./bm25-index.ts";
 import { searchTerms } from "./search-terms.ts";
 
@@ -7,14 +7,6 @@ export interface Candidate extends StoredChunk {
   readonly terms: ReadonlyMap<string, number>;
 }
 
-/** Those of the chunks that still exist, in the order asked for and from one moment. */
-export async function readCandidates(
-  store: KnowledgeStore,
-  tenant: string,
-  ids: readonly number[],
-): Promise<Candidate[]> {
-  return (await store.chunks(tenant, ids)).map((chunk) => ({
-    ...chunk,
-    terms: countTerms(searchTerms(chunk.text)),
-  }));
+export function toCandidate(chunk: StoredChunk): Candidate {
+  return { ...chunk, terms: countTerms(searchTerms(chunk.text)) };
 }

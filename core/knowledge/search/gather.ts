@@ -3,7 +3,7 @@
 // look-up; so a chunk that leads the plain BM25 search is raised by its lead.
 import type { KnowledgeStore } from "../knowledge-store.ts";
 import { type TermWeights, weighEvenly } from "./bm25-index.ts";
-import { type Candidate, readCandidates } from "./candidates.ts";
+import { type Candidate, toCandidate } from "./candidates.ts";
 import { expandTerms, expandVector, FEEDBACK_CHUNKS } from "./feedback.ts";
 import { addScores, fuseRanks, leadOf, ranked, type Scores, scoresOf } from "./fusion.ts";
 import { searchTerms } from "./search-terms.ts";
@@ -41,11 +41,17 @@ export async function gather(
   store: KnowledgeStore,
 ): Promise<Gathered> {
   const { tenant, vector, topK } = question;
+  const { inSlice } = index;
   const depth = Math.max(FROM_EACH_SIDE, 2 * topK);
   const search = async (terms: TermWeights, near: Float32Array | undefined): Promise<[Scores, Scores]> => [
-    scoresOf(index.lexical.search(terms, depth)),
-    scoresOf(near ? await index.nearest(near, depth) : []),
+    scoresOf(await inSlice(() => index.lexical.search(terms, depth))),
+    scoresOf(near ? await inSlice(() => index.nearest(near, depth)) : []),
   ];
+  /** Those of the chunks that still exist, in the order asked for and from one moment. */
+  const read = async (ids: readonly number[]): Promise<Candidate[]> => {
+    const chunks = await inSlice(() => store.chunks(tenant, ids));
+    return inSlice(() => chunks.map(toCandidate));
+  };
   const rarities = new Map<string, number>();
   const rarity = (term: string): number =>
     rarities.get(term) ?? rarities.set(term, index.lexical.rarity(term)).get(term)!;
@@ -55,20 +61,19 @@ export async function gather(
   const best = ranked(fuseRanks([lexical, dense])).slice(0, FEEDBACK_CHUNKS);
   const closest = [...new Set([best, ranked(lexical), ranked(dense)].flatMap((ids) => ids.slice(0, 1)))];
   const [lenders, vectors] = await Promise.all([
-    readCandidates(store, tenant, best),
+    read(best),
     vector && store.vectors(tenant, index.embedder!, [...new Set([...best, ...closest])]),
   ]);
   const lent = best.flatMap((id) => vectors?.get(id) ?? []);
-  const fused = fuseRanks(
-    await search(expandTerms(asked, lenders, rarity), vector && expandVector(vector, lent)),
-  );
+  const expanded = await inSlice(() => expandTerms(asked, lenders, rarity));
+  const fused = fuseRanks(await search(expanded, vector && expandVector(vector, lent)));
 
   const ids = [...new Set([...ranked(fused).slice(0, Math.max(CANDIDATES, 2 * topK)), ...closest])];
-  const found = await readCandidates(store, tenant, ids);
+  const found = await read(ids);
   const candidates = new Map(found.map((candidate) => [candidate.id, candidate]));
   return {
     candidates,
-    scores: addScores(smooth(fused, found, rarity), [
+    scores: addScores(await inSlice(() => smooth(fused, found, rarity)), [
       leadOf(lexical, 0),
       BM25_LEAD / Math.max(Number.EPSILON, ...lexical.values()),
     ]),

@@ -1,5 +1,5 @@
 // The search by BM25 alone. test/knowledge/search.test.ts adds the models.
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { KnowledgeBase } from "../knowledge-base.ts";
 import { createMemoryKnowledgeStore } from "../memory-store.ts";
 
@@ -65,6 +65,8 @@ test("in a search, a long document makes way for others; a scorer gets its best 
 });
 
 test("timers run while an index loads", async () => {
+  let ticks = 0;
+  using _clock = spyOn(performance, "now").mockImplementation(() => ticks++);
   const knowledge = new KnowledgeBase();
   for (let id = 0; id < 600; id++) await knowledge.addFact(`${id}`, `Locker ${id} is blue.`);
   let hasRun = false;

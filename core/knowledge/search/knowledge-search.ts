@@ -1,4 +1,6 @@
 import type { Passage } from "../../../schemas/guard/review.ts";
+import { LONGEST_QUERY } from "../../../schemas/knowledge/documents.ts";
+import { createTimeSlices } from "../../common/time-slices.ts";
 import { untilAborted } from "../../common/until-aborted.ts";
 import type { KnowledgeState, KnowledgeStore, Vectors } from "../knowledge-store.ts";
 import type { Retrieval, RetrievalOptions } from "../retriever.ts";
@@ -47,6 +49,7 @@ export class KnowledgeSearch {
   readonly #options: KnowledgeSearchOptions;
   readonly #embedderOf: ReturnType<typeof tenantEmbedders> | undefined;
   readonly #rerankerOf: ReturnType<typeof rememberScores> | undefined;
+  readonly #inSlice = createTimeSlices();
   /** In the order of their last use. */
   readonly #opened = new Map<string, Opened>();
 
@@ -72,11 +75,13 @@ export class KnowledgeSearch {
   /** It sees every write that was acknowledged before it began, and never two versions of one document. */
   async retrieve(query: string, options: SearchOptions): Promise<Retrieval> {
     const { passages, signs } = await this.examine(query, options);
-    return { passages, confidence: signs ? confidenceOf(signs) : 0 };
+    const isRough = options.rough && (this.models.reranker ?? this.models.lateInteraction) !== undefined;
+    return { passages, confidence: signs ? confidenceOf(signs) : 0, ...(isRough && { isRough }) };
   }
 
   /** The passages, and if there are any, what their confidence is made from. */
-  async examine(query: string, options: SearchOptions): Promise<{ passages: Passage[]; signs?: Signs }> {
+  async examine(text: string, options: SearchOptions): Promise<{ passages: Passage[]; signs?: Signs }> {
+    const query = bothEnds(text);
     const { tenant, topK, signal } = options;
     for (let retries = 0; ; retries++) {
       signal?.throwIfAborted();
@@ -92,7 +97,9 @@ export class KnowledgeSearch {
       if (!isSettled && retries < MOST_RETRIES) continue;
       if (gathered.candidates.size === 0) return { passages: [] };
 
-      const models = { ...this.models, reranker: this.#rerankerOf?.(tenant) };
+      const models: SearchModels = options.rough
+        ? { embedder: this.models.embedder }
+        : { ...this.models, reranker: this.#rerankerOf?.(tenant) };
       const { scores, logits } = await rerank(gathered, query, models, options);
       return {
         passages: bestPassages(gathered.candidates, scores, options),
@@ -133,7 +140,13 @@ export class KnowledgeSearch {
       const closing = new AbortController();
       const store = this.#store;
       opened = {
-        index: new TenantIndex({ store, tenant, embedder: embedder?.name, vectorBackend }),
+        index: new TenantIndex({
+          store,
+          tenant,
+          embedder: embedder?.name,
+          vectorBackend,
+          inSlice: this.#inSlice,
+        }),
         backfill: embedder && new Backfill({ store, tenant, embedder, signal: closing.signal, warn }),
         closing,
       };
@@ -158,4 +171,10 @@ export class KnowledgeSearch {
     this.#opened.get(tenant)?.closing.abort();
     this.#opened.delete(tenant);
   }
+}
+
+/** A review's prompt may be a book, which would take a minute to embed. Its question is at one end or the other. */
+function bothEnds(text: string): string {
+  const half = LONGEST_QUERY / 2;
+  return text.length <= LONGEST_QUERY ? text : `${text.slice(0, half)} ${text.slice(-half)}`;
 }

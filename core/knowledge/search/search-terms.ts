@@ -1,7 +1,11 @@
+import { matchesIn } from "../../guard/text/matches.ts";
 import { contentTerms } from "../../guard/text/terms.ts";
 
 /** Letters and digits that belong together, perhaps across `-`, `_`, `.` or `/`. */
 const COMPOUND = /[a-z\d]+(?:[-_./][a-z\d]+)*/gi;
+/** From a digit or `_` to the end of its word. */
+const FROM_DIGIT = /[\d_][\w./-]*/g;
+const IN_COMPOUND = /[\w./-]/;
 const LONGEST_CODE = 64;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]+/gu;
 const BEYOND_SPACED_SCRIPTS = /[\u0e00-\u0e7f\u3040-\u9fff]/;
@@ -25,8 +29,12 @@ export function searchTerms(text: string): string[] {
 
 /** Without separators, so that `XK-22B` finds `xk22b`. */
 function codesIn(text: string): string[] {
-  if (!/[\d_]/.test(text)) return [];
-  return (text.match(COMPOUND) ?? [])
+  return matchesIn(text, FROM_DIGIT)
+    .flatMap(({ index, 0: rest }) => {
+      let start = index;
+      while (start > 0 && IN_COMPOUND.test(text[start - 1]!)) start--;
+      return text.slice(start, index + rest.length).match(COMPOUND) ?? [];
+    })
     .filter((word) => word.length <= LONGEST_CODE && /[\d_]/.test(word) && /[a-z]|\d[-/]\d+[-/]/i.test(word))
     .map((word) => `#${word.toLowerCase().replace(/[-_./]/g, "")}`);
 }

@@ -1,13 +1,13 @@
 // One tenant's index in memory, for one embedder. It is derived from the store and never told of a write: it
 // reads the changes since its own revision, so another process's writes reach it as this one's do.
-import { nextTurn } from "../../common/next-turn.ts";
+import type { InSlice } from "../../common/time-slices.ts";
 import type { Changes, KnowledgeState, KnowledgeStore } from "../knowledge-store.ts";
 import { Bm25Index } from "./bm25-index.ts";
 import { type DenseIndex, openDenseIndex } from "./dense-index.ts";
 import { searchTerms } from "./search-terms.ts";
 import type { VectorBackend, VectorHit } from "./vector-backend.ts";
 
-/** About 10 ms of work, after which the event loop gets a turn. */
+/** A few milliseconds of work. */
 const CHUNKS_AT_ONCE = 128;
 const TITLE_TERMS = 10;
 
@@ -16,6 +16,7 @@ export interface TenantIndexOptions {
   readonly tenant: string;
   readonly embedder: string | undefined;
   readonly vectorBackend: VectorBackend | undefined;
+  readonly inSlice: InSlice;
 }
 
 /** A document's chunks have consecutive ids. */
@@ -27,6 +28,8 @@ interface Span {
 export class TenantIndex {
   readonly lexical = new Bm25Index<number>();
   readonly embedder: string | undefined;
+  /** Whatever builds or searches the index does so in these. */
+  readonly inSlice: InSlice;
   /** The store no longer remembers what was removed since this index last read it. Another must be made. */
   isStale = false;
   /** The highest id of a chunk that came without a vector. */
@@ -41,7 +44,8 @@ export class TenantIndex {
   #began: number | undefined;
   #reading: Promise<void> | undefined;
 
-  constructor({ store, tenant, embedder, vectorBackend }: TenantIndexOptions) {
+  constructor({ store, tenant, embedder, vectorBackend, inSlice }: TenantIndexOptions) {
+    this.inSlice = inSlice;
     this.#store = store;
     this.#tenant = tenant;
     this.embedder = embedder;
@@ -71,27 +75,25 @@ export class TenantIndex {
   }
 
   async #readPage(): Promise<void> {
-    const changes = await this.#store.changes(this.#tenant, {
+    const query = {
       since: this.#revision,
       began: this.#began,
       embedder: this.#dense?.upsert && this.embedder,
       mostChunks: CHUNKS_AT_ONCE,
-    });
+    };
+    const changes = await this.inSlice(() => this.#store.changes(this.#tenant, query));
     this.isStale = changes.isTooOld;
     if (changes.isTooOld) return;
     await this.#apply(changes.documents);
     this.#revision = changes.revision;
-    if (!changes.isComplete) await nextTurn();
   }
 
   /** New chunks go in before old ones come out. Applying a page twice, as after a failure, does no harm. */
   async #apply(documents: Changes["documents"]): Promise<void> {
     const chunks = documents.flatMap((document) => document.chunks);
     const openings = new Set(documents.map((document) => document.chunks[0]?.id));
-    for (let first = 0; first < chunks.length; first += 2 * CHUNKS_AT_ONCE) {
-      if (first > 0) await nextTurn();
-      await this.#add(chunks.slice(first, first + 2 * CHUNKS_AT_ONCE), openings);
-    }
+    for (let first = 0; first < chunks.length; first += CHUNKS_AT_ONCE)
+      await this.inSlice(() => this.#add(chunks.slice(first, first + CHUNKS_AT_ONCE), openings));
     const replaced = documents.flatMap(({ doc_id, chunks }) => {
       const { first, count } = this.#documents.get(doc_id) ?? { first: 0, count: 0 };
       return first === chunks[0]?.id ? [] : Array.from({ length: count }, (_, offset) => first + offset);

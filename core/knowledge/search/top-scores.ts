@@ -1,15 +1,34 @@
+type ScoreList = Float32Array | Float64Array;
+
 /** The places of the `count` highest scores above `floor`, best first. Of equal scores, the earlier wins. */
-export function topScores(scores: Float32Array | Float64Array, count: number, floor: number): number[] {
-  let kept: number[] = [];
-  let bar = floor;
+export function topScores(scores: ScoreList, count: number, floor: number): number[] {
+  const bar = lowestOfBest(scores, Math.min(count, scores.length), floor);
+  const above: number[] = [];
+  const level: number[] = [];
   for (let place = 0; place < scores.length; place++) {
-    if (!(scores[place]! > bar)) continue;
-    if (kept.push(place) < 2 * count) continue;
-    // Sorting bare numbers takes a fraction of the time that sorting places with a comparator does.
-    const values = new Float64Array(kept.map((at) => scores[at]!)).sort();
-    bar = values[values.length - count]!;
-    let ties = values.lastIndexOf(bar) + 1 - (values.length - count);
-    kept = kept.filter((at) => scores[at]! > bar || (scores[at] === bar && ties-- > 0));
+    if (scores[place]! > bar) above.push(place);
+    else if (scores[place] === bar && bar > floor && level.length < count) level.push(place);
   }
-  return kept.sort((a, b) => scores[b]! - scores[a]! || a - b).slice(0, count);
+  return above
+    .sort((a, b) => scores[b]! - scores[a]! || a - b)
+    .concat(level)
+    .slice(0, count);
+}
+
+/** The best so far are kept in a heap with the lowest at its root, so most scores cost one comparison. */
+function lowestOfBest(scores: ScoreList, count: number, floor: number): number {
+  const heap = new Float64Array(count).fill(floor);
+  for (let place = 0; place < scores.length; place++) {
+    const score = scores[place]!;
+    if (!(score > heap[0]!)) continue;
+    let at = 0;
+    for (let child = 1; child < count; child = 2 * at + 1) {
+      if (child + 1 < count && heap[child + 1]! < heap[child]!) child++;
+      if (heap[child]! >= score) break;
+      heap[at] = heap[child]!;
+      at = child;
+    }
+    heap[at] = score;
+  }
+  return heap[0] ?? Number.POSITIVE_INFINITY;
 }

@@ -14,10 +14,10 @@ export class VectorTable {
   readonly #scales: number[] = [];
   #width = 0;
   #values = new Int8Array();
-  #signs = new Uint8Array();
+  #signs = new Int32Array();
 
   get #signWidth(): number {
-    return Math.ceil(this.#width / 8);
+    return Math.ceil(this.#width / 32);
   }
 
   upsert(entries: readonly VectorEntry[]): void {
@@ -25,15 +25,8 @@ export class VectorTable {
       this.#width ||= vector.length;
       this.#checkWidth(vector);
       const row = this.#rows.get(id) ?? this.#append(id);
-      const values = this.#values.subarray(row * this.#width);
-      const signs = this.#signs.subarray(row * this.#signWidth).fill(0, 0, this.#signWidth);
-      let largest = Number.MIN_VALUE;
-      for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i]!));
-      for (let i = 0; i < vector.length; i++) {
-        values[i] = Math.round((vector[i]! / largest) * LARGEST_BYTE);
-        signs[i >> 3]! |= Number(vector[i]! > 0) << (i & 7);
-      }
-      this.#scales[row] = largest / LARGEST_BYTE;
+      this.#scales[row] = writeBytes(vector, this.#values, row * this.#width);
+      writeSigns(vector, this.#signs, row * this.#signWidth);
     }
   }
 
@@ -77,7 +70,7 @@ export class VectorTable {
   /** For each row, the sum of the query's values where the row's are positive. */
   #scoreSigns(query: Float32Array): Float32Array {
     const width = this.#signWidth;
-    const sums = new Float32Array(width * 256);
+    const sums = new Float32Array(width * 4 * 256);
     for (let i = 0; i < query.length; i++) {
       const start = (i >> 3) * 256;
       const bit = 1 << (i & 7);
@@ -87,7 +80,12 @@ export class VectorTable {
     const scores = new Float32Array(this.#ids.length);
     for (let row = 0, at = 0; row < scores.length; row++) {
       let sum = 0;
-      for (let byte = 0; byte < width; byte++) sum += sums[(byte << 8) | signs[at++]!]!;
+      for (let start = 0; start < width << 10; start += 1024) {
+        const word = signs[at++]!;
+        const low = sums[start | (word & 255)]! + sums[start | 256 | ((word >>> 8) & 255)]!;
+        const high = sums[start | 512 | ((word >>> 16) & 255)]! + sums[start | 768 | (word >>> 24)]!;
+        sum += low + high;
+      }
       scores[row] = sum;
     }
     return scores;
@@ -101,7 +99,7 @@ export class VectorTable {
       const [values, signs] = [this.#values, this.#signs];
       this.#values = new Int8Array(capacity * this.#width);
       this.#values.set(values);
-      this.#signs = new Uint8Array(capacity * this.#signWidth);
+      this.#signs = new Int32Array(capacity * this.#signWidth);
       this.#signs.set(signs);
     }
     return row;
@@ -114,5 +112,24 @@ export class VectorTable {
       `The embedder gives vectors of ${length} values, and those stored under its name have ${this.#width}. Put the new model under another name or folder.`,
       { kind: "conflict" },
     );
+  }
+}
+
+/** Returns what one step of a byte stands for. */
+function writeBytes(vector: Float32Array, values: Int8Array, start: number): number {
+  let largest = 2 ** -126;
+  for (let i = 0; i < vector.length; i++) if (Math.abs(vector[i]!) > largest) largest = Math.abs(vector[i]!);
+  const scale = LARGEST_BYTE / largest;
+  // Truncating a positive number rounds without a branch, which `Math.round` would mispredict half the time.
+  for (let i = 0; i < vector.length; i++) values[start + i] = ((vector[i]! * scale + 128.5) | 0) - 128;
+  return largest / LARGEST_BYTE;
+}
+
+function writeSigns(vector: Float32Array, signs: Int32Array, start: number): void {
+  for (let first = 0; first < vector.length; first += 32) {
+    let word = 0;
+    for (let i = Math.min(first + 32, vector.length) - 1; i >= first; i--)
+      word = (word << 1) | +(vector[i]! > 0);
+    signs[start + (first >> 5)] = word;
   }
 }

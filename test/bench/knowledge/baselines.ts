@@ -1,4 +1,5 @@
 // The textbook searches, from the product's own indexes and models: one pass, with no feedback or smoothing.
+import { createTimeSlices } from "../../../core/common/time-slices.ts";
 import { weighEvenly } from "../../../core/knowledge/search/bm25-index.ts";
 import { fuseRanks, ranked, scoresOf } from "../../../core/knowledge/search/fusion.ts";
 import { searchTerms } from "../../../core/knowledge/search/search-terms.ts";
@@ -11,7 +12,13 @@ const RERANKED = 15;
 
 /** Each takes a query, and gives the best chunk of each document, best first. */
 export async function baselinesOn(store, embedder, tenant = "default") {
-  const index = new TenantIndex({ store, tenant, embedder: embedder.name, vectorBackend: undefined });
+  const index = new TenantIndex({
+    store,
+    tenant,
+    embedder: embedder.name,
+    vectorBackend: undefined,
+    inSlice: createTimeSlices(),
+  });
   await index.catchUp(await store.state(tenant));
   const byWords = (query) => scoresOf(index.lexical.search(weighEvenly(searchTerms(query)), DEPTH));
   const byVectors = async (query) =>
