@@ -3,10 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createEdgeApp, preparedModel } from "../../../apps/sdk/edge.node.ts";
 import { score } from "../../../apps/sdk/guard.node.ts";
+import { DOCUMENT_TASKS } from "../../../apps/web/pages/training/input/document-tasks.ts";
 import { scratchFolder, tercet } from "../../support/cli.ts";
-import { copyOf, fixture } from "./fixtures.ts";
-
-const stored = (path) => JSON.parse(readFileSync(fixture(path), "utf8"));
+import { copyOf, fixture, stored } from "./fixtures.ts";
 
 async function json(...args) {
   const { stdout, stderr, code } = await tercet([...args, "--json"]);
@@ -68,6 +67,21 @@ describe("an earlier release's runs", () => {
     ];
     const again = await json("train", ...root, ...given, "--out", join(scratchFolder(), "run"));
     expect(again.weights_sha256).toBe(summary.weights_sha256);
+  });
+
+  test("a sweep is not trained again", async () => {
+    const sweep = ["--sweep", fixture("spikes/sweep.json"), "--out", copyOf("spikes/sweep")];
+    expect(JSON.stringify(await json("train", ...root, ...sweep))).toContain('"reused":true');
+  });
+
+  test("a workspace of Studio opens with its contract", async () => {
+    const { event_data, ...settings } = stored("spikes/workspace.json");
+    const opened = await DOCUMENT_TASKS.workspace(
+      Bun.file(fixture("spikes/workspace.json")),
+      "workspace.json",
+    );
+    expect(opened.snapshot).toMatchObject(settings);
+    expect(JSON.stringify(opened.declaration)).toContain(event_data.digests.manifest);
   });
 
   test("a folder of seeds is evaluated", async () => {

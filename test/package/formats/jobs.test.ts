@@ -1,25 +1,15 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { readAuthorityConfig, readLauncherConfig } from "../../../worker/jobs/settings.ts";
+import { readAuthorityConfig, readLauncherConfig, readLinkOrConfig } from "../../../worker/jobs/settings.ts";
 import { apiAt, startEmbedded } from "../../jobs/deployment.ts";
-import { scratchFolder, tercet } from "../../support/cli.ts";
-import { copyOf, fixture } from "./fixtures.ts";
+import { copyOf, fixture, restored, stored } from "./fixtures.ts";
 
-const stored = (path) => JSON.parse(readFileSync(fixture(path), "utf8"));
 const { live_key, revoked_key, request, job_ids, jobs } = stored("jobs/expected.json");
 const env = { SVC_STUDIO_DATASET_ROOT: fixture("spikes/recordings") };
-
-async function restored() {
-  const dataDir = join(scratchFolder(), "data");
-  expect((await tercet(["restore", fixture("jobs/backup"), "--data-dir", dataDir])).code).toBe(0);
-  return dataDir;
-}
 
 describe("an earlier release's jobs", () => {
   test.each([
     ["data directory", () => copyOf("jobs/data")],
-    ["backup", restored],
+    ["backup", () => restored("jobs/backup")],
   ])("a %s keeps its keys, records, artifacts and replay records", async (_, open) => {
     await using server = await startEmbedded({ dataDir: await open(), env });
     const api = apiAt(server.url, { "x-api-key": live_key });
@@ -37,6 +27,11 @@ describe("an earlier release's jobs", () => {
     await using server = await startEmbedded({ env });
     const { body } = await server.post("checkpoint/import", stored("jobs/checkpoint.json"));
     expect((await server.run({ job_id: body.job_id, epochs: 3 }, "resume")).status).toBe("completed");
+  });
+
+  test("a cluster's link is read", async () => {
+    const { url, key } = stored("jobs/link/link.json");
+    expect(await readLinkOrConfig(fixture("jobs/link/link.json"))).toMatchObject({ url, key });
   });
 
   test("the isolated deployment's two files are read", async () => {
