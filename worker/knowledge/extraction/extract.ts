@@ -12,6 +12,7 @@ export async function extract({ name, content }: DocumentInput): Promise<Extract
   const decode = (): string => stripVTControlCharacters(decodeText(bytes, name));
   switch (format) {
     case "pdf":
+      if (!("Iterator" in globalThis)) await import("./polyfills.ts");
       return (await import("./pdf.ts")).readPdf(bytes, name);
     case "docx":
       return (await import("./docx.ts")).readDocx(bytes, name);
