@@ -1,9 +1,9 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { createRandom } from "../../core/common/random.ts";
 import { GUARD, GUARD_PROTO } from "../../worker/grpc/definition.ts";
-import { eventually } from "../jobs/deployment.ts";
 import { BAD, FALSE, FIRST, GOOD, QUESTION, SOURCE, tokensOf } from "../streams/texts.ts";
 import { expectRefusal, run, scratchFolder, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { needsProgram } from "../support/needs.ts";
 import { postJson } from "../support/server.ts";
 import { grpcAt } from "./grpc-client.ts";

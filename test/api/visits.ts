@@ -1,6 +1,7 @@
 // One tenant's belongings, and for each operation a request that reaches for them.
-import { apiAt, eventually, QUICK } from "../jobs/deployment.ts";
+import { apiAt, QUICK } from "../jobs/deployment.ts";
 import { exampleText } from "../register/example.ts";
+import { eventually } from "../support/eventually.ts";
 
 export const OWNER = "acme";
 const SECRET = "Zanzibar";

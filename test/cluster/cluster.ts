@@ -2,9 +2,10 @@
 import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { startEmbedded, startProcess, writeJson } from "../jobs/deployment.ts";
-import { scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { startEmbedded } from "../jobs/deployment.ts";
+import { scratchFolder, TERCET, tercet, writeJson } from "../support/cli.ts";
 import { freePort } from "../support/postgres.ts";
+import { startProcess } from "../support/processes.ts";
 
 export const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 

@@ -1,9 +1,10 @@
 import { expect, test } from "bun:test";
 import { CoherenceScorer } from "../../apps/sdk/guard.node.ts";
-import { childrenOf, eventually } from "../jobs/deployment.ts";
 import { tiny } from "../models/support.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { freePort } from "../support/postgres.ts";
+import { childrenOf } from "../support/processes.ts";
 import { planCluster } from "./cluster.ts";
 
 const model = tiny("deberta-v3");

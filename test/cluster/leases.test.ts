@@ -1,7 +1,10 @@
 import { describe, expect, test } from "bun:test";
-import { childrenOf, ENDLESS, eventually, expectProblem, groupIsGone, QUICK } from "../jobs/deployment.ts";
+import { ENDLESS, QUICK } from "../jobs/deployment.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf, groupIsGone } from "../support/processes.ts";
+import { startRelay } from "../support/relay.ts";
+import { expectProblem } from "../support/server.ts";
 import { planCluster } from "./cluster.ts";
-import { startRelay } from "./relay.ts";
 
 const reaches = (api, id, status) =>
   eventually(async () => (await api.record(id)).status === status, `job ${id} to be ${status}`);

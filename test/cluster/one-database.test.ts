@@ -2,9 +2,11 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ENDLESS, eventually, expectProblem, QUICK, startEmbedded } from "../jobs/deployment.ts";
+import { ENDLESS, QUICK, startEmbedded } from "../jobs/deployment.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { freshDatabase, needsPostgres, query, startPostgres } from "../support/postgres.ts";
+import { expectProblem } from "../support/server.ts";
 
 const serve = (url, dataDir = scratchFolder()) =>
   startEmbedded({ dataDir, flags: ["--tier", "lite", "--database-url", url] });

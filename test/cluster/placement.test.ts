@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { eventually, QUICK, tinyDataset } from "../jobs/deployment.ts";
+import { QUICK, tinyDataset } from "../jobs/deployment.ts";
 import { expectRefusal, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { freshDatabase, needsPostgres, query } from "../support/postgres.ts";
 import { planCluster } from "./cluster.ts";
 

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
-import { apiAt, eventually } from "../jobs/deployment.ts";
+import { apiAt } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { freshDatabase, needsPostgres, query } from "../support/postgres.ts";
 import { startValkey, VALKEY } from "../support/valkey.ts";
 import { planCluster } from "./cluster.ts";

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { QUICK, writeJson } from "../jobs/deployment.ts";
-import { expectRefusal, run, scratchFolder, tercet } from "../support/cli.ts";
+import { QUICK } from "../jobs/deployment.ts";
+import { expectRefusal, run, scratchFolder, tercet, writeJson } from "../support/cli.ts";
 import { needsProgram } from "../support/needs.ts";
 import { freePort } from "../support/postgres.ts";
 import { planCluster, readJson } from "./cluster.ts";

@@ -5,9 +5,11 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { createRandom } from "../../core/common/random.ts";
-import { childrenOf, eventually, groupIsGone, startEmbedded } from "../jobs/deployment.ts";
+import { startEmbedded } from "../jobs/deployment.ts";
 import { BY_WORDS } from "../knowledge/files.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf, groupIsGone } from "../support/processes.ts";
 import { INGEST_KILLS, SEED } from "./settings.ts";
 
 const HOUR_MS = 3_600_000;

@@ -3,7 +3,9 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readlinkSync } from "node:fs";
 import { createRandom } from "../../core/common/random.ts";
-import { childrenOf, eventually, QUICK, startEmbedded, startIsolated } from "../jobs/deployment.ts";
+import { QUICK, startEmbedded, startIsolated } from "../jobs/deployment.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf } from "../support/processes.ts";
 import { KILL_ROUNDS, SEED } from "./settings.ts";
 
 const HOUR_MS = 3_600_000;

@@ -6,17 +6,11 @@ import { identityOf } from "../../worker/jobs/processes/probe.ts";
 import { migrate } from "../../worker/storage/migrate.ts";
 import { MIGRATIONS } from "../../worker/storage/migrations.ts";
 import { folderWith } from "../events/recordings.ts";
-import {
-  childrenOf,
-  ENDLESS,
-  eventually,
-  expectProblem,
-  groupIsGone,
-  QUICK,
-  startEmbedded,
-  startIsolated,
-} from "../jobs/deployment.ts";
+import { ENDLESS, QUICK, startEmbedded, startIsolated } from "../jobs/deployment.ts";
 import { expectRefusal, run, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf, groupIsGone } from "../support/processes.ts";
+import { expectProblem } from "../support/server.ts";
 
 /** Runs a command with a small file system of its own on a folder. No other process sees the mount. */
 const onSmallDisk = (folder) => [

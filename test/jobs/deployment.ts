@@ -1,11 +1,11 @@
 // Real servers for tests: embedded, or as an authority, a launcher and an API. `await using` stops them.
 import { expect } from "bun:test";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeContract } from "../../worker/events/make-contract.ts";
-import { PROC_TABLE } from "../../worker/jobs/processes/process-table.ts";
 import { folderWith, nmnistFiles } from "../events/recordings.ts";
-import { scratchFolder, TERCET } from "../support/cli.ts";
+import { scratchFolder, TERCET, writeJson } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { startProcess } from "../support/processes.ts";
 
 const ENDED = ["completed", "cancelled", "failed", "timed_out", "interrupted"];
 
@@ -29,44 +29,6 @@ export async function tinyDataset() {
     event_data,
   };
   return { root, files, request };
-}
-
-/** Polls until `look` gives something, and returns it. */
-export async function eventually(look, what = "the condition", withinMs = 60_000) {
-  for (const deadline = Date.now() + withinMs; Date.now() < deadline; await Bun.sleep(40)) {
-    const seen = await look();
-    if (seen) return seen;
-  }
-  throw new Error(`Gave up waiting for ${what}.`);
-}
-
-/** Starts a command, and waits until its log matches `ready`. */
-export async function startProcess(command, ready, env = {}) {
-  const child = Bun.spawn(command, {
-    env: { ...process.env, NO_COLOR: "1", TERCET_THREADS: "1", ...env },
-    stdout: "ignore",
-    stderr: "pipe",
-  });
-  const started = Promise.withResolvers();
-  const stop = (signal = "SIGTERM") => {
-    child.kill(signal);
-    return child.exited;
-  };
-  const running = {
-    pid: child.pid,
-    log: "",
-    exited: child.exited,
-    stop,
-    [Symbol.asyncDispose]: () => stop(),
-  };
-  void (async () => {
-    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
-      running.log += text;
-      if (ready.test(running.log)) started.resolve(running);
-    }
-    started.reject(new Error(`${command.join(" ")} ended:\n${running.log}`));
-  })();
-  return started.promise;
 }
 
 /** The routes of a server, by name. Each gives `{status, body}`. */
@@ -135,11 +97,6 @@ export async function startEmbedded({
   return Object.assign(server, { dataDir }, apiAt(/http:\S+/.exec(server.log)[0]));
 }
 
-export function writeJson(folder, name, value) {
-  writeFileSync(join(folder, name), JSON.stringify(value));
-  return join(folder, name);
-}
-
 /** The three processes. `restart` starts one again, after it has been stopped. */
 export async function startIsolated({
   authority = {},
@@ -200,31 +157,4 @@ export async function startIsolated({
     throw error;
   }
   return deployment;
-}
-
-/** The children of a process that the test started, whose command line holds `name`. */
-export function childrenOf({ pid }, name) {
-  const read = (path) => {
-    try {
-      return readFileSync(`/proc/${path}`, "utf8");
-    } catch {
-      return "";
-    }
-  };
-  return readdirSync(`/proc/${pid}/task`)
-    .flatMap((task) => read(`${pid}/task/${task}/children`).split(" "))
-    .filter((child) => child && read(`${child}/cmdline`).includes(name))
-    .map(Number);
-}
-
-export function groupIsGone(leader) {
-  return PROC_TABLE.group(leader).every(({ isZombie }) => isZombie);
-}
-
-export function expectProblem({ status, body }, expectedStatus, code, detail = /./) {
-  expect({ status, code: body.code, detail: body.detail }).toEqual({
-    status: expectedStatus,
-    code,
-    detail: expect.stringMatching(detail),
-  });
 }

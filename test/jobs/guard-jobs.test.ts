@@ -6,15 +6,10 @@ import { CoherenceScorer } from "../../apps/sdk/guard.node.ts";
 import { nliRows } from "../finetune/rows.ts";
 import { tiny } from "../models/support.ts";
 import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
-import {
-  childrenOf,
-  ENDLESS,
-  eventually,
-  expectProblem,
-  groupIsGone,
-  startEmbedded,
-  startIsolated,
-} from "./deployment.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf, groupIsGone } from "../support/processes.ts";
+import { expectProblem } from "../support/server.ts";
+import { ENDLESS, startEmbedded, startIsolated } from "./deployment.ts";
 
 const model = tiny("deberta-v3");
 const env = { TERCET_CACHE: scratchFolder(), TERCET_THREADS: "1" };

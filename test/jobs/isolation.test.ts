@@ -4,21 +4,12 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROC_TABLE, PS_TABLE } from "../../worker/jobs/processes/process-table.ts";
 import { folderWith } from "../events/recordings.ts";
-import { expectRefusal, ROOT, run, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { expectRefusal, ROOT, run, scratchFolder, TERCET, tercet, writeJson } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf, groupIsGone, startProcess } from "../support/processes.ts";
+import { expectProblem } from "../support/server.ts";
 import { adapter } from "../webgpu/adapter.ts";
-import {
-  childrenOf,
-  ENDLESS,
-  eventually,
-  expectProblem,
-  groupIsGone,
-  QUICK,
-  startEmbedded,
-  startIsolated,
-  startProcess,
-  tinyDataset,
-  writeJson,
-} from "./deployment.ts";
+import { ENDLESS, QUICK, startEmbedded, startIsolated, tinyDataset } from "./deployment.ts";
 
 const tools = folderWith({ "lib.so": "", program: "", "Project.toml": "" });
 const [library, program] = [join(tools, "lib.so"), join(tools, "program")];

@@ -6,16 +6,11 @@ import { fromJsonBytes } from "../../core/jobs/json-bytes.ts";
 import { runLauncher } from "../../core/jobs/launcher/run-launcher.ts";
 import { reachAuthority } from "../../worker/jobs/reach-authority.ts";
 import { SYSTEM } from "../../worker/jobs/system-environment.ts";
-import { scratchFolder, TERCET } from "../support/cli.ts";
-import {
-  eventually,
-  expectProblem,
-  QUICK,
-  startEmbedded,
-  startProcess,
-  tinyDataset,
-  writeJson,
-} from "./deployment.ts";
+import { scratchFolder, TERCET, writeJson } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { startProcess } from "../support/processes.ts";
+import { expectProblem } from "../support/server.ts";
+import { QUICK, startEmbedded, tinyDataset } from "./deployment.ts";
 import { admission, PRINCIPAL as principal, SELF } from "./frames.ts";
 
 test("imports and replay records stop at the tenant's limit, and a purge makes room", async () => {

@@ -6,7 +6,8 @@ import * as v from "valibot";
 import { RunHistorySchema, SampleRasterSchema } from "../../schemas/jobs/monitor.ts";
 import { makeContract } from "../../worker/events/make-contract.ts";
 import { folderWith, nmnistBytes } from "../events/recordings.ts";
-import { ENDLESS, expectProblem, startEmbedded, tinyDataset } from "./deployment.ts";
+import { expectProblem } from "../support/server.ts";
+import { ENDLESS, startEmbedded, tinyDataset } from "./deployment.ts";
 
 const { root, files, request } = await tinyDataset();
 const api = await startEmbedded({

@@ -12,7 +12,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
-import { ENDLESS, expectProblem, QUICK, startEmbedded, tinyDataset } from "./deployment.ts";
+import { expectProblem } from "../support/server.ts";
+import { ENDLESS, QUICK, startEmbedded, tinyDataset } from "./deployment.ts";
 
 const { root, request } = await tinyDataset();
 const env = { SVC_STUDIO_DATASET_ROOT: root, SVC_STUDIO_MAX_JOBS: "1" };

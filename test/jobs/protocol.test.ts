@@ -3,8 +3,9 @@ import { afterAll, expect, test } from "bun:test";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { replayDigest } from "../../core/jobs/replay-digest.ts";
-import { scratchFolder, TERCET } from "../support/cli.ts";
-import { eventually, startProcess, writeJson } from "./deployment.ts";
+import { scratchFolder, TERCET, writeJson } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { startProcess } from "../support/processes.ts";
 import { admission, message, PRINCIPAL as principal, referenceOf, SELF, talk } from "./frames.ts";
 
 const FRAME = 1024;

@@ -4,17 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { contentDigest } from "../../core/common/digest.ts";
 import { makeContract } from "../../worker/events/make-contract.ts";
-import {
-  apiAt,
-  childrenOf,
-  ENDLESS,
-  expectProblem,
-  groupIsGone,
-  QUICK,
-  startEmbedded,
-  startIsolated,
-  tinyDataset,
-} from "./deployment.ts";
+import { childrenOf, groupIsGone } from "../support/processes.ts";
+import { expectProblem } from "../support/server.ts";
+import { apiAt, ENDLESS, QUICK, startEmbedded, startIsolated, tinyDataset } from "./deployment.ts";
 
 const { root, request } = await tinyDataset();
 const { event_data } = request;

@@ -5,9 +5,10 @@ import { deflateSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { decodeAscii85 } from "../../worker/knowledge/extraction/ascii85.ts";
 import { createDocumentReader } from "../../worker/knowledge/extraction/reader.ts";
-import { childrenOf, eventually } from "../jobs/deployment.ts";
 import { CHROMIUM } from "../runtimes/chromium.ts";
 import { run, scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf } from "../support/processes.ts";
 import { docxOf, handbook, linesOnPage, lockedPdf, PICTURE, paragraph, pdfOf } from "./files.ts";
 
 const reader = createDocumentReader();

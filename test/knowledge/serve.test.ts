@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { createEdgeApp } from "../../apps/sdk/edge.ts";
-import { apiAt, eventually, expectProblem, startEmbedded } from "../jobs/deployment.ts";
+import { apiAt, startEmbedded } from "../jobs/deployment.ts";
 import { connect } from "../streams/socket.ts";
 import { scratchFolder, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { expectProblem } from "../support/server.ts";
 import { BY_WORDS, handbook, lockedPdf } from "./files.ts";
 
 const TRUE = "Refunds are paid within 14 days of the purchase.";

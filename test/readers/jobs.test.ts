@@ -4,8 +4,10 @@ import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { makeContract } from "../../worker/events/make-contract.ts";
 import { FIXTURES } from "../events/recordings.ts";
-import { childrenOf, eventually, startEmbedded, startIsolated, tinyDataset } from "../jobs/deployment.ts";
+import { startEmbedded, startIsolated, tinyDataset } from "../jobs/deployment.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { childrenOf } from "../support/processes.ts";
 import { cLibrary, goLibrary } from "./build.ts";
 import { groupOf, stuck } from "./scripts.ts";
 

@@ -5,8 +5,8 @@ import { executableReader } from "../../worker/events/native/native-reader.ts";
 import { encodeRefusal, words } from "../../worker/events/native/pipe-format.ts";
 import { runReader } from "../../worker/events/native/run-reader.ts";
 import { FIXTURES } from "../events/recordings.ts";
-import { eventually } from "../jobs/deployment.ts";
 import { TERCET } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { groupOf, replying, script, stuck } from "./scripts.ts";
 
 function read(path, options?) {

@@ -2,8 +2,8 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GREETING } from "../../worker/events/native/pipe-format.ts";
-import { eventually } from "../jobs/deployment.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 
 /** A shell script. It can keep notes in the file "$0.note". */
 export function script(body) {

@@ -4,10 +4,11 @@ import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { AuditPageSchema } from "../../schemas/guard/audit.ts";
-import { eventually, expectProblem } from "../jobs/deployment.ts";
 import { connect } from "../streams/socket.ts";
 import { BAD, FALSE, FIRST, LAST, SOURCE } from "../streams/texts.ts";
 import { expectRefusal, scratchFolder, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { expectProblem } from "../support/server.ts";
 import { FALSE_ANSWER, startService, TRUE_ANSWER } from "./service.ts";
 
 const server = await startService();

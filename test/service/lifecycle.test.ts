@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { eventually, expectProblem } from "../jobs/deployment.ts";
+import { eventually } from "../support/eventually.ts";
+import { expectProblem } from "../support/server.ts";
 import { startService, startSlowJudge, TRUE_ANSWER } from "./service.ts";
 
 const PAGE = { origin: "https://app.example" };

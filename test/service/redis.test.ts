@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { connectRedis, createMemoryLimiter, GroundTruthStore } from "../../apps/sdk/enterprise.node.ts";
-import { eventually, expectProblem } from "../jobs/deployment.ts";
+import { eventually } from "../support/eventually.ts";
+import { expectProblem } from "../support/server.ts";
 import { startValkey, VALKEY } from "../support/valkey.ts";
 import { startService, TRUE_ANSWER } from "./service.ts";
 

@@ -1,8 +1,8 @@
 import { openStores } from "../../worker/storage/stores.ts";
-import { startProcess } from "../jobs/deployment.ts";
 import { startProvider } from "../streams/stand-in-provider.ts";
 import { FALSE, FIRST, SOURCE } from "../streams/texts.ts";
 import { scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { startProcess } from "../support/processes.ts";
 
 export const TRUE_ANSWER = { source: SOURCE, response: FIRST };
 export const FALSE_ANSWER = { source: SOURCE, response: FALSE };

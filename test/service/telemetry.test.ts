@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { eventually } from "../jobs/deployment.ts";
 import { connect } from "../streams/socket.ts";
 import { startProvider } from "../streams/stand-in-provider.ts";
 import { ROOT, run } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { needsProgram } from "../support/needs.ts";
 import { FALSE_ANSWER, startService, TRUE_ANSWER } from "./service.ts";
 

@@ -1,10 +1,12 @@
 import { Database } from "bun:sqlite";
 import { afterAll, expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, expectProblem } from "../jobs/deployment.ts";
 import { connect, releasedIn } from "../streams/socket.ts";
 import { BAD, FIRST, GOOD, SOURCE } from "../streams/texts.ts";
 import { expectRefusal } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
+import { expectProblem } from "../support/server.ts";
 import { FALSE_ANSWER, startService, startSlowJudge, TRUE_ANSWER } from "./service.ts";
 
 const server = await startService();
@@ -98,6 +100,18 @@ test("facts are found in any letter case, by their tenant alone, until they expi
   expect((await shop.review(answer)).body.outcome).toBe("abstained");
 });
 
+test("facts that arrive together stop at the tenant's limit, and one may still be replaced", async () => {
+  const hoarder = await server.tenant("hoarder");
+  using database = new Database(join(server.dataDir, "tercet.db"));
+  database.run(`PRAGMA busy_timeout = 60000;
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1998)
+    INSERT INTO facts (key, value) SELECT 'tercet:facts:v1:hoarder:old ' || i, json_array('old ' || i, 'Kept.') FROM n`);
+  const put = (key) => hoarder.send("PUT", `/facts/${key}`, { value: "New." });
+  const replies = await Promise.all([1, 2, 3, 4, 5, 6].map((number) => put(`locker ${number}`)));
+  expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 413, 413, 413, 413]);
+  expect((await put("old 1")).status).toBe(200);
+});
+
 test("a fact that waits for another writer holds up no review", async () => {
   await plain.send("DELETE", "/facts/opening hours");
   using writer = new Database(join(server.dataDir, "tercet.db"));
@@ -106,6 +120,21 @@ test("a fact that waits for another writer holds up no review", async () => {
   for (let turn = 0; turn < 3; turn++) expect((await plain.review()).status).toBe(200);
   writer.run("ROLLBACK");
   expectProblem(await writing, 404, "no_such_fact");
+});
+
+test("a job that waits for another writer holds up no review, and is admitted afterwards", async () => {
+  using writer = new Database(join(server.dataDir, "tercet.db"));
+  writer.run("PRAGMA busy_timeout = 60000; BEGIN IMMEDIATE");
+  const submitting = fetch(`${server.url}/api/jobs/bulk-review`, {
+    method: "POST",
+    headers: { "x-api-key": plain.key },
+    body: JSON.stringify({ items: [TRUE_ANSWER] }),
+  });
+  // The job's files are written just before its row.
+  await eventually(() => readdirSync(join(server.dataDir, "jobs")).length > 0, "the job's folder");
+  for (let turn = 0; turn < 10; turn++) expect((await plain.review()).status).toBe(200);
+  writer.run("ROLLBACK");
+  expect((await submitting).status).toBe(202);
 });
 
 test("a tenant that floods the queue gets 503 at once, and leaves room for another", async () => {

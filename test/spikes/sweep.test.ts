@@ -3,9 +3,11 @@ import { existsSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { SweepReportSchema } from "../../schemas/spiking/sweep.ts";
-import { eventually, startEmbedded, startProcess, tinyDataset, writeJson } from "../jobs/deployment.ts";
-import { expectRefusal, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { startEmbedded, tinyDataset } from "../jobs/deployment.ts";
+import { expectRefusal, scratchFolder, TERCET, tercet, writeJson } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { freePort } from "../support/postgres.ts";
+import { startProcess } from "../support/processes.ts";
 
 const QUICK = { dataset: "synthetic", base: { epochs: 1, batch_size: 200, timesteps: 2, backend: "simd" } };
 const cellsOf = ({ recipes }) => recipes.flatMap(({ cells }) => cells);

@@ -1,8 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { sql } from "drizzle-orm";
 import { openStores } from "../../worker/storage/stores.ts";
-import { apiAt, eventually, QUICK, startEmbedded } from "../jobs/deployment.ts";
+import { apiAt, QUICK, startEmbedded } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { needsPostgres, PASSWORD, query, startPostgres } from "../support/postgres.ts";
 import { postJson } from "../support/server.ts";
 

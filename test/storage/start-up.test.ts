@@ -4,8 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { POSTGRES_MIGRATIONS } from "../../worker/storage/postgres/migrations.ts";
 import { openStores } from "../../worker/storage/stores.ts";
-import { eventually, startEmbedded } from "../jobs/deployment.ts";
+import { startEmbedded } from "../jobs/deployment.ts";
 import { expectRefusal, ROOT, run, scratchFolder, TERCET, tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { needsProgram } from "../support/needs.ts";
 import {
   freePort,

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { apiAt, eventually } from "../jobs/deployment.ts";
+import { apiAt } from "../jobs/deployment.ts";
 import { BY_WORDS, docxOf, handbook, lockedPdf, PICTURE, paragraph, pdfOf } from "../knowledge/files.ts";
 import { tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { CHROMIUM, dropFiles, expectAccessible, launchBrowser, openTab, startStudio } from "./browser.ts";
 import { expectKeyboardReach } from "./keyboard.ts";
 

@@ -2,7 +2,7 @@
 
 import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
-import { eventually } from "../jobs/deployment.ts";
+import { eventually } from "../support/eventually.ts";
 
 export function monitorOn(page) {
   const button = (name) => page.getByRole("button", { name, exact: true });

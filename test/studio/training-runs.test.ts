@@ -1,8 +1,9 @@
 // Following, comparing and managing runs, on a server that needs a key and has no recordings.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { connect, createServer } from "node:net";
-import { apiAt, ENDLESS, eventually, QUICK } from "../jobs/deployment.ts";
+import { apiAt, ENDLESS, QUICK } from "../jobs/deployment.ts";
 import { tercet } from "../support/cli.ts";
+import { eventually } from "../support/eventually.ts";
 import { CHROMIUM, expectAccessible, launchBrowser, openTab, savedForms, startStudio } from "./browser.ts";
 import { expectKeyboardReach } from "./keyboard.ts";
 import { monitorOn } from "./monitor.ts";

@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -42,4 +42,9 @@ export function scratchFolder() {
 
 export function removeScratchFolders() {
   for (const folder of scratchFolders) rmSync(folder, { recursive: true, force: true });
+}
+
+export function writeJson(folder, name, value) {
+  writeFileSync(join(folder, name), JSON.stringify(value));
+  return join(folder, name);
 }

@@ -1,3 +1,5 @@
+import { expect } from "bun:test";
+
 /** Starts a program that prints the address it listens on. `await using` stops it. */
 export async function startListening(command, { env, cwd }: { env?; cwd? } = {}) {
   const child = Bun.spawn(command, {
@@ -26,5 +28,13 @@ export function postJson(url, body, headers = {}) {
     method: "POST",
     body: JSON.stringify(body),
     headers: { "content-type": "application/json", ...headers },
+  });
+}
+
+export function expectProblem({ status, body }, expectedStatus, code, detail = /./) {
+  expect({ status, code: body.code, detail: body.detail }).toEqual({
+    status: expectedStatus,
+    code,
+    detail: expect.stringMatching(detail),
   });
 }

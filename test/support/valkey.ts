@@ -1,7 +1,7 @@
-import { startProcess } from "../jobs/deployment.ts";
 import { run, scratchFolder } from "./cli.ts";
 import { needsProgram } from "./needs.ts";
 import { freePort } from "./postgres.ts";
+import { startProcess } from "./processes.ts";
 
 export const VALKEY = needsProgram("valkey-server");
 

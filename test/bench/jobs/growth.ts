@@ -7,9 +7,9 @@ import { runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
 import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
-import { eventually } from "../../jobs/deployment.ts";
 import { admission, SELF } from "../../jobs/frames.ts";
 import { removeScratchFolders } from "../../support/cli.ts";
+import { eventually } from "../../support/eventually.ts";
 import { query, startPostgres } from "../../support/postgres.ts";
 import { processorMs } from "./processor.ts";
 

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { childrenOf } from "../../jobs/deployment.ts";
+import { childrenOf } from "../../support/processes.ts";
 
 /** Of a process, its live children and those that it has waited for. */
 export function processorMs({ pid }, withChildren) {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { openStores } from "../../../worker/storage/stores.ts";
-import { childrenOf } from "../../jobs/deployment.ts";
 import { removeScratchFolders, scratchFolder } from "../../support/cli.ts";
 import { startPostgres } from "../../support/postgres.ts";
+import { childrenOf } from "../../support/processes.ts";
 
 /** Empty stores on each engine. PostgreSQL has its default settings, and so syncs every commit, as SQLite does. */
 export async function bothEngines() {

@@ -1,7 +1,7 @@
 // Users behind a load balancer: each request goes to any replica, and is repeated until it is answered.
 import { expect } from "bun:test";
 import { JobsClient } from "../../../core/jobs/jobs-client.ts";
-import { eventually } from "../../jobs/deployment.ts";
+import { eventually } from "../../support/eventually.ts";
 
 export function createClients(replicas, random) {
   const any = () => replicas[random.below(replicas.length)];
