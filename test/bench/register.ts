@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { table } from "../../apps/cli/terminal.ts";
 import { ROOT } from "../support/cli.ts";
 import { needsData } from "../support/needs.ts";
+import { median } from "./statistics.ts";
 
 const COMMAND_RUNS = 21;
 
@@ -22,8 +23,6 @@ function node(args) {
   const cpu = Number(resourceUsage.cpuTime.total) / 1000;
   return { stdout: String(stdout), wall: performance.now() - started, cpu };
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function printTimes(title, samples) {
   const rows = Object.entries(samples).map(([name, runs]) => [

@@ -1,8 +1,9 @@
 // What the isolate's model gives up against the same model in float32.
 //   TERCET_DATA=DIR bun test/bench/edge/accuracy.ts [EVERY_NTH_ROW]
 import { table } from "../../../apps/cli/terminal.ts";
+import { mean } from "../statistics.ts";
 import { isolateChecker, tierChecker } from "./checkers.ts";
-import { aurocOf, mean, readSets, requestOf } from "./rows.ts";
+import { aurocOf, readSets, requestOf } from "./rows.ts";
 
 const checkers = [await tierChecker("edge", "float32"), await isolateChecker()];
 const lines = [];

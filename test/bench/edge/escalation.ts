@@ -4,8 +4,9 @@ import { table } from "../../../apps/cli/terminal.ts";
 import { escalating } from "../../../core/guard/escalation/escalate.ts";
 import { judgeClaims } from "../../../core/guard/escalation/judge-claims.ts";
 import { UNSURE } from "../../../core/guard/escalation/unsure-claims.ts";
+import { mean } from "../statistics.ts";
 import { isolateChecker, tierChecker } from "./checkers.ts";
-import { aurocOf, mean, readSets, requestOf } from "./rows.ts";
+import { aurocOf, readSets, requestOf } from "./rows.ts";
 
 const [split = "check", tier = "edge", step = 1] = process.argv.slice(2);
 const near = await (tier === "isolate" ? isolateChecker() : tierChecker(tier));

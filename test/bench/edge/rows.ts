@@ -31,5 +31,3 @@ export function aurocOf(rows, assessments) {
     rows.map(({ label }, at) => ({ supported: label === 1, coherence: coherence(assessments[at]) })),
   );
 }
-
-export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

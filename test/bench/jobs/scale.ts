@@ -1,7 +1,7 @@
 // How a real server copes with size: a contract of 70,000 files, and 10,000 retained jobs.
 //   bun test/bench/jobs/scale.ts [admission] [list]
 // Times are wall-clock, with the server's processor time beside them for a machine that is not quiet.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatBytes } from "../../../core/common/format.ts";
 import { createRandom } from "../../../core/common/random.ts";
@@ -11,14 +11,10 @@ import { openDatabase } from "../../../worker/storage/open-database.ts";
 import { nmnistBytes } from "../../events/recordings.ts";
 import { startEmbedded, tinyDataset } from "../../jobs/deployment.ts";
 import { removeScratchFolders, scratchFolder } from "../../support/cli.ts";
+import { median } from "../statistics.ts";
+import { processorMs } from "./processor.ts";
 
 const wanted = (part) => process.argv.length === 2 || process.argv.includes(part);
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-function processorMs({ pid }) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11);
-  return 10 * (Number(user) + Number(system));
-}
 
 async function timed(label, server, work, times = 1) {
   const [walls, before] = [[], processorMs(server)];

@@ -24,7 +24,3 @@ export async function timed(command) {
 export function tercet(...args) {
   return timed(["node", `${import.meta.dir}/../../../dist/apps/cli/main.js`, ...args, "--json"]);
 }
-
-export function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}

@@ -6,7 +6,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { table } from "../../../apps/cli/terminal.ts";
 import { pythonWith } from "../peers.ts";
-import { median, PEER_PACKAGES, rootOf, timed } from "./measure.ts";
+import { median } from "../statistics.ts";
+import { PEER_PACKAGES, rootOf, timed } from "./measure.ts";
 
 const LIF = { pool: 1, nSteps: 100, peers: ["SpikingJelly", "snnTorch"], recipe: { model: "lif" } };
 const ADAPTIVE = {
