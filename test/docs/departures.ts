@@ -1,4 +1,6 @@
 // Where a page's examples cannot run just as written. Each key is a piece of text in a block.
+//   needs   what must be installed
+//   env     variables, and the servers that they name
 //   before  shell that makes what the page takes for granted
 //   swap    a placeholder and its value
 //   after   shell that uses what the block made; a JSON block is `example.json`
@@ -10,6 +12,8 @@ import { goLibrary } from "../readers/build.ts";
 import { OFFLINE } from "../runtimes/workerd.ts";
 import { ROOT } from "../support/cli.ts";
 import { needsInstalled, needsProgram } from "../support/needs.ts";
+import { freePort, freshDatabase, needsPostgres } from "../support/postgres.ts";
+import { startValkey, VALKEY } from "../support/valkey.ts";
 import { adapter } from "../webgpu/adapter.ts";
 
 const python = needsInstalled("The peers' Python", existsSync(join(ROOT, ".cache/peers/bin/python")));
@@ -19,6 +23,45 @@ const A_BENCHMARK = "a benchmark";
 export const DEPARTURES = {
   "README.md": { omit: { "npm start": "it starts this very test" } },
   "docs/benchmarks.md": { omit: { "test/bench/": A_BENCHMARK } },
+  "docs/cluster.md": {
+    needs: [needsPostgres(), VALKEY, needsProgram("openssl")],
+    async env(servers) {
+      const url = await freshDatabase();
+      return {
+        URL: url,
+        LAUNCHER_URL: url.replace(/\/\/.*@/, "//tercet_launcher:...@"),
+        VALKEY_URL: servers.use(await startValkey()).url,
+        AUTHORITY_PORT: freePort(),
+        INFERENCE_PORT: freePort(),
+        SVC_GUARD_TIER: "lite",
+      };
+    },
+    before: "openssl req -x509 -newkey ed25519 -nodes -subj /CN=issuer -keyout issuer.key -out issuer.crt",
+    swap: {
+      "--host authority.internal": "--host 127.0.0.1 --port $AUTHORITY_PORT",
+      "--host 0.0.0.0": "--host 127.0.0.1",
+      "postgres://tercet:PASSWORD@db.internal/tercet": "$URL",
+      "postgres://tercet_launcher:PASSWORD@db.internal/tercet": "$LAUNCHER_URL",
+      "redis://valkey.internal:6379": "$VALKEY_URL",
+      "/etc/tercet/authority.json": "cluster/authority/authority.json",
+      "/etc/tercet/launcher.json": "cluster/launcher/launcher.json",
+      "/etc/tercet/link.json": "cluster/api/link.json",
+    },
+    after: {
+      "cluster init": 'sed -i "s|\\"/var|\\"$PROJECT/var|; s|: 7444|: $INFERENCE_PORT|" cluster/*/*.json',
+      "tercet serve": "tercet cluster status --authority cluster/api/link.json | grep '0 of'",
+    },
+  },
+  "docs/deployment.md": {
+    env: () => ({ SVC_GUARD_TIER: "lite" }),
+    before: "ln -s n-mnist data/nmnist; mkdir -p etc/tercet",
+    after: {
+      "tercet serve --data-dir": "stop 8080",
+      api_uids: "jq 'del(.api_uids, .launcher_uids)' example.json >etc/tercet/authority.json",
+      spool_dir: "cp example.json etc/tercet/launcher.json",
+    },
+    omit: { systemctl: "it changes the machine: see test/package/systemd.test.ts" },
+  },
   "docs/edge.md": {
     env: () => OFFLINE,
     swap: {
@@ -80,6 +123,21 @@ export const DEPARTURES = {
     swap: { "/opt/readers/libshd.so": "$LIBRARY" },
   },
   "docs/nir.md": { needs: [python] },
+  "docs/postgres.md": {
+    needs: [needsPostgres()],
+    env: async () => ({
+      FIRST_URL: await freshDatabase(),
+      URL: await freshDatabase(),
+      EMPTY_URL: await freshDatabase(),
+      SVC_GUARD_TIER: "lite",
+    }),
+    before: "tercet keys create --tenant acme --data-dir /var/lib/tercet",
+    swap: {
+      createuser: "#",
+      createdb: "#",
+      "'postgres://tercet:PASSWORD@db.example.com/tercet?sslmode=verify-full'": "$FIRST_URL",
+    },
+  },
   "docs/register.md": {
     swap: { "git show main:register.json": "cat previous.json" },
   },

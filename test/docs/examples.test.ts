@@ -7,7 +7,7 @@ import { PAGES, tokensOf } from "./pages.ts";
 import { makeProject } from "./project.ts";
 import { RUNNABLE, runExamples } from "./run-examples.ts";
 
-const hasShell = ["bash", "curl", "jq"].map(needsProgram).every(Boolean);
+const hasShell = ["bash", "curl", "jq", "ps"].map(needsProgram).every(Boolean);
 const sh = (text) => ({ lang: "sh", text });
 const roughly = (text) => text.replace(/\s+/g, " ").replace(/\b0\.\d+/g, "0.0");
 
@@ -38,9 +38,11 @@ describe.skipIf(!hasShell)("the examples", () => {
       async () => {
         const provider = startProvider();
         provider.say("Refunds are paid within 14 days.");
-        const env = { OPENAI_BASE_URL: provider.url, OPENAI_API_KEY: "key", ...(await departures.env?.()) };
+        await using servers = new AsyncDisposableStack();
+        servers.defer(provider.stop);
+        const own = await departures.env?.(servers);
+        const env = { OPENAI_BASE_URL: provider.url, OPENAI_API_KEY: "key", ...own };
         const { code, output } = await runExamples(examplesOf(page, departures), makeProject(), env);
-        await provider.stop();
         expect(code, output.slice(-4000)).toBe(0);
         for (const shown of departures.prints ?? []) {
           const { text } = tokensOf(page, "code").find((block) => !block.lang && block.text.includes(shown));

@@ -46,12 +46,17 @@ describe.each(PAGES)("%s", (page) => {
     const lines = tokensOf(page, "code", "codespan").flatMap(({ text }) => [
       ...text.matchAll(/(?:^|npx |\$ |\| |=\S+ )tercet ([^\n|#&;]+)/gm),
     ]);
-    expect(lines.flatMap(([line, rest]) => unknownWords(rest).map((word) => `${word} in ${line}`))).toEqual([]);
+    expect(lines.flatMap(([line, rest]) => unknownWords(rest).map((word) => `${word} in ${line}`))).toEqual(
+      [],
+    );
   });
 });
 
 test("a wrong link, command or flag is noticed", () => {
-  expect(["absent.md", "guard.md#absent"].map((href) => isBroken("docs/guard.md", href))).toEqual([true, true]);
+  expect(["absent.md", "guard.md#absent"].map((href) => isBroken("docs/guard.md", href))).toEqual([
+    true,
+    true,
+  ]);
   expect(["keys burn", "score --fast"].map(unknownWords)).toEqual([["burn"], ["--fast"]]);
 });
 

@@ -5,11 +5,15 @@ import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { ROOT } from "../support/cli.ts";
 
-export const RUNNABLE = ["sh", "ts", "js", "python", "json"];
+export const RUNNABLE = ["sh", "ts", "js", "python", "json", "sql"];
+
+const SYSTEM_PATH = /(?<=[\s="])\/(?:backups|data|etc|opt|run|var)\//g;
 
 /** Each block as shell: a program is saved and run, and JSON is saved as `example.json`. */
-function toShell({ lang, text }, index, folder) {
+function toShell({ lang, text: written }, index, folder) {
+  const text = written.replace(SYSTEM_PATH, (path) => folder + path);
   if (lang === "sh") return text;
+  if (lang === "sql") return `psql "$SVC_GUARD_DATABASE_URL" -v ON_ERROR_STOP=1 <<'END'\n${text}\nEND`;
   const name = `example-${index}.${{ python: "py", json: "json" }[lang] ?? "mjs"}`;
   writeFileSync(join(folder, name), lang === "ts" ? transformSync(text, { loader: "ts" }).code : text);
   if (lang === "json") return `cp "$PROJECT/${name}" example.json`;
@@ -22,12 +26,14 @@ export async function runExamples(blocks, folder, env = {}) {
     `source "${join(import.meta.dir, "shell.sh")}"`,
     ...blocks.map((block, index) => toShell(block, index, folder)),
   ].join("\n");
+  const elsewhere = script.replace(/#.*/g, "").match(/\w+:\/\/(?!localhost|127\.0\.0\.1)\S+/g);
+  if (elsewhere) throw new Error(`Examples run on loopback alone. Swap ${elsewhere} in departures.ts.`);
   const log = join(folder, "examples.log");
   const output = openSync(log, "w");
   const bins = [join(folder, "node_modules/.bin"), join(ROOT, ".cache/peers/bin"), process.env.PATH];
   const shell = spawn("bash", ["-c", script], {
     cwd: folder,
-    env: { ...process.env, NO_COLOR: "1", PROJECT: folder, PATH: bins.join(":"), ...env },
+    env: { ...process.env, NO_COLOR: "1", PROJECT: folder, PGHOST: folder, PATH: bins.join(":"), ...env },
     stdio: ["ignore", output, output],
     detached: true,
   });
