@@ -78,16 +78,7 @@ export class VectorTable {
     }
     const signs = this.#signs;
     const scores = new Float32Array(this.#ids.length);
-    for (let row = 0, at = 0; row < scores.length; row++) {
-      let sum = 0;
-      for (let start = 0; start < width << 10; start += 1024) {
-        const word = signs[at++]!;
-        const low = sums[start | (word & 255)]! + sums[start | 256 | ((word >>> 8) & 255)]!;
-        const high = sums[start | 512 | ((word >>> 16) & 255)]! + sums[start | 768 | (word >>> 24)]!;
-        sum += low + high;
-      }
-      scores[row] = sum;
-    }
+    for (let row = 0; row < scores.length; row++) scores[row] = sumBySigns(sums, signs, row * width, width);
     return scores;
   }
 
@@ -132,4 +123,17 @@ function writeSigns(vector: Float32Array, signs: Int32Array, start: number): voi
       word = (word << 1) | +(vector[i]! > 0);
     signs[start + (first >> 5)] = word;
   }
+}
+
+/** `sums` has 256 entries for each byte of a row. Apart from its caller's loop, engines optimise it sooner. */
+function sumBySigns(sums: Float32Array, signs: Int32Array, first: number, width: number): number {
+  let sum = 0;
+  for (let at = 0; at < width; at++) {
+    const word = signs[first + at]!;
+    const start = at << 10;
+    const low = sums[start + (word & 255)]! + sums[start + 256 + ((word >> 8) & 255)]!;
+    const high = sums[start + 512 + ((word >> 16) & 255)]! + sums[start + 768 + ((word >> 24) & 255)]!;
+    sum += low + high;
+  }
+  return sum;
 }
