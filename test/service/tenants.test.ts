@@ -141,12 +141,13 @@ test("a tenant that floods the queue gets 503 at once, and leaves room for anoth
   await using judge = startSlowJudge();
   const limits = { SVC_GUARD_REVIEW_QUEUE_MAX_PENDING: "8", SVC_GUARD_REVIEW_QUEUE_MAX_BATCH: "1" };
   await using busy = await startService({ env: { ...judge.env, ...limits } });
-  const as = (tenant) => busy.review(TRUE_ANSWER, { "x-tenant-id": tenant });
+  // Reviews of this size run two at a time, so the judge shows when no more may be under way.
+  const long = { ...TRUE_ANSWER, source: TRUE_ANSWER.source + " Gulls nest nearby.".repeat(2000) };
+  const as = (tenant) => busy.review(long, { "x-tenant-id": tenant });
   const waiting = () => busy.metric("tercet_queue_waiting");
-  const flood = [];
-  // Each is given its turn before the next, so the queue grows only once no more may be under way.
-  while ((await waiting()) < 4) flood.push(as("greedy"));
-  flood.push(as("greedy"));
+  const flood = [as("greedy"), as("greedy")];
+  await eventually(() => judge.requests.length === 2, "both reviews to reach the judge");
+  flood.push(...Array.from({ length: 5 }, () => as("greedy")));
 
   // The judge has answered nothing, so a refusal waits for no review.
   const refused = await Promise.race(flood);
