@@ -8,6 +8,7 @@ import { exportNames, library, run, TERCET, tool } from "./support.mjs";
 const EXPECTED = {
   scored: "unsupported",
   served: "unsupported",
+  routed: "unsupported",
   valid: false,
   epochs: 2,
   middleware: "function",

@@ -1,6 +1,7 @@
 // Uses each portable export as a program would. It runs as it is on Node and Deno, and bundled in a browser.
 import { guardMiddleware } from "tercet/ai-sdk";
 import { createEdgeApp } from "tercet/edge";
+import { TenantRouter } from "tercet/enterprise";
 import { score } from "tercet/guard";
 import { validateRegister } from "tercet/register";
 import { makeRecipe, simdBackend, syntheticData, train } from "tercet/spikes";
@@ -20,6 +21,7 @@ console.log(
   JSON.stringify({
     scored: (await score(request, { tier: "lite" })).outcome,
     served: (await reply.json()).outcome,
+    routed: (await new TenantRouter({ tier: "lite" }).review(request, { tenant: "acme" })).outcome,
     valid: (await validateRegister("{}")).valid,
     epochs: trained.last.epochs.length,
     middleware: typeof guardMiddleware({ tier: "lite" }).wrapStream,
