@@ -2,12 +2,12 @@
 // library loop for ever, where Bun 1.5 could not stop a thread; and after an error h5wasm 0.10.3 keeps the
 // file open, so that even a mended copy would go on failing.
 import { type ChildProcess, fork } from "node:child_process";
-import { extname, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { resolve } from "node:path";
 import { TercetError } from "../../core/common/errors.ts";
 import { refuseCompressed } from "../../core/events/layout/archives.ts";
 import { damaged, type Events } from "../../core/events/readers/events.ts";
 import { decodeShdRow, type ShdIndex, type ShdRow, shdRecordingName } from "../../core/events/readers/shd.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import { datasetFiles } from "./dataset-files.ts";
 import type { Hdf5Reply, Hdf5Request } from "./hdf5-process.ts";
 
@@ -87,7 +87,7 @@ async function ask(request: Hdf5Request): Promise<unknown> {
 }
 
 function startReader(): ChildProcess {
-  const entry = fileURLToPath(new URL(`./hdf5-process${extname(import.meta.url)}`, import.meta.url));
+  const entry = moduleBeside(import.meta.url, "hdf5-process");
   const child = fork(entry, {
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],

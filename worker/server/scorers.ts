@@ -8,10 +8,10 @@ import type { ScorerConfig } from "../../core/guard/scoring/engine.ts";
 import { bytesOf, laneOptionsOf, ReviewLane } from "../../core/guard/scoring/review-lane.ts";
 import { ReviewQueue } from "../../core/guard/scoring/review-queue.ts";
 import type { Retriever } from "../../core/knowledge/retriever.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import { NODE_RUNTIME } from "../guard/runtime.ts";
 import type { Infer } from "../jobs/inference/inference-client.ts";
 import { remoteScorer, type ShowLoad } from "../jobs/inference/remote-scorer.ts";
-import { moduleBeside } from "../jobs/processes/guarded-group.ts";
 import { TaskThread } from "../threads/task-thread.ts";
 import type { LiteTasks } from "./lite-thread.ts";
 

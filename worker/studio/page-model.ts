@@ -1,13 +1,13 @@
 // A caller without a key can set this off, so it takes nothing from the request. It prepares one pinned,
 // public model, in one process at a time, once in a server's life, and rests after a failure.
 import { setPriority } from "node:os";
-import { extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { DEFAULT_MODELS } from "../../core/models/default-models.ts";
 import type { ModelProgress, Preparation } from "../../schemas/studio.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import { entryOf } from "../models/model-files.ts";
 
-const PROGRAM = fileURLToPath(new URL(`prepare-process${extname(import.meta.url)}`, import.meta.url));
+const PROGRAM = moduleBeside(import.meta.url, "prepare-process");
 const MODEL = DEFAULT_MODELS.edge.name;
 const REST_MS = 30_000;
 const NICENESS = 10;

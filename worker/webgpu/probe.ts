@@ -1,11 +1,10 @@
 // The search for an adapter runs in a process of its own. Drivers write straight to the terminal, and a bad one
 // can crash or hang; none of that should touch a run that goes on without a GPU.
 import { execFile } from "node:child_process";
-import { extname } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Adapter } from "../../core/spiking/webgpu/runtime/adapter.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 
-const PROGRAM = fileURLToPath(new URL(`./probe-process${extname(import.meta.url)}`, import.meta.url));
+const PROGRAM = moduleBeside(import.meta.url, "probe-process");
 const TIMEOUT_MS = 20_000;
 
 export type Probe =

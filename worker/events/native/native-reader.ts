@@ -1,7 +1,8 @@
 // The three kinds of reader, each as a command that speaks the pipe format.
-import { extname, join } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findBun } from "../../files/find-bun.ts";
+import { moduleBeside } from "../../files/module-beside.ts";
 import type { ReaderDataset } from "./pipe-format.ts";
 
 /** A path, with the variable or flag that gave it. Errors name only that: they can end up in a job's record. */
@@ -27,7 +28,7 @@ export interface NativeReader {
 export const NATIVE_FOLDER: string = fileURLToPath(new URL(".", import.meta.url));
 
 export function libraryReader(dataset: ReaderDataset, library: Setting): NativeReader {
-  const host = join(NATIVE_FOLDER, `library-host${extname(import.meta.url)}`);
+  const host = moduleBeside(import.meta.url, "library-host");
   return {
     name: library.name,
     dataset,

@@ -1,6 +1,6 @@
 import { TercetError } from "../../../core/common/errors.ts";
+import { moduleBeside } from "../../files/module-beside.ts";
 import { TaskThread } from "../../threads/task-thread.ts";
-import { moduleBeside } from "../processes/guarded-group.ts";
 import type { DESK_TASKS } from "./desk-tasks.ts";
 
 /** Says how many bytes some work holds by now, and throws if the desk has no room for them. */

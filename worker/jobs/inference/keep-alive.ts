@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { TercetError } from "../../../core/common/errors.ts";
-import { moduleBeside, startGuardedGroup } from "../processes/guarded-group.ts";
+import { moduleBeside } from "../../files/module-beside.ts";
+import { startGuardedGroup } from "../processes/guarded-group.ts";
 import type { Variables } from "../settings.ts";
 import { SYSTEM } from "../system-environment.ts";
 

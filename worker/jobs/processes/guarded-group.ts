@@ -2,11 +2,11 @@
 // is a lifeline: it closes when this process ends, however that happens.
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
-import { extname } from "node:path";
-import { fileURLToPath } from "node:url";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import type { ProcessIdentity } from "../../../schemas/jobs/fields.ts";
 import { identityOf, LOCAL_PROBE } from "./probe.ts";
+
+export { moduleBeside } from "../../files/module-beside.ts";
 
 const REAP_WITHIN_MS = 5000;
 const REAP_POLL_MS = 10;
@@ -28,11 +28,6 @@ export interface GroupOptions {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** From descriptor 3 on. Its output goes to our standard error. */
   readonly extraStdio?: readonly IOType[];
-}
-
-/** The path of a module beside another, whether they run from source or built. */
-export function moduleBeside(moduleUrl: string, name: string): string {
-  return fileURLToPath(new URL(name + extname(moduleUrl), moduleUrl));
 }
 
 /** Runs a module on Bun. Its first act must be `armLifetimeGuard`. */

@@ -1,9 +1,9 @@
 // Both ONNX Runtimes compute on the thread that calls them, so sessions live on a thread of their own
 // and the event loop stays free. That thread keeps the process alive only while it has work.
-import { extname } from "node:path";
 import { Worker } from "node:worker_threads";
 import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import type { NamedTensors, Session } from "../../../core/models/runtime/session.ts";
+import { moduleBeside } from "../../files/module-beside.ts";
 import type { Call, Reply, Signals } from "./inference-thread.ts";
 import type { SessionRequest } from "./open-session.ts";
 
@@ -49,7 +49,7 @@ function startThread(): Worker {
   };
   process.on("exit", letCallFinish);
   // Flags of the parent, such as --input-type, would stop a worker from starting.
-  const worker = new Worker(new URL(`./inference-thread${extname(import.meta.url)}`, import.meta.url), {
+  const worker = new Worker(moduleBeside(import.meta.url, "inference-thread"), {
     execArgv: [],
     workerData: signals,
   });
