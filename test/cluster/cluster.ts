@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startEmbedded } from "../jobs/deployment.ts";
 import { scratchFolder, TERCET, tercet, writeJson } from "../support/cli.ts";
-import { freePort } from "../support/postgres.ts";
 import { startProcess } from "../support/processes.ts";
+import { freePort } from "../support/server.ts";
 
 export const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 

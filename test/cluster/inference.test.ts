@@ -3,8 +3,8 @@ import { CoherenceScorer } from "../../apps/sdk/guard.node.ts";
 import { tiny } from "../models/support.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
-import { freePort } from "../support/postgres.ts";
 import { childrenOf } from "../support/processes.ts";
+import { freePort } from "../support/server.ts";
 import { planCluster } from "./cluster.ts";
 
 const model = tiny("deberta-v3");

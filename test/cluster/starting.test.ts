@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { QUICK } from "../jobs/deployment.ts";
 import { expectRefusal, run, scratchFolder, tercet, writeJson } from "../support/cli.ts";
 import { needsProgram } from "../support/needs.ts";
-import { freePort } from "../support/postgres.ts";
+import { freePort } from "../support/server.ts";
 import { planCluster, readJson } from "./cluster.ts";
 
 function expectOneMessage(result, message) {

@@ -12,7 +12,8 @@ import { goLibrary } from "../readers/build.ts";
 import { OFFLINE } from "../runtimes/workerd.ts";
 import { ROOT } from "../support/cli.ts";
 import { needsInstalled, needsProgram } from "../support/needs.ts";
-import { freePort, freshDatabase, needsPostgres } from "../support/postgres.ts";
+import { freshDatabase, needsPostgres } from "../support/postgres.ts";
+import { freePort } from "../support/server.ts";
 import { startValkey, VALKEY } from "../support/valkey.ts";
 import { adapter } from "../webgpu/adapter.ts";
 

@@ -6,8 +6,8 @@ import { SweepReportSchema } from "../../schemas/spiking/sweep.ts";
 import { startEmbedded, tinyDataset } from "../jobs/deployment.ts";
 import { expectRefusal, scratchFolder, TERCET, tercet, writeJson } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
-import { freePort } from "../support/postgres.ts";
 import { startProcess } from "../support/processes.ts";
+import { freePort } from "../support/server.ts";
 
 const QUICK = { dataset: "synthetic", base: { epochs: 1, batch_size: 200, timesteps: 2, backend: "simd" } };
 const cellsOf = ({ recipes }) => recipes.flatMap(({ cells }) => cells);

@@ -8,14 +8,8 @@ import { startEmbedded } from "../jobs/deployment.ts";
 import { expectRefusal, ROOT, run, scratchFolder, TERCET, tercet } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { needsProgram } from "../support/needs.ts";
-import {
-  freePort,
-  freshDatabase,
-  needsPostgres,
-  PASSWORD,
-  query,
-  startPostgres,
-} from "../support/postgres.ts";
+import { freshDatabase, needsPostgres, PASSWORD, query, startPostgres } from "../support/postgres.ts";
+import { freePort } from "../support/server.ts";
 
 const open = (databaseUrl) => openStores({ dataDir: "unused", databaseUrl }).then((stores) => stores.close());
 

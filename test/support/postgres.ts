@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { Client } from "pg";
 import { run } from "./cli.ts";
 import { needsInstalled } from "./needs.ts";
+import { freePort } from "./server.ts";
 
 export const PASSWORD = "s3cret-of-the-tests";
 const NOBODY = 65534;
@@ -111,11 +112,4 @@ export async function query(url, text, values = undefined) {
     .query(text, values)
     .then(({ rows }) => rows ?? [])
     .finally(() => client.end());
-}
-
-export function freePort() {
-  const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
-  const { port } = listener;
-  listener.stop();
-  return port;
 }

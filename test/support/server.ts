@@ -38,3 +38,10 @@ export function expectProblem({ status, body }, expectedStatus, code, detail = /
     detail: expect.stringMatching(detail),
   });
 }
+
+export function freePort() {
+  const listener = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+  const { port } = listener;
+  listener.stop();
+  return port;
+}

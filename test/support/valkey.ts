@@ -1,7 +1,7 @@
 import { run, scratchFolder } from "./cli.ts";
 import { needsProgram } from "./needs.ts";
-import { freePort } from "./postgres.ts";
 import { startProcess } from "./processes.ts";
+import { freePort } from "./server.ts";
 
 export const VALKEY = needsProgram("valkey-server");
 
