@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { createRandom } from "../../core/common/random.ts";
 import { contentOf } from "../../core/jobs/content.ts";
 import { reachAuthority } from "../../worker/jobs/reach-authority.ts";
-import { SYSTEM } from "../../worker/jobs/system-environment.ts";
+import { SYSTEM } from "../../worker/system-environment.ts";
 import { planCluster } from "../cluster/cluster.ts";
 import { QUICK } from "../jobs/deployment.ts";
 import { eventually } from "../support/eventually.ts";

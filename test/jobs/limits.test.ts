@@ -5,7 +5,7 @@ import { TercetError } from "../../core/common/errors.ts";
 import { fromJsonBytes } from "../../core/jobs/json-bytes.ts";
 import { runLauncher } from "../../core/jobs/launcher/run-launcher.ts";
 import { reachAuthority } from "../../worker/jobs/reach-authority.ts";
-import { SYSTEM } from "../../worker/jobs/system-environment.ts";
+import { SYSTEM } from "../../worker/system-environment.ts";
 import { scratchFolder, TERCET, writeJson } from "../support/cli.ts";
 import { eventually } from "../support/eventually.ts";
 import { startProcess } from "../support/processes.ts";

@@ -1,5 +1,5 @@
 import type { AuditStore } from "../../core/guard/audit/audit-store.ts";
-import { moduleBeside } from "../jobs/processes/guarded-group.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import { TaskThread } from "../threads/task-thread.ts";
 
 export interface AuditTasks extends AuditStore {

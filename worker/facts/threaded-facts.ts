@@ -1,5 +1,5 @@
 import type { KeyValueStore } from "../../core/knowledge/key-value-store.ts";
-import { moduleBeside } from "../jobs/processes/guarded-group.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import type { Database } from "../storage/open-database.ts";
 import { TaskThread } from "../threads/task-thread.ts";
 import { openFactStore } from "./sqlite-facts.ts";

@@ -4,10 +4,10 @@ import type { AuthorityParts } from "../../core/jobs/authority/custody.ts";
 import { StorageAuthority } from "../../core/jobs/authority/storage-authority.ts";
 import { fileError } from "../files/file-error.ts";
 import { openStores } from "../storage/stores.ts";
+import { SYSTEM } from "../system-environment.ts";
 import { readFolderId } from "./custody/folder-id.ts";
 import { folderDisk, JOBS_FOLDER, syncPath } from "./storage/folder-disk.ts";
 import { lockFolder } from "./storage/lock-folder.ts";
-import { SYSTEM } from "./system-environment.ts";
 
 const RECONCILE_EVERY_MS = 250;
 

@@ -2,9 +2,9 @@ import { TercetError } from "../../core/common/errors.ts";
 import { remoteAuthority } from "../../core/jobs/protocol/remote-authority.ts";
 import type { AuthorityConfig } from "../../schemas/jobs/authority-config.ts";
 import type { Role } from "../../schemas/jobs/cluster.ts";
+import { SYSTEM } from "../system-environment.ts";
 import { connectLink, type Linked } from "./cluster/link.ts";
 import { readLinkOrConfig } from "./settings.ts";
-import { SYSTEM } from "./system-environment.ts";
 import { IDLE_MS } from "./transport/sockets.ts";
 import { dialUnix } from "./transport/unix-socket.ts";
 

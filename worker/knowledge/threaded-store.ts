@@ -1,7 +1,7 @@
 // SQLite is synchronous, and a large document is one transaction of a tenth of a second or more. Readers do
 // not wait for a writer, so only the writes go to a thread.
 import type { KnowledgeStore } from "../../core/knowledge/knowledge-store.ts";
-import { moduleBeside } from "../jobs/processes/guarded-group.ts";
+import { moduleBeside } from "../files/module-beside.ts";
 import type { Database } from "../storage/open-database.ts";
 import { TaskThread } from "../threads/task-thread.ts";
 import { openKnowledgeStore } from "./sqlite-knowledge-store.ts";

@@ -1,6 +1,6 @@
 import { TercetError } from "../../core/common/errors.ts";
 import { readFolderId } from "../jobs/custody/folder-id.ts";
-import { SYSTEM } from "../jobs/system-environment.ts";
+import { SYSTEM } from "../system-environment.ts";
 
 /** A forgotten URL would otherwise bring back old keys and documents, or none, without a word. */
 export async function warnIfSuperseded(dataDir: string): Promise<void> {

@@ -5,7 +5,7 @@ import { hasEnded } from "../../core/jobs/state-machine.ts";
 import { decodeCheckpoint } from "../../core/spiking/checkpoint/codec.ts";
 import type { CellResult } from "../../schemas/spiking/sweep.ts";
 import type { TrainingRequest } from "../../schemas/spiking/training-request.ts";
-import { SYSTEM } from "../jobs/system-environment.ts";
+import { SYSTEM } from "../system-environment.ts";
 import type { SweepFolder } from "./sweep-folder.ts";
 import { isPassing, type SweepJobs } from "./sweep-jobs.ts";
 

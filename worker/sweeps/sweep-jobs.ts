@@ -11,8 +11,8 @@ import type { TrainingRequest } from "../../schemas/spiking/training-request.ts"
 import { readSummary } from "../jobs/api/job-handlers.ts";
 import { submit } from "../jobs/api/submit.ts";
 import { openJobSystem } from "../jobs/job-system.ts";
-import { SYSTEM } from "../jobs/system-environment.ts";
 import { declarationOf } from "../jobs/training/declarations.ts";
+import { SYSTEM } from "../system-environment.ts";
 
 const PASSING = ["server_unreachable", "server_busy", "storage_busy", "queue_full", "rate_limited"];
 const RETRY_MS = 1000;

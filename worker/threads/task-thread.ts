@@ -1,7 +1,7 @@
 import { parentPort, Worker } from "node:worker_threads";
 import { fromRefusal, toRefusal } from "../../core/jobs/refusal.ts";
 import type { Refusal } from "../../schemas/jobs/fields.ts";
-import { SYSTEM } from "../jobs/system-environment.ts";
+import { SYSTEM } from "../system-environment.ts";
 
 type TaskTable<Tasks> = Record<keyof Tasks, (...args: never[]) => unknown>;
 type Call = { id: number; task: PropertyKey; args: unknown[] };

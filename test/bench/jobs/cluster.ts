@@ -4,7 +4,7 @@
 import { contentOf } from "../../../core/jobs/content.ts";
 import { JobsClient } from "../../../core/jobs/jobs-client.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
-import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
+import { SYSTEM } from "../../../worker/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
 import { apiAt, QUICK } from "../../jobs/deployment.ts";
 import { admission, PRINCIPAL, SELF } from "../../jobs/frames.ts";

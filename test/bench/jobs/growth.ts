@@ -5,7 +5,7 @@
 import { contentOf } from "../../../core/jobs/content.ts";
 import { runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
 import { reachAuthority } from "../../../worker/jobs/reach-authority.ts";
-import { SYSTEM } from "../../../worker/jobs/system-environment.ts";
+import { SYSTEM } from "../../../worker/system-environment.ts";
 import { planCluster } from "../../cluster/cluster.ts";
 import { admission, SELF } from "../../jobs/frames.ts";
 import { removeScratchFolders } from "../../support/cli.ts";

@@ -88,7 +88,8 @@ function describeModules(program, files, dist) {
 
   function describeForeign(path, type, trail) {
     const name = (type.aliasSymbol ?? type.symbol)?.name ?? "tuple";
-    facts.push(`${path}: ${name}`);
+    // A module is named by its path.
+    facts.push(`${path}: ${name.replace(/^".*\/node_modules\//, '"')}`);
     if (!/^(tuple|Promise\w*|Async\w+|Iterable|Generator|ReadableStream|(Readonly)?(Map|Set))$/.test(name))
       return;
     for (const [index, argument] of (type.typeArguments ?? []).entries()) {

@@ -5,8 +5,8 @@ import { requireInputWithin, seedBudget } from "../../../core/jobs/limits.ts";
 import { fromRefusal, toRefusal } from "../../../core/jobs/refusal.ts";
 import type { Accepted, Verdict } from "../../../schemas/jobs/job.ts";
 import type { Mutation, RequestBody } from "../../../schemas/jobs/operations.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import type { JobSystem } from "../job-system.ts";
-import { SYSTEM } from "../system-environment.ts";
 
 type Admission = Omit<RequestBody<"admit">, "principal" | "owner" | "mutation">;
 

@@ -13,10 +13,10 @@ import { AUDIT_FILE } from "../../audit/tables.ts";
 import { databaseError } from "../../storage/database-error.ts";
 import { DATABASE_FILE, type Database } from "../../storage/open-database.ts";
 import type { StorageLocation } from "../../storage/stores.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
 import { sqliteLedger } from "../storage/sqlite-ledger.ts";
 import { jobs } from "../storage/tables.ts";
-import { SYSTEM } from "../system-environment.ts";
 import { buildFolder, copySealed, damaged, digestOfFile, MANIFEST_FILE } from "./copies.ts";
 import { openSource, type Source } from "./sources.ts";
 

@@ -2,7 +2,7 @@
 import { Client, type ClientConfig } from "pg";
 import { NO_TLS, postgresError } from "../../storage/postgres/errors.ts";
 import { readDatabaseUrl } from "../../storage/postgres/url.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 
 const PING_MS = 2000;
 const PATIENCE_MS = 5000;

@@ -8,10 +8,10 @@ import type { Ledger } from "../../../core/jobs/storage/ledger.ts";
 import type { Endpoint, Keeper } from "../../../schemas/jobs/cluster.ts";
 import type { Postgres } from "../../storage/postgres/connection.ts";
 import { postgresError } from "../../storage/postgres/errors.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { keepSession, openSession, type Session } from "../cluster/session.ts";
 import { identityOf, LOCAL_PROBE } from "../processes/probe.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
-import { SYSTEM } from "../system-environment.ts";
 import { ensureFolderId, readFolderId } from "./folder-id.ts";
 import { CUSTODY_LOCK, hasJobFiles, readKeeper, writeKeeper } from "./keeper-table.ts";
 

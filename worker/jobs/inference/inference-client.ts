@@ -4,7 +4,7 @@ import { fromJsonBytes, toJsonBytes } from "../../../core/jobs/json-bytes.ts";
 import { requireWithin } from "../../../core/jobs/limits.ts";
 import { exchange } from "../../../core/jobs/protocol/exchange.ts";
 import type { Connection } from "../../../core/jobs/protocol/frames.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { dialUnix } from "../transport/unix-socket.ts";
 import type { INFERENCE_OPERATIONS } from "./operations.ts";
 import { INFERENCE_BUDGET, INFERENCE_SCHEMA, INFERENCE_WIRE } from "./wire.ts";

@@ -5,7 +5,7 @@ import { TercetError } from "../../../core/common/errors.ts";
 import type { Authority } from "../../../core/jobs/authority/authority.ts";
 import type { Dial } from "../../../core/jobs/protocol/remote-authority.ts";
 import type { Endpoint } from "../../../schemas/jobs/cluster.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { dialEndpoint } from "../transport/endpoint.ts";
 import { callInference, type Infer, isSilence, noAnswer, PATIENCE_MS } from "./inference-client.ts";
 import { INFERENCE_STARTING } from "./wire.ts";

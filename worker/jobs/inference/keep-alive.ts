@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { TercetError } from "../../../core/common/errors.ts";
 import { moduleBeside } from "../../files/module-beside.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { startGuardedGroup } from "../processes/guarded-group.ts";
 import type { Variables } from "../settings.ts";
-import { SYSTEM } from "../system-environment.ts";
 
 const FIRST_RESTART_MS = 100;
 const LONGEST_RESTART_MS = 5000;

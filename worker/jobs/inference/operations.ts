@@ -5,7 +5,7 @@ import { resolveConfig } from "../../../core/guard/config/resolve-config.ts";
 import type { Engine, OnProgress, ScorerConfig } from "../../../core/guard/scoring/engine.ts";
 import { loadEngine } from "../../guard/load-engine.ts";
 import { SEARCH_OPERATIONS } from "../../knowledge/search/search-operations.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 
 const LOAD_POLL_MS = 200;
 const UNREAD: NliScores = { entailment: 0, neutral: 1, contradiction: 0, tokens: 0 };

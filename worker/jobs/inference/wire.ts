@@ -2,7 +2,7 @@ import { parse } from "valibot";
 import { resolveLimits } from "../../../core/jobs/limits.ts";
 import type { Wire } from "../../../core/jobs/protocol/exchange.ts";
 import { LimitsSchema } from "../../../schemas/jobs/authority-config.ts";
-import { SYSTEM } from "../system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 
 /** The header's body names an operation, whose arguments are the one content. */
 export const INFERENCE_SCHEMA = "studio.inference.v1";

@@ -7,10 +7,10 @@ import { Channel, decodeFrame } from "../../../core/jobs/protocol/channel.ts";
 import { toRefusal } from "../../../core/jobs/refusal.ts";
 import { UINT32_MAX } from "../../../schemas/jobs/authority-config.ts";
 import { OrderMessageSchema, type WorkerMessage } from "../../../schemas/jobs/worker-messages.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import type { Files, JobContext } from "../kinds/job-kind.ts";
 import { loadJobKind } from "../kinds/registry.ts";
 import { armLifetimeGuard } from "../processes/lifetime-guard.ts";
-import { SYSTEM } from "../system-environment.ts";
 import { streamConnection } from "../transport/stream-connection.ts";
 
 /** Each report is a write to the ledger. */

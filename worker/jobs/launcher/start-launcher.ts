@@ -5,10 +5,10 @@ import type { Authority } from "../../../core/jobs/authority/authority.ts";
 import { type LauncherParts, runLauncher } from "../../../core/jobs/launcher/run-launcher.ts";
 import type { Limits } from "../../../schemas/jobs/authority-config.ts";
 import type { LauncherConfig } from "../../../schemas/jobs/launcher-config.ts";
+import { isOurId, SYSTEM } from "../../system-environment.ts";
 import { identityOf } from "../processes/probe.ts";
 import type { Variables } from "../settings.ts";
 import { lockFolder } from "../storage/lock-folder.ts";
-import { isOurId, SYSTEM } from "../system-environment.ts";
 import { startWorker } from "./start-worker.ts";
 
 const SCRATCH_PREFIX = "job-";

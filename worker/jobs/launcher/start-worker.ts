@@ -6,10 +6,10 @@ import { countOf, formatBytes } from "../../../core/common/format.ts";
 import type { Halt, JobWorker } from "../../../core/jobs/launcher/worker-host.ts";
 import { fileError } from "../../files/file-error.ts";
 import { moduleBeside } from "../../files/module-beside.ts";
+import { SYSTEM } from "../../system-environment.ts";
 import { startGuardedGroup } from "../processes/guarded-group.ts";
 import { PROCESSES } from "../processes/process-table.ts";
 import type { Variables } from "../settings.ts";
-import { SYSTEM } from "../system-environment.ts";
 import { streamConnection } from "../transport/stream-connection.ts";
 import { type ArtifactBounds, converse } from "./converse.ts";
 

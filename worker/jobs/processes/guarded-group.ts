@@ -6,8 +6,6 @@ import { messageOf, TercetError } from "../../../core/common/errors.ts";
 import type { ProcessIdentity } from "../../../schemas/jobs/fields.ts";
 import { identityOf, LOCAL_PROBE } from "./probe.ts";
 
-export { moduleBeside } from "../../files/module-beside.ts";
-
 const REAP_WITHIN_MS = 5000;
 const REAP_POLL_MS = 10;
 

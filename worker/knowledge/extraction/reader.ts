@@ -14,7 +14,7 @@ import {
   readPlainText,
 } from "../../../core/knowledge/documents/draft.ts";
 import { tooLarge } from "../../../core/knowledge/documents/refusals.ts";
-import { moduleBeside } from "../../jobs/processes/guarded-group.ts";
+import { moduleBeside } from "../../files/module-beside.ts";
 import { PROCESSES } from "../../jobs/processes/process-table.ts";
 import type { ReadingReply } from "./reading-process.ts";
 import { expands } from "./refusals.ts";

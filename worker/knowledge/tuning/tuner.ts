@@ -11,7 +11,7 @@ import type { ReplyBody, RequestBody } from "../../../schemas/jobs/operations.ts
 import { TUNING_FILES, TUNING_JOB } from "../../../schemas/knowledge/tuning.ts";
 import { readSummary } from "../../jobs/api/job-handlers.ts";
 import type { JobSystem } from "../../jobs/job-system.ts";
-import { SYSTEM } from "../../jobs/system-environment.ts";
+import { SYSTEM } from "../../system-environment.ts";
 
 /** A job that was kept may have been followed by some that were not. */
 const RECENT_JOBS = 10;

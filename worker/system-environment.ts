@@ -1,6 +1,6 @@
-import { sha256Hex } from "../../core/common/digest.ts";
-import { TercetError } from "../../core/common/errors.ts";
-import type { Environment } from "../../core/jobs/environment.ts";
+import { sha256Hex } from "../core/common/digest.ts";
+import { TercetError } from "../core/common/errors.ts";
+import type { Environment } from "../core/jobs/environment.ts";
 
 const REPEAT_AFTER_MS = 10_000;
 let lastWarning = { message: "", at: 0 };
