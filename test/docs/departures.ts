@@ -17,13 +17,13 @@ import { freePort } from "../support/server.ts";
 import { startValkey, VALKEY } from "../support/valkey.ts";
 import { adapter } from "../webgpu/adapter.ts";
 
-const python = needsInstalled("The peers' Python", existsSync(join(ROOT, ".cache/peers/bin/python")));
+const python = needsInstalled("Python's readers", existsSync(join(ROOT, ".cache/python/bin/python")));
 const TINY_MODEL = join(ROOT, "test/fixtures/formats/guard/finetuned");
 const A_BENCHMARK = "a benchmark";
 
 export const DEPARTURES = {
   "README.md": { omit: { "npm start": "it starts this very test" } },
-  "docs/benchmarks.md": { omit: { "test/bench/": A_BENCHMARK } },
+  "docs/benchmarks.md": { omit: { "test/bench/": A_BENCHMARK, "test/faults/": ".ci/soak runs it" } },
   "docs/cluster.md": {
     needs: [needsPostgres(), VALKEY, needsProgram("openssl")],
     async env(servers) {

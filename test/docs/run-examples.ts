@@ -30,7 +30,7 @@ export async function runExamples(blocks, folder, env = {}) {
   if (elsewhere) throw new Error(`Examples run on loopback alone. Swap ${elsewhere} in departures.ts.`);
   const log = join(folder, "examples.log");
   const output = openSync(log, "w");
-  const bins = [join(folder, "node_modules/.bin"), join(ROOT, ".cache/peers/bin"), process.env.PATH];
+  const bins = [join(folder, "node_modules/.bin"), join(ROOT, ".cache/python/bin"), process.env.PATH];
   const shell = spawn("bash", ["-c", script], {
     cwd: folder,
     env: { ...process.env, NO_COLOR: "1", PROJECT: folder, PGHOST: folder, PATH: bins.join(":"), ...env },

@@ -12,7 +12,7 @@ import { NetworkSchema } from "../../schemas/spiking/network.ts";
 import { ROOT, run, scratchFolder } from "../support/cli.ts";
 import { needsInstalled } from "../support/needs.ts";
 
-const PYTHON = join(ROOT, ".cache/peers/bin/python");
+const PYTHON = join(ROOT, ".cache/python/bin/python");
 const hasNir = needsInstalled(
   "Python's nir",
   existsSync(PYTHON) && Bun.spawnSync([PYTHON, "-c", "import nir"]).success,

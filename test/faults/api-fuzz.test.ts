@@ -8,7 +8,7 @@ import { startProvider } from "../streams/stand-in-provider.ts";
 import { ROOT, run, scratchFolder } from "../support/cli.ts";
 import { needsInstalled } from "../support/needs.ts";
 
-const SCHEMATHESIS = join(ROOT, ".cache/peers/bin/schemathesis");
+const SCHEMATHESIS = join(ROOT, ".cache/python/bin/schemathesis");
 const SEED = process.env.TERCET_FAULT_SEED ?? "1";
 const SOAK_EXAMPLES = process.env.TERCET_FAULT_API_EXAMPLES;
 

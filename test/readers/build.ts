@@ -17,7 +17,7 @@ function build(name, sources, command) {
   const output = join(BUILT, `${Bun.hash(JSON.stringify([command("OUT"), texts])).toString(16)}-${name}`);
   if (existsSync(output)) return output;
   mkdirSync(BUILT, { recursive: true });
-  const draft = join(BUILT, `draft-${name}`);
+  const draft = join(BUILT, `draft-${process.pid}-${name}`);
   const { success, stderr } = Bun.spawnSync(command(draft), { cwd: import.meta.dir });
   if (!success) throw new Error(`Cannot build ${name}: ${stderr}`);
   renameSync(draft, output);

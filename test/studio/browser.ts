@@ -4,9 +4,7 @@ import { expect } from "bun:test";
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { bundleBrowserScorer } from "../../.scripts/bundle-browser-scorer.ts";
-import { bundleStudio } from "../../.scripts/bundle-studio.ts";
-import { ROOT, scratchFolder, TERCET } from "../support/cli.ts";
+import { scratchFolder, TERCET } from "../support/cli.ts";
 import { needsProgram } from "../support/needs.ts";
 import { startListening } from "../support/server.ts";
 
@@ -16,19 +14,8 @@ const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "u
 const DESK = { width: 1280, height: 860 };
 const PHONE = { width: 375, height: 720 };
 
-let built: Promise<unknown> | undefined;
-
-/** Builds the page from its present source, once. */
-export function buildStudio() {
-  built ??= bundleBrowserScorer(join(ROOT, "dist/browser")).then(() =>
-    bundleStudio(join(ROOT, "dist/studio")),
-  );
-  return built;
-}
-
-/** `tercet serve`, on the lite tier unless `args` name another. */
+/** `tercet serve` with the built page, on the lite tier unless `args` name another. */
 export async function startStudio({ args = [], env = {}, dataDir = scratchFolder() } = {}) {
-  await buildStudio();
   const command = [...TERCET, "serve", "--port", "0", "--tier", "lite", "--data-dir", dataDir, ...args];
   return { ...(await startListening(command, { env })), dataDir };
 }

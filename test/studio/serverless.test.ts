@@ -6,7 +6,7 @@ import { edgeUpload } from "../runtimes/fixtures.ts";
 import { startWorkerd } from "../runtimes/workerd.ts";
 import { expectRefusal, ROOT, scratchFolder, tercet } from "../support/cli.ts";
 import { startListening } from "../support/server.ts";
-import { buildStudio, CHROMIUM, expectAccessible, launchBrowser, openTab } from "./browser.ts";
+import { CHROMIUM, expectAccessible, launchBrowser, openTab } from "./browser.ts";
 import { enter, resultOf, verdicts } from "./score-page.ts";
 
 /** A name for this machine that a browser does not count as secure, like an address on a local network. */
@@ -18,7 +18,6 @@ describe.skipIf(!CHROMIUM)("Studio without a server", () => {
   const prepare = async (...flags) =>
     expect((await tercet(["edge", "prepare", "--out", assets, ...flags])).code).toBe(0);
   beforeAll(async () => {
-    await buildStudio();
     browser = await launchBrowser(["--no-proxy-server", `--host-resolver-rules=MAP ${PLAIN_HOST} 127.0.0.1`]);
     await prepare("--studio");
   }, 400_000);

@@ -10,12 +10,13 @@ export function needsEventRoot(name) {
   const unpack = needsData("unpack");
   if (!unpack) return undefined;
   if (!existsSync(UNPACKED)) {
-    const draft = `${UNPACKED}.draft`;
-    rmSync(draft, { recursive: true, force: true });
+    const draft = `${UNPACKED}.draft-${process.pid}`;
     mkdirSync(draft, { recursive: true });
     const { success, stderr } = Bun.spawnSync(["sh", unpack, draft]);
     if (!success) throw new Error(`Cannot unpack the event data: ${stderr}`);
-    renameSync(draft, UNPACKED);
+    // Another run of the tests may have got there first.
+    if (existsSync(UNPACKED)) rmSync(draft, { recursive: true });
+    else renameSync(draft, UNPACKED);
   }
   return join(UNPACKED, name);
 }
